@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+project(Ingle VERSION 0.1.0 LANGUAGES CXX)
+
+option(INGLE_WERROR "Treat compiler warnings as errors" OFF)
+option(INGLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/folder.cmake)
+enable_testing()
+
+# A folder may use only those before it in this list. See docs/architecture.md.
+foreach(folder base delta profile formats analysis report store query collect sources server cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,12 @@
+# Fails if one of FILES includes "folder/..." with a folder that is not in ALLOWED. Touches STAMP otherwise.
+cmake_minimum_required(VERSION 3.21)
+foreach(file IN LISTS FILES)
+  file(STRINGS ${file} includes REGEX "^#include \"[a-z_]+/")
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE "^#include \"([a-z_]+)/.*" "\\1" folder "${include}")
+    if(NOT folder IN_LIST ALLOWED)
+      message(FATAL_ERROR "${file} has ${include}, but its folder may use only: ${ALLOWED}")
+    endif()
+  endforeach()
+endforeach()
+file(TOUCH ${STAMP})

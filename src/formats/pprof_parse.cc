@@ -1,0 +1,297 @@
+// Wire bytes to pprof::Message: one pass reads the fields in whatever order they come, a second resolves references.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/protobuf.h"
+#include "formats/pprof_message.h"
+
+namespace ingle::pprof {
+namespace {
+
+// Where each item of one kind starts in the input, for error messages.
+using Starts = std::vector<const char*>;
+
+// Finds an item by the id that the file gave it. Ids are usually 1 to n, but may be any 64-bit numbers.
+class IdTable {
+ public:
+  void add(uint64_t id, const char* start) {
+    ids_.push_back(id);
+    starts_.push_back(start);
+  }
+
+  // Returns the first item whose id is zero or repeated, or kNone.
+  Index build() {
+    dense_.assign(2 * ids_.size() + 1, kNone);
+    for (Index item = 0; item < ids_.size(); ++item) {
+      const uint64_t id = ids_[item];
+      if (id == 0 || find(id) != kNone) return item;
+      (id < dense_.size() ? dense_[id] : sparse_[id]) = item;
+    }
+    return kNone;
+  }
+
+  Index find(uint64_t id) const {
+    if (id < dense_.size()) return dense_[id];
+    const auto found = sparse_.find(id);
+    return found == sparse_.end() ? kNone : found->second;
+  }
+
+  uint64_t id(Index item) const { return ids_[item]; }
+  const char* start(Index item) const { return starts_[item]; }
+
+ private:
+  std::vector<uint64_t> ids_;
+  Starts starts_;
+  std::vector<Index> dense_;
+  std::unordered_map<uint64_t, Index> sparse_;
+};
+
+class Parser {
+ public:
+  explicit Parser(std::string_view bytes) : bytes_(bytes), damage_(bytes) {}
+
+  Result<Message> parse() {
+    if (bytes_.empty()) return fail(Fault::kBadInput, "the profile is empty");
+    for (ProtoReader field(bytes_, damage_); field.next();) read_top_field(field);
+    INGLE_TRY(damage_.status());
+    INGLE_TRY(check_tables());
+    INGLE_TRY(index(mapping_ids_, "mapping"));
+    INGLE_TRY(index(function_ids_, "function"));
+    INGLE_TRY(index(location_ids_, "location"));
+    INGLE_TRY(resolve_locations());
+    INGLE_TRY(resolve_samples());
+    return std::move(out_);
+  }
+
+ private:
+  // clang-format off
+  void read_top_field(ProtoReader& field) {
+    switch (field.field()) {
+      case 1: out_.sample_types.push_back(read_value_type(field.message())); break;
+      case 2: read_sample(field); break;
+      case 3: read_mapping(field); break;
+      case 4: read_location(field); break;
+      case 5: read_function(field); break;
+      case 6: out_.strings.push_back(field.bytes()); break;
+      case 7: out_.drop_frames = text(field); break;
+      case 8: out_.keep_frames = text(field); break;
+      case 9: read_time(field); break;
+      case 10: out_.duration_nanos = field.signed_number(); break;
+      case 11: out_.period_type = read_value_type(field.message()); break;
+      case 12: out_.period = field.signed_number(); break;
+      case 13: read_comments(field); break;
+      case 14: out_.default_sample_type = text(field); break;
+      case 15: out_.doc_url = text(field); break;
+      default: break;
+    }
+  }
+
+  ValueType read_value_type(ProtoReader field) {
+    ValueType type;
+    while (field.next()) {
+      if (field.field() == 1) type.type = text(field);
+      if (field.field() == 2) type.unit = text(field);
+    }
+    return type;
+  }
+
+  void read_sample(ProtoReader& outer) {
+    Sample sample{{out_.stacks.size()}, {out_.values.size()}, {out_.labels.size()}};
+    for (ProtoReader field = outer.message(); field.next();) {
+      switch (field.field()) {
+        case 1: field.append_numbers(out_.stacks); break;
+        case 2: field.append_numbers(out_.values); break;
+        case 3: out_.labels.push_back(read_label(field.message())); break;
+        default: break;
+      }
+    }
+    sample.stack.size = out_.stacks.size() - sample.stack.begin;
+    sample.values.size = out_.values.size() - sample.values.begin;
+    sample.labels.size = out_.labels.size() - sample.labels.begin;
+    out_.samples.push_back(sample);
+    sample_starts_.push_back(outer.field_start());
+  }
+
+  Label read_label(ProtoReader field) {
+    Label label;
+    while (field.next()) {
+      switch (field.field()) {
+        case 1: label.key = text(field); break;
+        case 2: label.text = text(field); break;
+        case 3: label.number = field.signed_number(); break;
+        case 4: label.unit = text(field); break;
+        default: break;
+      }
+    }
+    return label;
+  }
+
+  void read_mapping(ProtoReader& outer) {
+    Mapping& mapping = out_.mappings.emplace_back();
+    uint64_t id = 0;
+    for (ProtoReader field = outer.message(); field.next();) {
+      switch (field.field()) {
+        case 1: id = field.number(); break;
+        case 2: mapping.start = field.number(); break;
+        case 3: mapping.limit = field.number(); break;
+        case 4: mapping.offset = field.number(); break;
+        case 5: mapping.file = text(field); break;
+        case 6: mapping.build_id = text(field); break;
+        case 7: mapping.has_functions = field.number() != 0; break;
+        case 8: mapping.has_filenames = field.number() != 0; break;
+        case 9: mapping.has_line_numbers = field.number() != 0; break;
+        case 10: mapping.has_inline_frames = field.number() != 0; break;
+        default: break;
+      }
+    }
+    mapping_ids_.add(id, outer.field_start());
+  }
+
+  // Until resolve_locations(), `mapping` and `function` hold the file's ids.
+  void read_location(ProtoReader& outer) {
+    Location location{.mapping = 0, .lines = {out_.lines.size()}};
+    uint64_t id = 0;
+    for (ProtoReader field = outer.message(); field.next();) {
+      switch (field.field()) {
+        case 1: id = field.number(); break;
+        case 2: location.mapping = field.number(); break;
+        case 3: location.address = field.number(); break;
+        case 4: out_.lines.push_back(read_line(field.message())); break;
+        case 5: location.folded = field.number() != 0; break;
+        default: break;
+      }
+    }
+    location.lines.size = out_.lines.size() - location.lines.begin;
+    out_.locations.push_back(location);
+    location_ids_.add(id, outer.field_start());
+  }
+
+  static Line read_line(ProtoReader field) {
+    Line line{.function = 0};
+    while (field.next()) {
+      switch (field.field()) {
+        case 1: line.function = field.number(); break;
+        case 2: line.line = field.signed_number(); break;
+        case 3: line.column = field.signed_number(); break;
+        default: break;
+      }
+    }
+    return line;
+  }
+
+  void read_function(ProtoReader& outer) {
+    Function& function = out_.functions.emplace_back();
+    uint64_t id = 0;
+    for (ProtoReader field = outer.message(); field.next();) {
+      switch (field.field()) {
+        case 1: id = field.number(); break;
+        case 2: function.name = text(field); break;
+        case 3: function.system_name = text(field); break;
+        case 4: function.file = text(field); break;
+        case 5: function.start_line = field.signed_number(); break;
+        default: break;
+      }
+    }
+    function_ids_.add(id, outer.field_start());
+  }
+  // clang-format on
+
+  // Two files appended to each other decode as one message; the second time stamp gives them away.
+  void read_time(ProtoReader& field) {
+    if (out_.time_nanos != 0) damage_.note(field.field_start(), "a second profile is appended to the first");
+    out_.time_nanos = field.signed_number();
+  }
+
+  void read_comments(ProtoReader& field) {
+    const size_t known = out_.comments.size();
+    field.append_numbers(out_.comments);
+    for (size_t i = known; i < out_.comments.size(); ++i) note_text(out_.comments[i], field);
+  }
+
+  Index text(ProtoReader& field) { return note_text(field.number(), field); }
+
+  // The string table may come last, so only the highest index is kept, and checked at the end.
+  Index note_text(Index index, const ProtoReader& field) {
+    if (index > highest_text_) {
+      highest_text_ = index;
+      highest_text_start_ = field.field_start();
+    }
+    return index;
+  }
+
+  Status check_tables() const {
+    const char* end = bytes_.data() + bytes_.size();
+    if (out_.strings.empty()) return broken(end, "the profile ends without a string table");
+    if (!out_.strings[0].empty()) return broken(out_.strings[0].data(), "the first string is not empty");
+    if (highest_text_ >= out_.strings.size()) {
+      return broken(highest_text_start_,
+                    fmt::format("string {} is used, but there are only {}", highest_text_, out_.strings.size()));
+    }
+    if (out_.sample_types.empty()) return broken(end, "the profile ends without a sample type");
+    return {};
+  }
+
+  Status index(IdTable& table, std::string_view kind) const {
+    const Index bad = table.build();
+    if (bad == kNone) return {};
+    if (table.id(bad) == 0) return broken(table.start(bad), fmt::format("a {} has no id", kind));
+    return broken(table.start(bad), fmt::format("{} id {} is repeated", kind, table.id(bad)));
+  }
+
+  Status resolve_locations() {
+    for (Index i = 0; i < out_.locations.size(); ++i) {
+      Location& location = out_.locations[i];
+      const uint64_t mapping_id = location.mapping;
+      location.mapping = mapping_ids_.find(mapping_id);
+      if (mapping_id != 0 && location.mapping == kNone) return missing(location_ids_.start(i), "mapping", mapping_id);
+      for (Line& line : std::span(out_.lines).subspan(location.lines.begin, location.lines.size)) {
+        const uint64_t function_id = line.function;
+        line.function = function_ids_.find(function_id);
+        if (line.function == kNone) return missing(location_ids_.start(i), "function", function_id);
+      }
+    }
+    return {};
+  }
+
+  Status resolve_samples() {
+    for (Index i = 0; i < out_.samples.size(); ++i) {
+      const Sample& sample = out_.samples[i];
+      if (sample.values.size != out_.sample_types.size()) {
+        return broken(sample_starts_[i], fmt::format("a sample has {} values for {} sample types", sample.values.size,
+                                                     out_.sample_types.size()));
+      }
+      for (Index& location : std::span(out_.stacks).subspan(sample.stack.begin, sample.stack.size)) {
+        const uint64_t id = location;
+        location = location_ids_.find(id);
+        if (location == kNone) return missing(sample_starts_[i], "location", id);
+      }
+    }
+    return {};
+  }
+
+  Failure missing(const char* position, std::string_view kind, uint64_t id) const {
+    return broken(position, fmt::format("{} {} is used, but not defined", kind, id));
+  }
+
+  Failure broken(const char* position, std::string_view cause) const {
+    return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position - bytes_.data(), cause));
+  }
+
+  std::string_view bytes_;
+  ProtoDamage damage_;
+  Message out_;
+  IdTable mapping_ids_;
+  IdTable location_ids_;
+  IdTable function_ids_;
+  Starts sample_starts_;
+  Index highest_text_ = 0;
+  const char* highest_text_start_ = nullptr;
+};
+
+}  // namespace
+
+Result<Message> parse(std::string_view bytes) { return Parser(bytes).parse(); }
+
+}  // namespace ingle::pprof
