@@ -1,0 +1,3 @@
+module ingle.example/refserver
+
+go 1.19
