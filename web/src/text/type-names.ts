@@ -1,0 +1,28 @@
+const TITLES = new Map([
+  ["process_cpu:cpu", "CPU time"],
+  ["process_cpu:samples", "CPU samples"],
+  ["memory:alloc_space", "Allocated memory"],
+  ["memory:alloc_objects", "Allocated objects"],
+  ["memory:inuse_space", "Memory in use"],
+  ["memory:inuse_objects", "Objects in use"],
+  ["mutex:delay", "Mutex wait time"],
+  ["mutex:contentions", "Mutex contentions"],
+  ["block:delay", "Blocked time"],
+  ["block:contentions", "Blocking events"],
+  ["goroutine:goroutine", "Goroutines"],
+]);
+
+/** A profile type's name for people. A type that is not known keeps its id. */
+export function typeTitle(id: string): string {
+  return TITLES.get(id) ?? id;
+}
+
+/** The same, for the middle of a sentence. */
+export function typePhrase(id: string): string {
+  return TITLES.get(id)?.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()) ?? id;
+}
+
+/** Known types in the order above, then the others as given. */
+export function orderTypes(ids: string[]): string[] {
+  return [...[...TITLES.keys()].filter((id) => ids.includes(id)), ...ids.filter((id) => !TITLES.has(id))];
+}
