@@ -19,6 +19,6 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox113", "safari16.4"],
+  target: ["chrome111", "firefox121", "safari16.4"],
 });
 await cp(resolve(root, "static"), outdir, { recursive: true });

@@ -16,7 +16,7 @@ export interface Scene {
   rows: Box[][];
   focus: number;
   hovered: number | null;
-  /** Which names keep their colour, indexed like `tree.names`; null is all. */
+  /** Which names are picked out, indexed like `tree.names`. With null, frames have the colour of their package. */
   emphasis: boolean[] | null;
   theme: FlameTheme;
   viewport: Viewport;
@@ -63,7 +63,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: numbe
   const isAboveFocus = tree.depth[node] < tree.depth[scene.focus];
 
   context.globalAlpha = isAboveFocus && !faded ? 0.4 : 1;
-  context.fillStyle = faded ? theme.faded : functionColour(name, theme);
+  context.fillStyle = faded ? theme.faded : scene.emphasis ? theme.picked : functionColour(name, theme);
   context.beginPath();
   context.roundRect(area.x, area.y, area.width, area.height, CORNER_RADIUS * pixelRatio);
   context.fill();
@@ -76,7 +76,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: numbe
   if (tree.inlined[node]) paintInlineMark(context, area, INLINE_MARK * pixelRatio);
   if (area.width < MIN_LABEL_WIDTH * pixelRatio) return;
 
-  context.globalAlpha = isAboveFocus ? 0.7 : 1;
+  context.globalAlpha = isAboveFocus && !faded ? 0.7 : 1;
   const label = fitLabel(name, area.width - 2 * PADDING * pixelRatio, (text) => context.measureText(text).width);
   context.fillText(label, area.x + Math.round(PADDING * pixelRatio), Math.round(area.y + area.height / 2));
 }

@@ -10,6 +10,7 @@ export interface Span {
 const MINUTE = 60;
 const HOUR = 3600;
 const DAY = 86400;
+const SHORTEST_LIVE_SPAN = 30;
 const TICK_STEPS = [
   1,
   2,
@@ -23,7 +24,7 @@ const TICK_STEPS = [
 
 /** The part of a live range worth drawing. When the data is young it would be a sliver, so the axis starts with it. */
 export function liveSpan({ from, to }: Span, points: Point[]): Span {
-  const start = Math.min(points.at(0)?.time ?? from, to - MINUTE);
+  const start = Math.min(points.at(0)?.time ?? from, to - SHORTEST_LIVE_SPAN);
   return { from: start > (from + to) / 2 ? start : from, to };
 }
 

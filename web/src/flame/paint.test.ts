@@ -1,0 +1,14 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fitLabel } from "./paint";
+
+const fit = (name: string, room: number) => fitLabel(name, room, (text) => [...text].length);
+
+test("a label loses its package, then its receiver, then its end", () => {
+  const labels = [18, 17, 12, 4, 1].map((room) => fit("net/http.(*conn).serve", room));
+  assert.deepEqual(labels, ["http.(*conn).serve", "(*conn).serve", "serve", "ser…", ""]);
+});
+
+test("a label is never cut inside a character", () => {
+  assert.equal(fit("𝑓𝑔𝑓𝑔𝑓", 3), "𝑓𝑔…");
+});
