@@ -1,0 +1,1 @@
+ingle_folder(delta USES base LIBRARIES PkgConfig::libxxhash)
