@@ -1,0 +1,3 @@
+add_executable(delta_bench_worker delta/worker/worker.cc delta/worker/allocations.cc)
+target_link_libraries(delta_bench_worker PRIVATE ingle_delta)
+set_target_properties(delta_bench_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
