@@ -1,1 +1,2 @@
-ingle_folder(delta USES base LIBRARIES PkgConfig::libxxhash)
+# The tests read deltas back with the ordinary pprof parser.
+ingle_folder(delta USES base LIBRARIES PkgConfig::libxxhash TEST_USES formats)

@@ -45,11 +45,12 @@ struct Scratch::Parts {
   Tables tables;
   Labels labels;
   Rows rows;
-  Buffer<Frame> stack;
+  Buffer<Frame> frames;
+  Buffer<Key*> owners;
   Subtraction subtraction;
   Output output;
 
-  Samples samples() { return {layout, tables, strings, labels, rows, stack}; }
+  Samples samples() { return {layout, tables, strings, labels, rows, frames, owners}; }
 
   Result<Summary> read_all_but_samples(std::string_view profile, const Options& options, uint64_t seed) {
     INGLE_TRY(layout.scan(profile));
@@ -82,7 +83,7 @@ Scratch::~Scratch() = default;
 size_t Scratch::bytes() const {
   const Parts& p = *parts_;
   return sizeof p + p.layout.bytes() + p.strings.bytes() + p.header.bytes() + p.tables.bytes() + p.rows.bytes() +
-         p.stack.bytes() + p.subtraction.bytes() + p.output.bytes();
+         p.frames.bytes() + p.owners.bytes() + p.subtraction.bytes() + p.output.bytes();
 }
 
 struct Stream::State {

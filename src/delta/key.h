@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string_view>
 
 namespace ingle::delta {
 
@@ -44,14 +43,14 @@ using Frame = uint32_t;
 
 inline constexpr size_t kBlockFrames = 32;
 
-// Mixes in one block of a stack, as the sum of each frame's key times a power of two that stands for its position.
+// One block of a stack, as the sum of each frame's key times a power of two that stands for its position.
 // The sum cannot overflow, so a location's multiplier is exactly the set of positions that it holds. Two different
 // blocks thus give some location two different multipliers, and for any keys of the others, only one key of that
 // location makes the sums equal.
 //
 // `Vector` is a GCC vector of uint64_t, as wide as the processor's registers. It does not affect the result.
 template <class Vector>
-inline Key absorb_block(Key key, const Frame* block, const WideKey* location_keys) {
+inline void sum_block(const Frame* block, const WideKey* location_keys, WideKey& out) {
   constexpr size_t kParts = sizeof(WideKey) / sizeof(Vector);
   constexpr size_t kChains = 4;  // Independent sums, which the processor can overlap.
   constexpr size_t kChainFrames = kBlockFrames / kChains;
@@ -72,9 +71,13 @@ inline Key absorb_block(Key key, const Frame* block, const WideKey* location_key
 #pragma GCC unroll 2
     for (size_t part = 0; part < kParts; ++part) sum[part] += chain_sum[part] << (chain * kChainFrames);
   }
-  Key halves[2];
-  std::memcpy(halves, sum, sizeof halves);
-  return absorb(absorb(key, halves[0]), halves[1]);
+  std::memcpy(&out, sum, sizeof out);
+}
+
+// The second half needs no mixing. All that is ever added to it is the first half of the next sum, which is made of
+// other bits of the locations' keys and so cannot cancel it.
+inline Key absorb_sum(Key key, const WideKey& sum) {
+  return absorb(key, {sum.lanes[0], sum.lanes[1]}) + Key{sum.lanes[2], sum.lanes[3]};
 }
 
 }  // namespace ingle::delta

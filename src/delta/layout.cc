@@ -7,6 +7,8 @@
 namespace ingle::delta {
 namespace {
 
+constexpr size_t kUsualBytes = 1 << 14;  // A length below this takes two bytes at most.
+
 // Samples, mappings, locations, functions and strings.
 bool is_listed(uint64_t tag) {
   using namespace profile_field;
@@ -28,6 +30,7 @@ Status Layout::scan(std::string_view input) {
   }
   input_ = input;
   tail_start_ = input.size();
+  record_size_bound_ = kUsualBytes;
   for (std::vector<Record>& list : lists_) list.clear();
 
   const char* first = input.data();
@@ -37,6 +40,7 @@ Status Layout::scan(std::string_view input) {
     if (damage.found()) return damage.at(at);
     const Record record = make_record(at, field.body - first, field.end - first);
     lists_[is_listed(field.tag) ? field.tag / 8 : kOthers].push_back(record);
+    record_size_bound_ = std::max<size_t>(record_size_bound_, record.end - record.body);
     if (record.end + kSlack > input.size()) tail_start_ = std::min(tail_start_, at);
     at = scan_usual_fields(record.end);
   }
@@ -44,11 +48,12 @@ Status Layout::scan(std::string_view input) {
   return {};
 }
 
-// Takes listed fields of under 16 KB that have slack after them. Returns the position of the first other field.
+// Takes listed fields of under kUsualBytes that have slack after them. Returns the position of the first other field.
 size_t Layout::scan_usual_fields(size_t at) {
   const auto* input = reinterpret_cast<const uint8_t*>(input_.data());
   const size_t limit = input_.size() - std::min(input_.size(), kSlack);
   while (at < limit && is_listed(input[at])) {
+    __builtin_prefetch(input + std::min(at + 1024, limit));
     size_t body = at + 2;
     size_t size = input[at + 1];
     if (size >= 0x80) [[unlikely]] {

@@ -37,6 +37,8 @@ class Layout {
   std::string_view body(Record record) const { return {address(record.body), record.end - record.body}; }
 
   size_t input_size() const { return input_.size(); }
+  // No body is longer than this.
+  size_t record_size_bound() const { return record_size_bound_; }
   size_t bytes() const;
 
  private:
@@ -53,6 +55,7 @@ class Layout {
   std::array<std::vector<Record>, 7> lists_;  // By field number.
   Buffer<char> tail_;
   size_t tail_start_ = 0;
+  size_t record_size_bound_ = 0;
 };
 
 }  // namespace ingle::delta

@@ -45,6 +45,24 @@ struct Kernels {
   [[INGLE_AVX2]] static uint64_t join_septets(uint64_t word) { return _pext_u64(word, ~kHighBits); }
   [[INGLE_AVX2]] static uint64_t split_septets(uint64_t value) { return _pdep_u64(value, ~kHighBits); }
 
+  // Finds the ends of all the values at once, so that none waits for the size of the one before.
+  [[INGLE_AVX2]] static bool decode_values(std::string_view packed, std::span<int64_t> values) {
+    if (packed.size() > 32) return false;
+    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(packed.data()));
+    uint64_t stops = _bzhi_u64(~static_cast<uint32_t>(_mm256_movemask_epi8(bytes)), packed.size());
+    if (static_cast<size_t>(_mm_popcnt_u64(stops)) != values.size()) return false;
+    uint64_t start = 0;
+    uint64_t last_bytes = 0;
+    for (int64_t& value : values) {
+      const uint64_t last = _tzcnt_u64(stops) - start;
+      value = static_cast<int64_t>(_bzhi_u64(join_septets(load_word(packed.data() + start)), 7 * last + 7));
+      last_bytes |= last;
+      start += last + 1;
+      stops &= stops - 1;
+    }
+    return last_bytes < 8 && start == packed.size();
+  }
+
   // The ids that end in the eight bytes at `group`, then zeros. The byte before a list is its length, and can be read.
   [[INGLE_AVX2]] static __m128i decode_group(const char* group, uint64_t stops) {
     const __m128i window = _mm_loadu_si128(reinterpret_cast<const __m128i*>(group - 1));

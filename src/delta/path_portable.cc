@@ -6,23 +6,24 @@ namespace {
 struct Kernels : PortableBits {
   using Vector [[gnu::vector_size(16)]] = uint64_t;
 
-  // Takes ids of one or two bytes. Their sizes are hard to predict, so it writes a frame for every byte, and moves on
-  // to the next frame only after an id's last byte.
+  // Without vector instructions, nothing beats the general code.
+  static bool decode_values(std::string_view /*packed*/, std::span<int64_t> /*values*/) { return false; }
+
+  // Takes ids of one or two bytes. Their sizes are hard to predict, so it does not branch on them.
   static Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out) {
-    uint32_t previous = 0;  // The byte before, if it began an id.
-    uint32_t largest_less_one = 0;
-    uint32_t too_long = 0;
-    for (const char letter : packed) {
-      const uint32_t byte = static_cast<uint8_t>(letter);
-      const uint32_t more = byte >> 7;
-      const uint32_t id = previous != 0 ? (byte << 7) + previous - 0x80 : byte;
-      *out = id;
-      out += 1 - more;
-      largest_less_one = std::max(largest_less_one, (id - 1) & (more - 1));
-      too_long |= previous & byte;
-      previous = byte & (0 - more);
+    const char* at = packed.data();
+    const char* end = at + packed.size();
+    const uint64_t limit = std::min<uint64_t>(highest, 0x3FFF);  // The start of a longer id looks larger than this.
+    uint64_t unusual = 0;                                        // Its top bit is set by an id that is out of range.
+    while (at < end) {
+      const auto first = static_cast<uint8_t>(at[0]);
+      const uint64_t more = first >> 7;
+      const uint64_t id = first + (((uint64_t{static_cast<uint8_t>(at[1])} << 7) - 0x80) & (0 - more));
+      unusual |= (id - 1) | (limit - id);
+      *out++ = static_cast<Frame>(id);
+      at += 1 + more;
     }
-    return ((too_long | previous) & 0x80) == 0 && largest_less_one < highest ? out : nullptr;
+    return at == end && unusual >> 63 == 0 ? out : nullptr;
   }
 };
 

@@ -1,12 +1,17 @@
 // The passes of samples.h, as templates over a path's kernels:
 //
-//   using Vector = ...;  // For absorb_block().
-//   join_septets() and split_septets(), as in PortableBits.
-//   // Decodes packed ids that are all from 1 to `highest`, and returns the end of the frames. It may write up to
-//   // kBlockFrames further. It may also decline any list by returning null, which leaves it to the general code.
-//   static Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out);
+//   Vector                            for sum_block()
+//   join_septets(), split_septets()   as in PortableBits
+//   bool decode_values(std::string_view packed, std::span<int64_t> values)
+//       Decodes a list of exactly that many values.
+//   Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out)
+//       Decodes ids that are all from 1 to `highest`, and returns the end of the frames. It may write up to
+//       kBlockFrames further.
+//
+// A decoder may decline any list, with false or null. The general code then reads it, and reports any damage.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "delta/samples.h"
@@ -29,14 +34,18 @@ inline void walk_sample(std::string_view message, Damage& damage, Visitor& visit
   } while (fields.more(kAll));
 }
 
-// Gathers the frames of one sample, however they are split over fields.
+// Gathers the frames of a batch of samples, however they are split over fields. Decoding is full of branches, and
+// what is done with the frames has none, so the processor gets through both much faster when they take turns.
 template <class Kernels>
-class Stack {
+class Batch {
  public:
-  Stack(const Samples& samples, std::string_view message, Damage& damage)
+  static constexpr size_t kBlocks = 64;
+
+  Batch(const Samples& samples, Damage& damage)
       : ids_(samples.tables.location_ids()),
         damage_(damage),
-        begin_(samples.stack.reset(message.size() + kBlockFrames)),
+        // A frame takes a byte of its sample at least. Padding takes the rest.
+        begin_(samples.frames.reset(kBlocks * kBlockFrames + samples.layout.record_size_bound() + 2 * kBlockFrames)),
         end_(begin_) {}
 
   void add(uint64_t id) {
@@ -53,47 +62,70 @@ class Stack {
     }
   }
 
-  // Calls `visit` with each block of `kFrames` frames, the last one padded. An empty stack has one block too.
-  template <size_t kFrames, class Visit>
-  void for_each_block(Visit visit) {
-    static_assert(kFrames <= kBlockFrames);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < kFrames; i += 8) std::memset(end_ + i, 0, 8 * sizeof(Frame));
-    const Frame* block = begin_;
-    do {
-      visit(block);
-      block += kFrames;
-    } while (block < end_);
+  // Fills up the last block.
+  void pad() {
+    const typename Kernels::Vector zeros = {};
+    constexpr size_t kStep = sizeof zeros / sizeof(Frame);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kBlockFrames; i += kStep) std::memcpy(end_ + i, &zeros, sizeof zeros);
+    end_ += (0 - size()) % kBlockFrames;
   }
 
+  size_t blocks() const { return size() / kBlockFrames; }
+  const Frame* block(size_t number) const { return begin_ + number * kBlockFrames; }
+
+  // Until then, there is room for any sample.
+  bool full() const { return blocks() >= kBlocks; }
+  void clear() { end_ = begin_; }
+
  private:
+  size_t size() const { return end_ - begin_; }
+
   const Ids& ids_;
   Damage& damage_;
   Frame* begin_;
   Frame* end_;
 };
 
+// A sample's key starts as the sum of its labels' keys, and then absorbs each block of its stack.
 template <class Kernels>
 class SampleReader {
  public:
-  SampleReader(const Samples& samples, std::string_view message, int64_t* values, Damage& damage)
-      : samples_(samples), damage_(damage), stack_(samples, message, damage), values_(values) {
-    walk_sample<Kernels>(message, damage, *this);
-    if (value_count_ != columns_) damage.note("a sample has {} values, not one for each sample type", value_count_);
+  SampleReader(const Samples& samples, Damage& damage) : samples_(samples), damage_(damage), batch_(samples, damage) {}
+
+  void read(std::string_view message) {
+    const size_t first_block = batch_.blocks();
+    value_count_ = 0;
+    labels_ = {};
+    walk_sample<Kernels>(message, damage_, *this);
+    if (value_count_ != columns_) damage_.note("a sample has {} values, not one for each sample type", value_count_);
+    batch_.pad();
+    *key_ = labels_;
+    owners_[first_block] = key_++;
+    values_ += columns_;
+    if (batch_.full()) finish_keys();
   }
 
-  Key key() {
-    Key key = labels_;
-    stack_.template for_each_block<kBlockFrames>([&](const Frame* block) {
-      key = absorb_block<typename Kernels::Vector>(key, block, samples_.tables.location_keys());
-    });
-    return key;
+  void finish_keys() {
+    const WideKey* location_keys = samples_.tables.location_keys();
+    Key* owner = nullptr;
+    for (size_t block = 0; block < batch_.blocks(); ++block) {
+      WideKey sum;
+      sum_block<typename Kernels::Vector>(batch_.block(block), location_keys, sum);
+      owner = std::max(owner, owners_[std::min(block, Batch<Kernels>::kBlocks - 1)]);
+      *owner = absorb_sum(*owner, sum);
+    }
+    batch_.clear();
   }
 
-  void frame(uint64_t id) { stack_.add(id); }
-  void frames(std::string_view ids) { stack_.add_packed(ids); }
+  void frame(uint64_t id) { batch_.add(id); }
+  void frames(std::string_view ids) { batch_.add_packed(ids); }
   void label(std::string_view label) { labels_ = labels_ + samples_.labels.read(label, samples_.strings, damage_).key; }
   void values(std::string_view packed) {
+    if (value_count_ == 0 && Kernels::decode_values(packed, {values_, columns_})) {
+      value_count_ = columns_;
+      return;
+    }
     for_each_packed<read_any_varint<Kernels>>(packed, damage_, [&](uint64_t number) { value(number); });
   }
   void value(uint64_t number) {
@@ -104,23 +136,26 @@ class SampleReader {
  private:
   const Samples& samples_;
   Damage& damage_;
-  Stack<Kernels> stack_;
-  int64_t* values_;
-  size_t columns_ = samples_.rows.columns();
+  Batch<Kernels> batch_;
+  const size_t columns_ = samples_.rows.columns();
+  Key* key_ = samples_.rows.keys();
+  int64_t* values_ = samples_.rows.values(0);
   size_t value_count_ = 0;
   Key labels_ = {};
+  // The key of the sample that starts at each block. Other entries are left from earlier samples, and so are lower
+  // than the key of the sample that their block continues.
+  Key** owners_ = samples_.owners.reset_to_zero(Batch<Kernels>::kBlocks);
 };
 
 template <class Kernels>
 inline Status read_samples(const Samples& samples) {
-  Key* key = samples.rows.keys();
-  int64_t* values = samples.rows.values(0);
   Damage damage;
+  SampleReader<Kernels> reader(samples, damage);
   for (const Record& record : samples.layout.samples()) {
-    *key++ = SampleReader<Kernels>(samples, samples.layout.body(record), values, damage).key();
+    reader.read(samples.layout.body(record));
     if (damage.found()) return damage.at(record.start);
-    values += samples.rows.columns();
   }
+  reader.finish_keys();
   return {};
 }
 
@@ -136,69 +171,91 @@ inline char* write_sized(char* out, Tag tag, Fill fill) {
   return write_varint(out + 1, size) + size;
 }
 
-// Copies the stack and labels of a sample that has been checked. Ids and string indexes stay as they are.
+// Copies the stack and labels of samples that have been checked. Ids and string indexes stay as they are.
 template <class Kernels>
 class SampleCopier {
  public:
-  SampleCopier(const Samples& samples, std::string_view message, char* out, Damage& damage)
-      : samples_(samples), damage_(damage), stack_(samples, message, damage), out_(out) {
-    walk_sample<Kernels>(message, damage, *this);
-  }
+  SampleCopier(const Samples& samples, bool* used_locations, Damage& damage)
+      : samples_(samples), damage_(damage), batch_(samples, damage), used_locations_(used_locations) {}
 
-  char* finish(bool* used_locations) {
-    constexpr size_t kFrames = 16;
-    stack_.template for_each_block<kFrames>([&](const Frame* block) {
-#pragma GCC unroll 16
-      for (size_t i = 0; i < kFrames; ++i) used_locations[block[i]] = true;
-    });
+  char* copy(std::string_view message, char* out) {
+    out_ = out;
+    walk_sample<Kernels>(message, damage_, *this);
+    if (batch_.full()) mark_locations();
     return out_;
   }
 
+  void mark_locations() {
+    batch_.pad();
+    for (size_t number = 0; number < batch_.blocks(); ++number) {
+      const Frame* block = batch_.block(number);
+#pragma GCC unroll 32
+      for (size_t i = 0; i < kBlockFrames; ++i) used_locations_[block[i]] = true;
+    }
+    batch_.clear();
+  }
+
   void frame(uint64_t id) {
-    stack_.add(id);
+    batch_.add(id);
     *out_ = sample_field::kFrame;
     out_ = write_varint(out_ + 1, id);
   }
   void frames(std::string_view ids) {
-    stack_.add_packed(ids);
-    copy(sample_field::kFrames, ids);
+    batch_.add_packed(ids);
+    copy_field(sample_field::kFrames, ids);
   }
   void label(std::string_view message) {
     const Labels::Label& label = samples_.labels.read(message, samples_.strings, damage_);
     samples_.strings.keep(label.name);
     samples_.strings.keep(label.text);
     samples_.strings.keep(label.unit);
-    copy(sample_field::kLabel, message);
+    copy_field(sample_field::kLabel, message);
   }
   void values(std::string_view /*packed*/) {}
   void value(uint64_t /*number*/) {}
 
  private:
-  void copy(Tag tag, std::string_view bytes) {
+  void copy_field(Tag tag, std::string_view bytes) {
     *out_ = static_cast<char>(tag);
     out_ = copy_with_slack(write_varint(out_ + 1, bytes.size()), bytes);
   }
 
   const Samples& samples_;
   Damage& damage_;
-  Stack<Kernels> stack_;
-  char* out_;
+  Batch<Kernels> batch_;
+  bool* used_locations_;
+  char* out_ = nullptr;
 };
+
+// Changed rows are scattered, so the processor cannot guess them. A sample's bytes are asked for once its record is in.
+[[gnu::always_inline]] inline void prefetch_rows(const Samples& samples, std::span<const uint32_t> coming) {
+  if (coming.size() <= kPrefetchDistance) return;
+  const std::span<const Record> records = samples.layout.samples();
+  __builtin_prefetch(&records[coming[kPrefetchDistance]]);
+  __builtin_prefetch(samples.rows.values(coming[kPrefetchDistance]));
+  const std::string_view message = samples.layout.body(records[coming[kPrefetchDistance / 2]]);
+  __builtin_prefetch(message.data());
+  __builtin_prefetch(message.data() + message.size());
+}
 
 template <class Kernels>
 inline char* write_samples(const Samples& samples, std::span<const uint32_t> rows, bool* used_locations, char* out) {
   Damage none;
-  for (const uint32_t row : rows) {
-    const std::string_view message = samples.layout.body(samples.layout.samples()[row]);
+  SampleCopier<Kernels> copier(samples, used_locations, none);
+  const std::span<const Record> records = samples.layout.samples();
+  for (size_t i = 0; i < rows.size(); ++i) {
+    prefetch_rows(samples, rows.subspan(i));
+    const uint32_t row = rows[i];
+    const std::string_view message = samples.layout.body(records[row]);
     const std::span<const int64_t> values(samples.rows.values(row), samples.rows.columns());
     out = write_sized(out, profile_field::kSample, [&](char* body) {
-      body = SampleCopier<Kernels>(samples, message, body, none).finish(used_locations);
-      return write_sized(body, sample_field::kValues, [&](char* at) {
+      return write_sized(copier.copy(message, body), sample_field::kValues, [&](char* at) {
         for (const int64_t value : values) at = write_any_varint<Kernels>(at, static_cast<uint64_t>(value));
         return at;
       });
     });
   }
+  copier.mark_locations();
   return out;
 }
 

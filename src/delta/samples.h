@@ -20,7 +20,8 @@ struct Samples {
   Strings& strings;
   Labels& labels;
   Rows& rows;
-  Buffer<Frame>& stack;
+  Buffer<Frame>& frames;
+  Buffer<Key*>& owners;
 };
 
 struct SamplePath {

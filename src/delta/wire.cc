@@ -41,7 +41,6 @@ Varint read_longest_varint(const char* at, Damage& damage) {
 }
 
 Fields::Known Fields::find_known(const char* at, const char* end, Schema schema, Damage& damage) {
-  if (at > end) damage.note_overrun();
   while (at < end) {
     const Extent field = measure_field(at, end, damage);
     if (field.end == nullptr) break;

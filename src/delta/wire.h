@@ -53,8 +53,7 @@ class Damage {
     number_ = number;
   }
 
-  // Replaces any earlier note, which may have been about the bytes past the end.
-  void note_overrun() { cause_ = "a field is cut off or runs past the end of its message"; }
+  void note_overrun() { note("a field is cut off or runs past the end of its message"); }
 
   [[gnu::cold]] Failure at(size_t position) const;
 
@@ -193,8 +192,16 @@ class Fields {
   static Known find_known(const char* at, const char* end, Schema schema, Damage& damage);
 
   void move_to(const char* at) {
-    at_ = at;
-    tag_ = at < end_ ? static_cast<Tag>(*at) : kNoTag;
+    if (at < end_) {
+      at_ = at;
+      tag_ = static_cast<Tag>(*at);
+      return;
+    }
+    if (at > end_) [[unlikely]] {
+      damage_.note_overrun();
+    }
+    at_ = end_;
+    tag_ = kNoTag;
   }
 
   uint64_t take(Varint number) {
@@ -202,7 +209,7 @@ class Fields {
     return number.value;
   }
 
-  const char* at_ = nullptr;  // At a tag. It passes end_ after a number that was cut off, which more() reports.
+  const char* at_ = nullptr;  // At a tag, or the end.
   const char* end_;
   Tag tag_ = kNoTag;
   Damage& damage_;
@@ -211,14 +218,12 @@ class Fields {
 // Calls `visit(number)` for each number of a packed list.
 template <Varint (*Read)(const char*, Damage&), class Visit>
 inline void for_each_packed(std::string_view list, Damage& damage, Visit visit) {
-  const char* at = list.data();
-  const char* end = at + list.size();
-  while (at < end) {
+  if (!list.empty() && static_cast<uint8_t>(list.back()) >= 0x80) return damage.note_overrun();
+  for (const char* at = list.data(); at < list.data() + list.size();) {
     const Varint number = Read(at, damage);
     at += number.size;
     visit(number.value);
   }
-  if (at != end) damage.note_overrun();
 }
 
 // As write_varint(), but with no branch on the size up to eight bytes. It may write that many.
