@@ -52,13 +52,14 @@ class Cursor {
 
   std::string_view sized_bytes() { return bytes(varint()); }
 
- private:
+  // Fails the cursor, also for damage that only the caller can see. Returns 0.
   uint64_t give_up() {
     failed_ = true;
     at_ = end_;
     return 0;
   }
 
+ private:
   const char* at_;
   const char* end_;
   bool failed_ = false;

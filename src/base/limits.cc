@@ -1,0 +1,12 @@
+#include "base/limits.h"
+
+#include <fmt/core.h>
+
+namespace ingle {
+
+Failure over_limit(std::string_view what, uint64_t limit, std::string_view name) {
+  const std::string_view unit = name.ends_with("_bytes") ? " bytes" : "";
+  return fail(Fault::kTooLarge, fmt::format("{} is over the limit of {}{} ({})", what, limit, unit, name));
+}
+
+}  // namespace ingle
