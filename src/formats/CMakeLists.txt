@@ -1,1 +1,1 @@
-ingle_folder(formats USES base)
+ingle_folder(formats USES profile)

@@ -32,6 +32,8 @@ struct Label {
   Index text = 0;
   int64_t number = 0;
   Index unit = 0;
+
+  bool operator==(const Label&) const = default;
 };
 
 struct Sample {
@@ -110,6 +112,14 @@ struct Message {
 // Reads uncompressed pprof. Every index in the result is in range, and its strings point into `bytes`.
 // Refuses dangling, zero and repeated ids, bad string indexes, wrong value counts, and a file with no sample type.
 Result<Message> parse(std::string_view bytes);
+
+struct Times {
+  int64_t time_nanos = 0;
+  int64_t duration_nanos = 0;
+};
+
+// Finds these two without reading the rest. What is absent, or comes after damage, is zero.
+Times peek_times(std::string_view bytes);
 
 // Writes uncompressed pprof.
 std::string serialize(const Message& message);

@@ -294,4 +294,14 @@ class Parser {
 
 Result<Message> parse(std::string_view bytes) { return Parser(bytes).parse(); }
 
+Times peek_times(std::string_view bytes) {
+  Times times;
+  ProtoDamage damage(bytes);
+  for (ProtoReader field(bytes, damage); field.next();) {
+    if (field.field() == 9) times.time_nanos = field.signed_number();
+    if (field.field() == 10) times.duration_nanos = field.signed_number();
+  }
+  return times;
+}
+
 }  // namespace ingle::pprof

@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "formats/pprof.h"
+#include "formats/pprof_message.h"
+#include "profile/tree_copy.h"
+
+namespace ingle {
+namespace {
+
+// Each value takes over the rounding error of those before it, so that the total is off by a half at most.
+std::vector<int64_t> as_integers(const Values& values) {
+  if (const auto* integers = std::get_if<std::vector<int64_t>>(&values)) return *integers;
+  constexpr double kLargest = 0x1.fffffffffffffp62;
+  std::vector<int64_t> rounded;
+  double error = 0;
+  for (const double value : std::get<std::vector<double>>(values)) {
+    const double wanted = value == 0 ? 0 : std::clamp(value + error, -kLargest, kLargest);
+    rounded.push_back(std::llrint(wanted));
+    if (value != 0) error = wanted - static_cast<double>(rounded.back());
+  }
+  return rounded;
+}
+
+class Converter {
+ public:
+  explicit Converter(const Profile& profile) : in_(profile), tree_(profile.tree), chain_of_node_(profile.tree) {}
+
+  pprof::Message convert() && {
+    text("");
+    if (tree_.size().mappings > 1) mapping(MappingId{1});  // Tools take the first for the main binary.
+    std::vector<std::vector<int64_t>> columns;
+    for (const Column& column : in_.columns) {
+      out_.sample_types.push_back({text(column.type.name), text(column.type.unit)});
+      columns.push_back(as_integers(column.values));
+    }
+    std::vector<pprof::Run> label_sets;
+    for (const LabelSet& labels : in_.label_sets) label_sets.push_back(add_labels(labels));
+    for (size_t row = 0; row < in_.samples.size(); ++row) {
+      const Sample& sample = in_.samples[row];
+      out_.samples.push_back(
+          {add_stack(sample.node), {out_.values.size(), columns.size()}, label_sets[at(sample.labels)]});
+      for (const auto& column : columns) out_.values.push_back(column[row]);
+    }
+    add_metadata(in_.metadata);
+    return std::move(out_);
+  }
+
+ private:
+  // `content` must live as long as the profile.
+  pprof::Index text(std::string_view content) {
+    const auto [entry, added] = strings_.try_emplace(content, out_.strings.size());
+    if (added) out_.strings.push_back(content);
+    return entry->second;
+  }
+
+  pprof::Index text(StringId id) { return text(tree_.text(id)); }
+
+  pprof::Run add_labels(const LabelSet& labels) {
+    const pprof::Run run{out_.labels.size(), labels.size()};
+    for (const SampleLabel& l : labels) out_.labels.push_back({text(l.key), text(l.text), l.number, text(l.unit)});
+    return run;
+  }
+
+  pprof::Run add_stack(NodeId node) {
+    const size_t begin = out_.stacks.size();
+    while (node != kRoot) {
+      const pprof::Index index = location(chain_of(node));
+      out_.stacks.push_back(index);
+      for (size_t n = std::max<size_t>(1, out_.locations[index].lines.size); n > 0; --n) node = tree_.node(node).parent;
+    }
+    return {begin, out_.stacks.size() - begin};
+  }
+
+  // A chain is a frame and the frames that it was inlined into: what pprof calls a location.
+  NodeId chain_of(NodeId node) {
+    return chain_of_node_.map(node, [&](NodeId parent_chain, NodeId child) {
+      const Node& link = tree_.node(child);
+      const NodeId outer = tree_.frame(link.frame).inlined ? parent_chain : kRoot;
+      const uint64_t key = uint64_t{at(outer)} << 32 | at(link.frame);
+      const auto [entry, added] = chain_ids_.try_emplace(key, static_cast<NodeId>(chains_.size()));
+      if (added) chains_.push_back({{outer, link.frame}});
+      return entry->second;
+    });
+  }
+
+  pprof::Index location(NodeId chain) {
+    pprof::Index& index = chains_[at(chain)].location;
+    if (index != pprof::kNone) return index;
+    const Node& innermost = chains_[at(chain)].link;
+    const Frame& frame = tree_.frame(innermost.frame);
+    pprof::Location location{mapping(frame.mapping), address(frame), {out_.lines.size()}, frame.folded};
+    const bool bare = !frame.has_symbol() && frame.file == kEmptyString && frame.line == 0 && innermost.parent == kRoot;
+    for (; chain != kRoot && !bare; chain = chains_[at(chain)].link.parent) {
+      const Frame& level = tree_.frame(chains_[at(chain)].link.frame);
+      out_.lines.push_back({function(level), level.line, level.column});
+      ++location.lines.size;
+    }
+    out_.locations.push_back(location);
+    return index = out_.locations.size() - 1;
+  }
+
+  uint64_t address(const Frame& frame) const {
+    const Mapping& in = tree_.mapping(frame.mapping);
+    return frame.offset == 0 ? 0 : frame.offset - in.offset + in.start;
+  }
+
+  pprof::Index function(const Frame& frame) {
+    const auto [entry, added] =
+        functions_.try_emplace({frame.name, frame.system_name, frame.file, frame.start_line}, out_.functions.size());
+    if (added)
+      out_.functions.push_back({text(frame.name), text(frame.system_name), text(frame.file), frame.start_line});
+    return entry->second;
+  }
+
+  pprof::Index mapping(MappingId id) {
+    if (id == kNoMapping) return pprof::kNone;
+    const auto [entry, added] = mappings_.try_emplace(id, out_.mappings.size());
+    if (added) {
+      const Mapping& in = tree_.mapping(id);
+      const auto has = [&](Mapping::SymbolFlags flag) { return (in.symbols & flag) != 0; };
+      out_.mappings.push_back({in.start, in.start + in.size, in.offset, text(in.file), text(in.build_id),
+                               has(Mapping::kFunctions), has(Mapping::kFiles), has(Mapping::kLines),
+                               has(Mapping::kInlinedFrames)});
+    }
+    return entry->second;
+  }
+
+  void add_metadata(const Metadata& metadata) {
+    out_.time_nanos = metadata.time;
+    out_.duration_nanos = metadata.duration;
+    out_.period_type = {text(metadata.period.type), text(metadata.period.unit)};
+    out_.period = metadata.period.length;
+    out_.default_sample_type = text(metadata.default_type);
+    out_.drop_frames = text(metadata.drop_frames);
+    out_.keep_frames = text(metadata.keep_frames);
+    out_.doc_url = text(metadata.doc_url);
+    for (const std::string& comment : metadata.comments) out_.comments.push_back(text(comment));
+  }
+
+  struct Chain {
+    Node link;  // The chain that it was inlined into, and its own frame.
+    pprof::Index location = pprof::kNone;
+  };
+
+  const Profile& in_;
+  const CallTree& tree_;
+  pprof::Message out_;
+  std::unordered_map<std::string_view, pprof::Index> strings_;
+  std::map<std::tuple<StringId, StringId, StringId, int64_t>, pprof::Index> functions_;
+  std::map<MappingId, pprof::Index> mappings_;
+  NodeMap<NodeId> chain_of_node_;
+  std::unordered_map<uint64_t, NodeId> chain_ids_;
+  std::vector<Chain> chains_ = {{}};  // The first is the empty chain.
+};
+
+}  // namespace
+
+std::string write_pprof(const Profile& profile) { return pprof::serialize(Converter(profile).convert()); }
+
+}  // namespace ingle

@@ -1,0 +1,42 @@
+// What stands behind a view: which sample type, how much of it, and from how many profiles.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "profile/profile.h"
+
+namespace ingle {
+
+struct TypeTotal {
+  SampleType type;
+  Number total;
+};
+
+// What is known of stored profiles, and not of files.
+struct Coverage {
+  TimeRange range;  // As it was asked for.
+  uint64_t processes = 0;
+  double covered_seconds = 0;  // The time that was profiled, summed over the processes.
+  std::optional<double> rate;  // Counters only: units a second for all the processes, over covered time.
+};
+
+struct Summary {
+  SampleType type;
+  Number total;
+  uint64_t profiles = 0;
+  std::optional<Coverage> coverage;
+  std::vector<std::string> warnings;
+};
+
+Summary summarize(const Profile& profile, const Column& column);
+
+std::vector<TypeTotal> type_totals(const Profile& profile);
+
+// The column of that name. With no name: the profile's default type or else its last, passing over empty ones.
+Result<const Column*> choose_column(const Profile& profile, std::string_view name);
+
+}  // namespace ingle
