@@ -1,0 +1,1 @@
+ingle_folder(analysis USES profile)

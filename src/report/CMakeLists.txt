@@ -1,0 +1,1 @@
+ingle_folder(report USES analysis)

@@ -1,0 +1,25 @@
+// Results as JSON. The commands and the API share these, so a key means the same in both. See docs/api.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/flame_graph.h"
+#include "analysis/timeline.h"
+#include "analysis/top.h"
+#include "base/json_writer.h"
+#include "profile/summary.h"
+
+namespace ingle {
+
+std::string top_json(const Summary& summary, const std::vector<TypeTotal>& types, const Top& top);
+std::string flame_graph_json(const Summary& summary, const FlameGraph& graph);
+std::string timeline_json(const Summary& summary, const Timeline& timeline);
+
+// The fields "type", "unit" and "kind".
+void write_type(JsonWriter& json, const SampleType& type);
+
+// The field "labels".
+void write_labels(JsonWriter& json, const Labels& labels);
+
+}  // namespace ingle
