@@ -1,0 +1,135 @@
+#include "query/selector.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+
+namespace ingle {
+
+class Selector::Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text) {}
+
+  Result<Selector> parse() {
+    Selector selector;
+    if (at_end()) return selector;
+    if (!take("{")) return expected("{, as in {service_name=\"shop\"}");
+    while (!take("}")) {
+      INGLE_ASSIGN(selector.matchers_.emplace_back(), matcher());
+      if (!take(",") && peek() != '}') return expected(", or }");
+    }
+    if (!at_end()) return expected("nothing after }");
+    return selector;
+  }
+
+ private:
+  Result<Matcher> matcher() {
+    Matcher matcher;
+    INGLE_ASSIGN(matcher.name, name());
+    matcher.negated = peek() == '!';
+    const bool is_pattern = take("=~") || take("!~");
+    if (!is_pattern && !take("=") && !take("!=")) return expected("=, !=, =~ or !~");
+    if (!is_quote(peek())) return expected("a value in quotes");
+    const size_t value_start = at_;
+    INGLE_ASSIGN(matcher.value, string());
+    if (!is_pattern) return matcher;
+
+    RE2::Options options(RE2::Quiet);
+    options.set_dot_nl(true);
+    matcher.pattern = std::make_shared<RE2>(matcher.value, options);
+    if (!matcher.pattern->ok())
+      return mistake(value_start, "bad regular expression: " + printable(matcher.pattern->error()));
+    return matcher;
+  }
+
+  Result<std::string> name() {
+    if (is_quote(peek())) return string();
+    const size_t start = at_;
+    const auto in_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '-'; };
+    while (at_ < text_.size() && in_name(text_[at_])) ++at_;
+    if (at_ == start) return expected("a label name or }");
+    return std::string(text_.substr(start, at_ - start));
+  }
+
+  // In double or single quotes with Go's escapes, or in backticks with none.
+  Result<std::string> string() {
+    const size_t start = at_;
+    const char quote = text_[at_++];
+    std::string value;
+    while (at_ < text_.size() && text_[at_] != quote) {
+      const char c = text_[at_++];
+      c == '\\' && quote != '`' && at_ < text_.size() ? append_escape(value) : value.push_back(c);
+    }
+    if (at_++ == text_.size()) return mistake(start, "this quote is never closed");
+    return value;
+  }
+
+  // An unknown escape stays as it is, so that "\d" and "\." work in a regular expression.
+  void append_escape(std::string& value) {
+    constexpr std::string_view kEscapes = "abfnrtv\\\"'";
+    constexpr std::string_view kMeanings = "\a\b\f\n\r\t\v\\\"'";
+    const char kind = text_[at_];
+    const size_t digits = kind == 'x' ? 2 : kind == 'u' ? 4 : kind == 'U' ? 8 : 0;
+    const std::string_view hex = text_.substr(at_ + 1, digits);
+    uint32_t code = 0;
+    if (const size_t known = kEscapes.find(kind); known != std::string_view::npos) {
+      value += kMeanings[known];
+      ++at_;
+    } else if (digits > 0 &&
+               std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr == hex.data() + digits) {
+      kind == 'x' ? value.push_back(static_cast<char>(code)) : append_utf8(value, code);
+      at_ += 1 + digits;
+    } else {
+      value += '\\';
+    }
+  }
+
+  static bool is_quote(char c) { return c == '"' || c == '\'' || c == '`'; }
+
+  // These three skip white space first.
+  bool at_end() {
+    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    return at_ == text_.size();
+  }
+  char peek() { return at_end() ? '\0' : text_[at_]; }
+  bool take(std::string_view token) {
+    if (at_end() || !text_.substr(at_).starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
+
+  Failure expected(std::string_view what) const { return mistake(at_, fmt::format("expected {}", what)); }
+
+  Failure mistake(size_t position, std::string_view cause) const {
+    const std::string place = position < text_.size() ? fmt::format("at character {}, {}", position + 1,
+                                                                    in_quotes(text_.substr(position, 20)))
+                                                      : "at its end";
+    return fail(Fault::kUsage, fmt::format("bad selector {}: {}", place, cause));
+  }
+
+  std::string_view text_;
+  size_t at_ = 0;
+};
+
+Result<Selector> Selector::parse(std::string_view text) { return Parser(text).parse(); }
+
+bool Selector::matches(const Labels& labels, std::string_view profile_name) const {
+  return std::all_of(matchers_.begin(), matchers_.end(), [&](const Matcher& matcher) {
+    const std::string_view value = matcher.name == "__name__" ? profile_name : label_value(labels, matcher.name);
+    const bool same = matcher.pattern ? RE2::FullMatch(value, *matcher.pattern) : value == matcher.value;
+    return same != matcher.negated;
+  });
+}
+
+std::string_view Selector::service() const {
+  for (const Matcher& matcher : matchers_) {
+    if (matcher.name == kServiceLabel && !matcher.negated && !matcher.pattern) return matcher.value;
+  }
+  return {};
+}
+
+}  // namespace ingle

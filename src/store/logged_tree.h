@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/result.h"
+#include "profile/tree_builder.h"
+#include "store/catalog.h"
+
+namespace ingle {
+
+// A copy in memory of one tree of the catalog. It may lag behind the log, and catches up from its tail.
+// It is ahead of the log only inside a transaction; if that fails, the copy must be thrown away. Not thread-safe.
+class LoggedTree {
+ public:
+  explicit LoggedTree(TreeId id);
+
+  TreeBuilder& builder() { return builder_; }
+
+  // In a line tree, the function node of each node: whoever adds a node to the builder adds its entry here.
+  // In a function tree there is the root's entry only.
+  AppendOnly<NodeId>& function_nodes() { return function_nodes_; }
+
+  // Whether each node of this line tree has a function node, in a function tree of that size.
+  bool fits(TreeSize functions) const {
+    return function_nodes_.size() == builder_.size().nodes && at(highest_function_node_) < functions.nodes;
+  }
+
+  // After a failure the copy must be thrown away.
+  Status catch_up(TreeLog& log);
+
+  // Writes what was added since the last call or catch_up() as one segment, if anything was.
+  Status save(CatalogWriter& writer);
+
+ private:
+  Status apply(std::string_view segment);
+
+  TreeId id_;
+  TreeBuilder builder_;
+  AppendOnly<NodeId> function_nodes_;
+  NodeId highest_function_node_ = kRoot;  // Among those that were read from the log.
+  uint64_t segments_ = 0;                 // How many the builder holds...
+  TreeSize logged_;                       // ...and its size after the last of them.
+};
+
+}  // namespace ingle

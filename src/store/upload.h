@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "profile/profile.h"
+#include "profile/series.h"
+
+namespace ingle {
+
+// A profile on its way into the store.
+struct Upload {
+  SeriesKey series;
+  Timing timing;
+  uint64_t body_hash = 0;           // The fingerprint() of what was sent.
+  std::optional<int64_t> requests;  // Served in the profile's time, if known.
+  Profile profile;
+};
+
+enum class Receipt {
+  kStored,
+  kResend,  // The same series, start and body were there already, and nothing changed.
+};
+
+}  // namespace ingle
