@@ -1,0 +1,139 @@
+#include "collect/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "collect/settings.h"
+
+namespace ingle {
+namespace {
+
+Limits read_limits(const Setting& map) {
+  Limits limits;
+  const auto read = [&](std::string_view name, uint64_t& limit) { limit = map[name].amount(limit); };
+  read("max_body_bytes", limits.max_body_bytes);
+  read("max_profile_bytes", limits.max_profile_bytes);
+  read("max_profile_frames", limits.max_profile_frames);
+  read("max_sample_types", limits.max_sample_types);
+  read("max_buffered_bytes", limits.max_buffered_bytes);
+  read("max_connections", limits.max_connections);
+  read("max_waiting_requests", limits.max_waiting_requests);
+  read("max_series_labels", limits.max_series_labels);
+  read("max_label_bytes", limits.max_label_bytes);
+  read("max_timeline_points", limits.max_timeline_points);
+  limits.max_buffered_bytes = std::max(limits.max_buffered_bytes, limits.max_body_bytes);
+  return limits;
+}
+
+Schedule read_schedule(const Setting& map, const Schedule& inherited) {
+  return {map["scrape_interval"].duration(inherited.interval), map["scrape_timeout"].duration(inherited.timeout),
+          map["cpu_duration"].duration(inherited.cpu_duration)};
+}
+
+Labels read_labels(const Setting& map) {
+  Labels labels;
+  for (const auto& [name, value] : map.entries()) labels[name] = value.text();
+  return labels;
+}
+
+// Finds one of Go's profiles by Parca's name for it or by Go's own, or adds another.
+ProfileSource& profile_named(std::vector<ProfileSource>& profiles, std::string name) {
+  if (name == "cpu" || name == "profile") name = "process_cpu";
+  if (name == "heap" || name == "allocs") name = "memory";
+  const auto found = std::find_if(profiles.begin(), profiles.end(), [&](const auto& p) { return p.name == name; });
+  return found != profiles.end() ? *found : profiles.emplace_back(ProfileSource{name});
+}
+
+void read_nature(const Setting& map, const Schedule& schedule, ProfileSource& profile) {
+  const bool timed = map["delta"].flag(profile.nature == Nature::kTimed);
+  const bool cumulative = map["cumulative"].flag(profile.nature == Nature::kCumulative && !timed);
+  if (timed && cumulative) map["cumulative"].refuse("a profile that is asked for with ?seconds= is not cumulative");
+  if (timed && profile.name == "memory") {
+    map["delta"].refuse(
+        "Go would subtract the memory in use too; leave this out, and Ingle subtracts allocations only");
+  }
+  profile.nature = timed ? Nature::kTimed : cumulative ? Nature::kCumulative : Nature::kSnapshot;
+
+  const Setting seconds = map["seconds"];
+  profile.duration = static_cast<Nanos>(std::min<uint64_t>(seconds.amount(0), kDay / kSecond)) * kSecond;
+  if (seconds && !timed) seconds.refuse("this needs `delta: true`");
+  seconds.check(Schedule{schedule.interval, schedule.timeout, profile.duration}.check());
+}
+
+void read_profiles(const Setting& profiles, Job& job) {
+  for (const auto& [name, map] : profiles.entries()) {
+    ProfileSource& profile = profile_named(job.profiles, name);
+    profile.path = map["path"].text(profile.path);
+    read_nature(map, job.schedule, profile);
+    if (profile.path.empty()) {
+      map.refuse("this is not one of process_cpu, memory, mutex, block and goroutine, so it needs a path");
+    }
+    if (!map["enabled"].flag(true)) job.profiles.erase(job.profiles.begin() + (&profile - job.profiles.data()));
+  }
+}
+
+TargetGroup read_group(const Setting& map, const Job& job, const Limits& limits) {
+  TargetGroup group{.labels = read_labels(map["labels"])};
+  for (const Setting& address : map["targets"].items()) {
+    group.addresses.push_back(address.text());
+    const auto target = make_target(job, group.addresses.back(), group.labels, limits);
+    if (!target) address.refuse(target.error().message);
+  }
+  return group;
+}
+
+// `job` comes with the global settings.
+Job read_job(const Setting& map, Job job, const Limits& limits) {
+  job.name = map["job_name"].text();
+  if (job.name.empty()) map.refuse("this job needs a job_name");
+  job.schedule = read_schedule(map, job.schedule);
+  map.check(job.schedule.check());
+  job.scheme = to_lower(map["scheme"].text(job.scheme));
+  if (job.scheme != "http" && job.scheme != "https") map["scheme"].refuse("it must be http or https");
+  for (const auto& [name, values] : map["params"].entries()) {
+    for (const Setting& value : values.items()) job.parameters.emplace_back(name, value.text());
+  }
+  job.http = read_http_options(map);
+  job.path_prefix = map["profiling_config"]["path_prefix"].text();
+  read_profiles(map["profiling_config"]["pprof_config"], job);
+  for (const Setting& group : map["static_configs"].items()) job.groups.push_back(read_group(group, job, limits));
+  return job;
+}
+
+}  // namespace
+
+Result<Config> load_config(const ScrapeFlags& flags) {
+  if (flags.config_file.empty()) return parse_config("", flags);
+  const Result<std::string> yaml = read_file(flags.config_file, Limits().max_body_bytes);
+  if (!yaml) return fail(Fault::kUsage, yaml.error().message);
+  return parse_config(*yaml, flags);
+}
+
+Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
+  INGLE_ASSIGN(const Settings settings, Settings::parse(yaml, flags.config_file));
+  const Setting global = settings.root()["global"];
+  Job defaults{.schedule = read_schedule(global, {}), .labels = read_labels(global["external_labels"])};
+  defaults.schedule.interval = flags.interval.value_or(defaults.schedule.interval);
+  defaults.schedule.cpu_duration = flags.cpu_duration.value_or(defaults.schedule.cpu_duration);
+
+  Config config{.limits = read_limits(settings.root()["limits"])};
+  std::set<std::string> names;
+  for (const Setting& map : settings.root()["scrape_configs"].items()) {
+    config.jobs.push_back(read_job(map, defaults, config.limits));
+    if (!names.insert(config.jobs.back().name).second) map["job_name"].refuse("another job has this name");
+  }
+  INGLE_TRY(settings.status());
+
+  if (!flags.scrapes.empty()) INGLE_TRY(defaults.schedule.check());
+  for (const std::string& flag : flags.scrapes) {
+    INGLE_ASSIGN(config.jobs.emplace_back(), job_from_flag(flag, defaults.schedule));
+    config.jobs.back().labels = defaults.labels;
+  }
+  return config;
+}
+
+}  // namespace ingle

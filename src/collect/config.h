@@ -1,0 +1,34 @@
+// The configuration file. docs/configuration.md describes it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/result.h"
+#include "collect/job.h"
+
+namespace ingle {
+
+struct Config {
+  Limits limits;
+  std::vector<Job> jobs;
+};
+
+// What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.
+struct ScrapeFlags {
+  std::string config_file;
+  std::vector<std::string> scrapes;  // NAME=URL
+  std::optional<Nanos> interval;
+  std::optional<Nanos> cpu_duration;
+};
+
+// Reads the file, if one is named, and adds a job for each --scrape.
+Result<Config> load_config(const ScrapeFlags& flags);
+
+// The same, with the text of the file at hand.
+Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags);
+
+}  // namespace ingle

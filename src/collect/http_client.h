@@ -1,0 +1,49 @@
+// HTTP requests, over libcurl.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "base/time.h"
+#include "collect/http_options.h"
+#include "collect/url.h"
+
+namespace ingle {
+
+struct HttpRequest {
+  Url url;
+  HttpOptions options;
+  Nanos timeout = 0;  // For the whole exchange.
+  uint64_t max_body_bytes = 0;
+};
+
+// Runs any number of requests at once on the calling thread, and keeps connections open between them.
+// Only wake() may be called from other threads. Requests in progress at its destruction are dropped.
+class HttpClient {
+ public:
+  // Gets the body of a 2xx answer. Any other answer is a failure that quotes it.
+  using Done = std::function<void(Result<std::string>)>;
+
+  HttpClient();
+  ~HttpClient();
+
+  // `done` is called once: at once if the request cannot be made, or else from run().
+  void start(const HttpRequest& request, Done done);
+
+  // Waits until there is something to do, at most `longest`, and does it.
+  void run(Nanos longest);
+
+  // Makes the current or the next run() return.
+  void wake();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// One request, waited for.
+Result<std::string> http_get(const HttpRequest& request);
+
+}  // namespace ingle

@@ -1,0 +1,91 @@
+// What to scrape: a job is a service's settings, and a target is one of its processes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/result.h"
+#include "base/time.h"
+#include "collect/http_options.h"
+#include "collect/url.h"
+#include "profile/series.h"
+
+namespace ingle {
+
+struct Schedule {
+  Nanos interval = 10 * kSecond;
+  Nanos timeout = 10 * kSecond;  // On top of the time that a timed profile takes.
+  Nanos cpu_duration = 0;        // 0 means seven tenths of the interval.
+
+  // The interval is long enough, and holds a CPU profile of whole seconds.
+  Status check() const;
+};
+
+// What the values of an endpoint cover.
+enum class Nature {
+  kTimed,       // The seconds that the request asks for.
+  kCumulative,  // The life of the process, so each profile is subtracted from the next.
+  kSnapshot,    // This moment, or the time since the last request. It is stored as it is.
+};
+
+struct ProfileSource {
+  std::string name;
+  std::string path;
+  Nature nature = Nature::kSnapshot;
+  Nanos duration = 0;  // Of a timed one. 0 means the schedule's cpu_duration.
+};
+
+// Go's five, at their usual paths.
+std::vector<ProfileSource> go_profiles();
+
+struct TargetGroup {
+  std::vector<std::string> addresses;  // "host:port", or a whole URL.
+  Labels labels;
+};
+
+struct Job {
+  std::string name;  // The service_name of its targets, unless their labels give one.
+  Schedule schedule;
+  std::string scheme = "http";
+  std::string path_prefix;
+  std::vector<std::pair<std::string, std::string>> parameters;
+  std::vector<ProfileSource> profiles = go_profiles();
+  HttpOptions http;
+  Labels labels;  // For targets that do not set them otherwise.
+  std::vector<TargetGroup> groups;
+};
+
+// The job for `--scrape NAME=URL`.
+Result<Job> job_from_flag(std::string_view flag, const Schedule& schedule);
+
+// One profile of one target, ready to be requested.
+struct Endpoint {
+  std::string name;
+  Url url;
+  Nature nature = Nature::kSnapshot;
+  Nanos interval = 0;
+  Nanos duration = 0;  // Of a timed profile.
+  Nanos timeout = 0;   // For the whole request.
+
+  bool operator==(const Endpoint&) const = default;
+};
+
+struct Target {
+  std::string job;
+  std::string url;  // Without credentials.
+  Labels labels;
+  HttpOptions http;
+  std::vector<Endpoint> endpoints;
+
+  bool operator==(const Target&) const = default;
+};
+
+Result<Target> make_target(const Job& job, std::string_view address, const Labels& labels, const Limits& limits);
+
+// The targets of all the jobs. Fails if two would store the same profile under the same labels.
+Result<std::vector<Target>> static_targets(const std::vector<Job>& jobs, const Limits& limits);
+
+}  // namespace ingle

@@ -1,0 +1,163 @@
+#include "collect/scraper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "collect/feed.h"
+
+namespace ingle {
+namespace {
+
+// Workers mostly wait for the disk, and share a commit when they do, so two of them keep one core busy.
+constexpr size_t kMinWorkers = 2;
+constexpr size_t kMaxWorkers = 8;
+
+constexpr Metric kTargets{"ingle_scrape_targets", Metric::kGauge, "Processes that are being scraped."};
+constexpr Metric kScrapes{"ingle_scrapes_total", Metric::kCounter, "Scrapes, by how they ended."};
+constexpr Metric kRestarts{"ingle_delta_restarts_total", Metric::kCounter, "Cumulative profiles that began anew."};
+constexpr Metric kClamped{"ingle_delta_clamped_values_total", Metric::kCounter,
+                          "Cumulative values that fell without a restart, and were taken as unchanged."};
+
+}  // namespace
+
+// One endpoint of one target. While it is busy, only the request and the worker that follows it touch the feed.
+struct Scraper::Poll {
+  std::shared_ptr<const Target> target;
+  const Endpoint& endpoint;
+  Feed feed;
+  bool busy = false;
+  EndpointHealth health;
+};
+
+Scraper::Scraper(Sink sink, const Limits& limits, const Clock& clock, Metrics& metrics)
+    : sink_(std::move(sink)),
+      limits_(limits),
+      clock_(clock),
+      metrics_(metrics),
+      workers_(std::clamp(core_count(), kMinWorkers, kMaxWorkers)),
+      thread_([this] { run(); }) {}
+
+Scraper::~Scraper() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  client_.wake();
+  thread_.join();
+}
+
+void Scraper::set_targets(const std::vector<Target>& targets) {
+  const std::lock_guard lock(mutex_);
+  std::multimap<Labels, ActiveTarget> old;
+  for (ActiveTarget& active : targets_) old.emplace(active.target->labels, std::move(active));
+
+  targets_.assign(targets.size(), {});
+  std::vector<size_t> added;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const auto [first, last] = old.equal_range(targets[i].labels);
+    const auto same = std::find_if(first, last, [&](const auto& entry) { return *entry.second.target == targets[i]; });
+    if (same == last) {
+      added.push_back(i);
+    } else {
+      targets_[i] = std::move(old.extract(same).mapped());
+    }
+  }
+  for (size_t i = 0; i < added.size(); ++i) {
+    targets_[added[i]] = activate(targets[added[i]], static_cast<double>(i) / static_cast<double>(added.size()));
+  }
+  metrics_.set(kTargets, {}, static_cast<double>(targets_.size()));
+  client_.wake();
+}
+
+std::vector<TargetHealth> Scraper::health() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<TargetHealth> all;
+  for (const ActiveTarget& active : targets_) {
+    all.push_back({*active.target});
+    for (const auto& poll : active.polls) all.back().endpoints.push_back(poll->health);
+  }
+  return all;
+}
+
+// `phase` is the part of the interval to wait before the first turn.
+Scraper::ActiveTarget Scraper::activate(const Target& target, double phase) {
+  ActiveTarget active{std::make_shared<const Target>(target)};
+  for (const Endpoint& endpoint : active.target->endpoints) {
+    active.polls.push_back(std::make_shared<Poll>(Poll{active.target, endpoint, Feed(endpoint)}));
+    turns_.emplace(steady_now() + static_cast<Nanos>(phase * static_cast<double>(endpoint.interval)),
+                   active.polls.back());
+  }
+  return active;
+}
+
+void Scraper::run() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (stopping_) return;
+    const Nanos now = steady_now();
+    const std::vector<std::shared_ptr<Poll>> due = take_due(now);
+    const Nanos wait = turns_.empty() ? kHour : turns_.begin()->first - now;
+    lock.unlock();
+    for (const auto& poll : due) request(poll);
+    client_.run(wait);
+  }
+}
+
+// A poll that is still busy misses its turn. Turns stay on their grid, however late we are.
+std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
+  std::vector<std::shared_ptr<Poll>> due;
+  while (!turns_.empty() && turns_.begin()->first <= now) {
+    const auto turn = turns_.extract(turns_.begin());
+    const std::shared_ptr<Poll> poll = turn.mapped().lock();
+    if (!poll) continue;
+    const Nanos interval = poll->endpoint.interval;
+    turns_.emplace(turn.key() + ((now - turn.key()) / interval + 1) * interval, poll);
+    if (std::exchange(poll->busy, true)) {
+      metrics_.add(kScrapes, {{"job", poll->target->job}, {"profile", poll->endpoint.name}, {"result", "skipped"}});
+    } else {
+      due.push_back(poll);
+    }
+  }
+  return due;
+}
+
+void Scraper::request(const std::shared_ptr<Poll>& poll) {
+  const Nanos requested = clock_.now();
+  const HttpRequest request{poll->endpoint.url, poll->target->http, poll->endpoint.timeout, limits_.max_body_bytes};
+  client_.start(request, [this, poll, requested](Result<std::string> answer) {
+    if (!answer) return record(*poll, requested, Failure(answer.error()));
+    workers_.submit([this, poll, requested, body = std::move(*answer)] {
+      record(*poll, requested, deliver(*poll, body, requested));
+    });
+  });
+}
+
+Status Scraper::deliver(Poll& poll, std::string_view body, Nanos requested) {
+  thread_local Workspace workspace;
+  INGLE_ASSIGN(const Feed::Output output, poll.feed.accept(body, requested, limits_, workspace));
+  const Metrics::Labels labels = {{"job", poll.target->job}, {"profile", poll.endpoint.name}};
+  if (poll.endpoint.nature == Nature::kCumulative) {
+    metrics_.add(kRestarts, labels, output.restarted ? 1 : 0);
+    metrics_.add(kClamped, labels, static_cast<double>(output.clamped_values));
+  }
+  if (output.pprof.empty()) return {};
+  return sink_({{.labels = poll.target->labels, .name = poll.endpoint.name}, output.timing, output.pprof});
+}
+
+// Only a change between working and failing is logged, so a dead target does not fill the log.
+void Scraper::record(Poll& poll, Nanos requested, const Status& status) {
+  metrics_.add(kScrapes,
+               {{"job", poll.target->job}, {"profile", poll.endpoint.name}, {"result", status ? "ok" : "failed"}});
+  std::unique_lock lock(mutex_);
+  const bool was_working = poll.health.last_error.empty();
+  poll.health = {requested, status ? "" : status.error().message};
+  poll.busy = false;
+  lock.unlock();
+  const std::string url = poll.endpoint.url.text();
+  if (was_working && !status) log_warning(fmt::format("scraping {} failed: {}", url, status.error().message));
+  if (!was_working && status) log_info(fmt::format("scraping {} works again", url));
+}
+
+}  // namespace ingle

@@ -1,0 +1,150 @@
+#include "collect/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "collect/setting_tree.h"
+
+namespace ingle {
+
+struct SettingsFile {
+  std::string path;
+  SettingNode root;
+  std::optional<std::string> mistake;
+
+  std::string describe(int line, std::string_view cause) const {
+    return fmt::format("{} line {}: {}", path, line, cause);
+  }
+};
+
+namespace {
+
+using Shape = SettingNode::Shape;
+
+// Keys that start with "x-" or "." are by custom a place for anchors.
+std::optional<std::string> find_unknown_key(const SettingsFile& file, const SettingNode& node) {
+  const std::vector<std::string>& known = node.known_keys;
+  for (const SettingNode& child : node.children) {
+    if (!known.empty() && std::find(known.begin(), known.end(), child.key) == known.end()) {
+      if (child.key.starts_with("x-") || child.key.starts_with('.')) continue;
+      const auto guess = closest_word(child.key, known);
+      const std::string advice =
+          guess ? fmt::format("did you mean {}?", *guess) : "the settings here are " + join(known, ", ");
+      return file.describe(child.line, fmt::format("there is no setting {}; {}", in_quotes(child.key), advice));
+    }
+    if (auto found = find_unknown_key(file, child)) return found;
+  }
+  return {};
+}
+
+}  // namespace
+
+Setting::operator bool() const { return node_ != nullptr && node_->shape != Shape::kNull; }
+
+Setting Setting::operator[](std::string_view key) const {
+  if (*this && node_->shape != Shape::kMap) refuse("expected keys and values here, as in `key: value`");
+  if (*this && node_->shape == Shape::kMap) {
+    std::vector<std::string>& known = node_->known_keys;
+    if (std::find(known.begin(), known.end(), key) == known.end()) known.emplace_back(key);
+    for (SettingNode& child : node_->children) {
+      if (child.key == key) return {file_, &child, child.line, child.key};
+    }
+  }
+  return {file_, nullptr, line_, std::string(key)};
+}
+
+std::vector<std::pair<std::string, Setting>> Setting::entries() const {
+  std::vector<std::pair<std::string, Setting>> entries;
+  if (*this && node_->shape != Shape::kMap) refuse("expected keys and values here, as in `key: value`");
+  if (!*this || node_->shape != Shape::kMap) return entries;
+  for (SettingNode& child : node_->children)
+    entries.emplace_back(child.key, Setting(file_, &child, child.line, child.key));
+  return entries;
+}
+
+std::vector<Setting> Setting::items() const {
+  if (!*this) return {};
+  if (node_->shape != Shape::kList) return {*this};
+  std::vector<Setting> items;
+  for (SettingNode& child : node_->children) items.push_back({file_, &child, child.line, name_});
+  return items;
+}
+
+std::string Setting::text(std::string fallback) const {
+  if (!*this) return fallback;
+  if (node_->shape == Shape::kText) return node_->text;
+  refuse("expected a single value here");
+  return fallback;
+}
+
+bool Setting::flag(bool fallback) const {
+  const std::string word = to_lower(text(fallback ? "true" : "false"));
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word != "false" && word != "no" && word != "off")
+    refuse(fmt::format("{} is neither true nor false", in_quotes(text())));
+  return false;
+}
+
+Nanos Setting::duration(Nanos fallback) const {
+  if (!*this) return fallback;
+  const auto length = parse_duration(trim(text()));
+  if (length && *length > 0) return *length;
+  refuse(length ? "the time must be more than zero" : length.error().message);
+  return fallback;
+}
+
+uint64_t Setting::amount(uint64_t fallback) const {
+  if (!*this) return fallback;
+  const std::string all = text();
+  const int shift = all.ends_with("KiB") ? 10 : all.ends_with("MiB") ? 20 : all.ends_with("GiB") ? 30 : 0;
+  const auto count = parse_integer(trim(std::string_view(all).substr(0, all.size() - (shift == 0 ? 0 : 3))));
+  if (count > 0 && *count <= (INT64_MAX >> shift)) return *count << shift;
+  refuse(fmt::format("{} is not a positive whole number, such as 4096 or 64MiB", in_quotes(all)));
+  return fallback;
+}
+
+std::string Setting::path() const {
+  std::string given = text();
+  if (given.empty() || given.starts_with('/')) return given;
+  return file_->path.substr(0, file_->path.rfind('/') + 1) + given;
+}
+
+std::string Setting::readable_path() const {
+  std::string found = path();
+  if (found.empty()) return found;
+  if (const auto content = read_file(found, Limits().max_body_bytes); !content) refuse(content.error().message);
+  return found;
+}
+
+void Setting::refuse(std::string_view cause) const {
+  if (file_->mistake) return;
+  file_->mistake =
+      file_->describe(line_, name_.empty() ? std::string(cause) : fmt::format("{}: {}", printable(name_), cause));
+}
+
+void Setting::check(const Status& status) const {
+  if (!status) refuse(status.error().message);
+}
+
+Result<Settings> Settings::parse(std::string_view yaml, const std::string& path) {
+  Result<SettingNode> root = parse_yaml(yaml);
+  if (!root) return fail(Fault::kUsage, fmt::format("{} {}", path, root.error().message));
+  Settings settings;
+  settings.file_ = std::make_shared<SettingsFile>(SettingsFile{path, std::move(*root)});
+  return settings;
+}
+
+Setting Settings::root() const { return {file_.get(), &file_->root, 1, ""}; }
+
+Status Settings::status() const {
+  if (auto unknown = find_unknown_key(*file_, file_->root)) return fail(Fault::kUsage, std::move(*unknown));
+  if (file_->mistake) return fail(Fault::kUsage, *file_->mistake);
+  return {};
+}
+
+}  // namespace ingle
