@@ -1,0 +1,124 @@
+#include "server/http/exchange.h"
+
+#include <fmt/core.h>
+
+#include "base/gzip.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace ingle {
+namespace {
+
+constexpr Metric kRequests{"ingle_http_requests_total", Metric::kCounter, "Requests that were answered."};
+constexpr Metric kRequestSeconds{"ingle_http_request_seconds_total", Metric::kCounter,
+                                 "Time from the head of each request to its response."};
+
+constexpr size_t kSmallestWorthCompressing = 4096;
+constexpr uint64_t kMaxDroppedBytes = 1024 * kMiB;
+
+void compress_if_wanted(const Request& request, Response& response) {
+  if (response.body.size() < kSmallestWorthCompressing || is_gzip(response.body)) return;
+  response.headers.emplace_back("Vary", "Accept-Encoding");
+  const std::string accepted = to_lower(request.header("accept-encoding"));
+  for (const std::string_view coding : split(accepted, ',')) {
+    if (trim(coding) != "gzip") continue;
+    response.body = std::string(Gzip().compress(response.body));
+    response.headers.emplace_back("Content-Encoding", "gzip");
+    return;
+  }
+}
+
+}  // namespace
+
+Exchange::Exchange(Shared& shared, Request head) : shared_(shared), request_(std::move(head)), started_(steady_now()) {
+  find_route();
+  announced_bytes_ = parse_integer(request_.header("content-length")).value_or(0);
+  if (!answered() && announced_bytes_ > shared_.limits.max_body_bytes) {
+    refuse(over_limit("the body", shared_.limits.max_body_bytes, "max_body_bytes").value());
+  }
+}
+
+Exchange::~Exchange() { release_body(); }
+
+bool Exchange::receive(std::string_view part) {
+  received_bytes_ += part.size();
+  if (answered()) return received_bytes_ <= shared_.limits.max_body_bytes + kMaxDroppedBytes;
+  held_bytes_ += part.size();
+  const uint64_t buffered = shared_.buffered_bytes += part.size();
+  if (received_bytes_ > shared_.limits.max_body_bytes) {
+    refuse(over_limit("the body", shared_.limits.max_body_bytes, "max_body_bytes").value());
+  } else if (buffered > shared_.limits.max_buffered_bytes) {
+    refuse({Fault::kUnavailable, "too many bytes of uploads are in progress (max_buffered_bytes); try again"});
+  } else {
+    request_.body += part;
+  }
+  return true;
+}
+
+bool Exchange::skips_body() const {
+  return answered() && (to_lower(request_.header("expect")) == "100-continue" || announced_bytes_ > kMaxDroppedBytes);
+}
+
+void Exchange::handle() {
+  try {
+    const Status decoded = decode_body();
+    Result<Response> response = decoded ? route_->handle(request_) : Failure(decoded.error());
+    if (!response) return refuse(response.error());
+    compress_if_wanted(request_, *response);
+    response_ = std::move(*response);
+    release_body();
+  } catch (const std::bad_alloc&) {
+    refuse({Fault::kUnavailable, "there is not enough memory for this request"});
+  }
+}
+
+void Exchange::refuse(const Error& error) {
+  response_ = error_response(error, route_ != nullptr ? route_->error_style : ErrorStyle::kNested);
+  if (error.fault == Fault::kInternal) log_warning(fmt::format("{} failed: {}", request_.path, error.message));
+  release_body();
+}
+
+Response Exchange::take_response() {
+  const std::string_view route = route_ != nullptr ? std::string_view(route_->path) : "other";
+  shared_.metrics.add(kRequests, {{"route", route}, {"status", std::to_string(response_->status)}});
+  shared_.metrics.add(kRequestSeconds, {{"route", route}}, to_seconds(steady_now() - started_));
+  return std::move(*response_);
+}
+
+void Exchange::find_route() {
+  const std::string_view method = request_.method == "HEAD" ? "GET" : std::string_view(request_.method);
+  std::vector<std::string> allowed;
+  for (const Route& route : shared_.routes) {
+    if (route.path != request_.path) continue;
+    if (route.method == method) route_ = &route;
+    allowed.push_back(route.method);
+  }
+  if (route_ != nullptr) return;
+  if (allowed.empty()) {
+    response_ = error_response(404, "not_found", "there is no route " + in_quotes(request_.path), ErrorStyle::kNested);
+    return;
+  }
+  const std::string message = fmt::format("{} takes {}", request_.path, join(allowed, " or "));
+  response_ = error_response(405, "method_not_allowed", message, ErrorStyle::kNested);
+  response_->headers.emplace_back("Allow", join(allowed, ", "));
+}
+
+void Exchange::release_body() {
+  std::string().swap(request_.body);
+  shared_.buffered_bytes -= std::exchange(held_bytes_, 0);
+}
+
+Status Exchange::decode_body() {
+  const std::string encoding = to_lower(trim(request_.header("content-encoding")));
+  if (encoding.empty() || encoding == "identity") return {};
+  if (encoding != "gzip" && encoding != "x-gzip") {
+    return fail(Fault::kUsage, fmt::format("the Content-Encoding {} is not supported; use gzip", in_quotes(encoding)));
+  }
+  Gzip gzip;
+  INGLE_ASSIGN(const std::string_view expanded, gzip.expand(request_.body, shared_.limits.max_profile_bytes));
+  request_.body = std::string(expanded);
+  return {};
+}
+
+}  // namespace ingle

@@ -1,0 +1,50 @@
+#include "server/http/message.h"
+
+#include "base/json_writer.h"
+
+namespace ingle {
+namespace {
+
+std::string_view find(const Request::Fields& fields, std::string_view name) {
+  const auto found = fields.find(name);
+  return found == fields.end() ? std::string_view() : found->second;
+}
+
+}  // namespace
+
+std::string_view Request::parameter(std::string_view name) const { return find(parameters, name); }
+
+std::string_view Request::header(std::string_view lower_case_name) const { return find(headers, lower_case_name); }
+
+Response json_response(std::string body) { return {200, "application/json", std::move(body)}; }
+
+Response error_response(int status, std::string_view code, std::string_view message, ErrorStyle style) {
+  Response response = json_response(json_object([&](JsonWriter& json) {
+    const auto fields = [&] {
+      json.field("code", code);
+      json.field("message", message);
+    };
+    style == ErrorStyle::kNested ? json.key("error").object(fields) : fields();
+  }));
+  response.status = status;
+  if (status == 503) response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
+Response error_response(const Error& error, ErrorStyle style) {
+  switch (error.fault) {
+    case Fault::kUsage:
+      return error_response(400, "invalid_argument", error.message, style);
+    case Fault::kBadInput:
+      return error_response(422, "invalid_profile", error.message, style);
+    case Fault::kTooLarge:
+      return error_response(413, "too_large", error.message, style);
+    case Fault::kUnavailable:
+      return error_response(503, "unavailable", error.message, style);
+    case Fault::kInternal:
+      break;
+  }
+  return error_response(500, "internal_error", error.message, style);
+}
+
+}  // namespace ingle

@@ -1,0 +1,169 @@
+// Connects libmicrohttpd to Exchange. While a worker handles a request, its connection is suspended.
+#include "server/http/server.h"
+
+#include <microhttpd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "base/text.h"
+#include "base/worker_pool.h"
+#include "server/http/exchange.h"
+
+namespace ingle {
+namespace {
+
+constexpr unsigned kIdleSeconds = 60;
+constexpr auto kTimeToSendLastResponses = std::chrono::seconds(5);
+
+// The head of a request must fit in this, and a body arrives in parts of about half of it.
+constexpr size_t kConnectionBytes = size_t{128} << 10;
+
+// Uploads mostly wait for the disk, and the more of them wait together, the fewer commits they need.
+size_t upload_workers() { return std::clamp<size_t>(2 * core_count(), 8, 32); }
+size_t query_workers() { return std::clamp<size_t>(core_count(), 2, 16); }
+
+Request::Fields read_fields(MHD_Connection* connection, MHD_ValueKind kind) {
+  Request::Fields fields;
+  const auto add = [](void* out, MHD_ValueKind of, const char* key, size_t key_size, const char* value, size_t size) {
+    const std::string name(key, key_size);
+    static_cast<Request::Fields*>(out)->emplace(of == MHD_HEADER_KIND ? to_lower(name) : name,
+                                                std::string_view(value, size));
+    return MHD_YES;
+  };
+  MHD_get_connection_values_n(connection, kind, add, &fields);
+  return fields;
+}
+
+MHD_Result send(MHD_Connection* connection, Response response) {
+  MHD_Response* out =
+      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
+  if (out == nullptr) return MHD_NO;
+  if (!response.content_type.empty()) response.headers.emplace_back("Content-Type", response.content_type);
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) MHD_add_response_header(out, name.c_str(), value.c_str());
+  const MHD_Result result = MHD_queue_response(connection, response.status, out);
+  MHD_destroy_response(out);
+  return result;
+}
+
+// What libmicrohttpd keeps for us from the head of a request to its end.
+struct Call {
+  Exchange exchange;
+  bool dispatched = false;
+};
+
+}  // namespace
+
+class HttpServer::Daemon {
+ public:
+  Daemon(Routes routes, const Limits& limits, Metrics& metrics) : shared_{std::move(routes), limits, metrics} {}
+
+  Status start(Descriptor socket) {
+    const auto connections = static_cast<unsigned>(std::min<uint64_t>(shared_.limits.max_connections, INT32_MAX));
+    // clang-format off
+    daemon_ = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr, nullptr,
+                               &Daemon::on_data, this,
+                               MHD_OPTION_LISTEN_SOCKET, socket.release(),
+                               MHD_OPTION_CONNECTION_LIMIT, connections,
+                               MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
+                               MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
+                               MHD_OPTION_NOTIFY_COMPLETED, &Daemon::on_end, this,
+                               MHD_OPTION_END);
+    // clang-format on
+    if (daemon_ == nullptr) return system_failure("start the HTTP server");
+    return {};
+  }
+
+  // libmicrohttpd must not be stopped while a connection is suspended.
+  ~Daemon() {
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    lock.unlock();
+    uploads_.reset();
+    queries_.reset();
+    lock.lock();
+    call_ended_.wait_for(lock, kTimeToSendLastResponses, [this] { return dispatched_ == 0; });
+    lock.unlock();
+    if (daemon_ != nullptr) MHD_stop_daemon(daemon_);
+  }
+
+ private:
+  // Called for the head, for each part of the body, once after the body, and again after a worker has resumed it.
+  static MHD_Result on_data(void* daemon, MHD_Connection* connection, const char* path, const char* method,
+                            const char* /*version*/, const char* data, size_t* size, void** state) {
+    auto& self = *static_cast<Daemon*>(daemon);
+    if (*state == nullptr) {
+      Request head{method, path, read_fields(connection, MHD_GET_ARGUMENT_KIND),
+                   read_fields(connection, MHD_HEADER_KIND)};
+      auto* call = new Call{{self.shared_, std::move(head)}};
+      *state = call;
+      return call->exchange.skips_body() ? send(connection, call->exchange.take_response()) : MHD_YES;
+    }
+    auto& call = *static_cast<Call*>(*state);
+    if (*size != 0) return call.exchange.receive({data, std::exchange(*size, 0)}) ? MHD_YES : MHD_NO;
+    if (!call.exchange.answered()) {
+      if (call.exchange.lane() == Lane::kAtOnce) {
+        call.exchange.handle();
+      } else if (self.dispatch(connection, call)) {
+        return MHD_YES;
+      }
+    }
+    return send(connection, call.exchange.take_response());
+  }
+
+  static void on_end(void* daemon, MHD_Connection* /*connection*/, void** state, MHD_RequestTerminationCode /*how*/) {
+    const std::unique_ptr<Call> call(static_cast<Call*>(std::exchange(*state, nullptr)));
+    if (!call || !call->dispatched) return;
+    auto& self = *static_cast<Daemon*>(daemon);
+    const std::lock_guard lock(self.mutex_);
+    --self.dispatched_;
+    self.call_ended_.notify_all();
+  }
+
+  // Hands the call to a worker, or refuses it and returns false.
+  bool dispatch(MHD_Connection* connection, Call& call) {
+    const std::lock_guard lock(mutex_);
+    if (stopping_) {
+      call.exchange.refuse({Fault::kUnavailable, "the server is stopping"});
+      return false;
+    }
+    WorkerPool& workers = call.exchange.lane() == Lane::kUpload ? *uploads_ : *queries_;
+    if (workers.waiting() >= shared_.limits.max_waiting_requests) {
+      call.exchange.refuse({Fault::kUnavailable, "too many requests are waiting (max_waiting_requests); try again"});
+      return false;
+    }
+    call.dispatched = true;
+    ++dispatched_;
+    MHD_suspend_connection(connection);
+    workers.submit([&call, connection] {
+      call.exchange.handle();
+      MHD_resume_connection(connection);
+    });
+    return true;
+  }
+
+  Exchange::Shared shared_;
+  std::mutex mutex_;  // Guards the next two.
+  bool stopping_ = false;
+  size_t dispatched_ = 0;
+  std::condition_variable call_ended_;
+  std::unique_ptr<WorkerPool> uploads_ = std::make_unique<WorkerPool>(upload_workers());
+  std::unique_ptr<WorkerPool> queries_ = std::make_unique<WorkerPool>(query_workers());
+  MHD_Daemon* daemon_ = nullptr;
+};
+
+Result<std::unique_ptr<HttpServer>> HttpServer::start(Descriptor listening_socket, Routes routes, const Limits& limits,
+                                                      Metrics& metrics) {
+  auto daemon = std::make_unique<Daemon>(std::move(routes), limits, metrics);
+  INGLE_TRY(daemon->start(std::move(listening_socket)));
+  return std::unique_ptr<HttpServer>(new HttpServer(std::move(daemon)));
+}
+
+HttpServer::HttpServer(std::unique_ptr<Daemon> daemon) : daemon_(std::move(daemon)) {}
+
+HttpServer::~HttpServer() = default;
+
+}  // namespace ingle

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "base/limits.h"
+#include "base/metrics.h"
+#include "server/http/listener.h"
+#include "server/http/message.h"
+
+namespace ingle {
+
+// Serves routes over HTTP/1.1. One thread tends all the connections, so idle and slow clients hold no worker.
+class HttpServer {
+ public:
+  static Result<std::unique_ptr<HttpServer>> start(Descriptor listening_socket, Routes routes, const Limits& limits,
+                                                   Metrics& metrics);
+
+  // Refuses new requests, and answers those that a worker has been given.
+  ~HttpServer();
+
+ private:
+  class Daemon;
+  explicit HttpServer(std::unique_ptr<Daemon> daemon);
+
+  std::unique_ptr<Daemon> daemon_;
+};
+
+}  // namespace ingle

@@ -1,0 +1,123 @@
+#include "server/ingest/pyroscope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/gzip.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "formats/formats.h"
+#include "server/http/multipart.h"
+#include "server/ingest/sample_type_config.h"
+#include "server/ingest/upload_rules.h"
+
+namespace ingle {
+namespace {
+
+Failure bad_name(std::string_view name, std::string_view cause) {
+  return fail(Fault::kUsage,
+              fmt::format("the name {} {}; write it as shop{{node=n1,version=v2}}", in_quotes(name), cause));
+}
+
+// "app" or "app{key=value,...}". Nothing is quoted or escaped, and the last repeat of a key wins.
+Result<SeriesKey> parse_name(std::string_view text) {
+  text = trim(text);
+  if (text.empty())
+    return fail(Fault::kUsage, "the parameter name is missing; give the service, as in /ingest?name=shop");
+  const size_t brace = std::min(text.find('{'), text.size());
+  if (brace < text.size() && !text.ends_with('}')) return bad_name(text, "does not end in }");
+
+  SeriesKey key;
+  for (const std::string_view pair :
+       split(text.substr(std::min(brace + 1, text.size()), text.size() - brace - 2), ',')) {
+    if (trim(pair).empty()) continue;
+    const size_t equals = pair.find('=');
+    if (equals == std::string_view::npos) return bad_name(text, "has a label with no =");
+    key.labels[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
+  }
+  key.name = label_value(key.labels, "__name__");
+  // The Go agent's session id is all that tells two processes with the same labels apart.
+  std::erase_if(key.labels, [](const auto& label) {
+    return label.second.empty() || (label.first.starts_with("__") && label.first != "__session_id__");
+  });
+  key.labels.emplace(kServiceLabel, trim(text.substr(0, brace)));
+  if (label_value(key.labels, kServiceLabel).empty()) return bad_name(text, "names no service");
+  return key;
+}
+
+// Agents send Unix time in several units, which only the number of digits tells apart.
+Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now) {
+  std::string text(trim(request.parameter(name)));
+  if (text.empty()) return std::nullopt;
+  if (std::all_of(text.begin(), text.end(), is_digit)) {
+    if (text.size() == 13 || text.size() == 16 || text.size() == 19) text.insert(10, ".");
+    if (text.size() == 8) {
+      const auto date =
+          parse_time(fmt::format("{}-{}-{}T00:00Z", text.substr(0, 4), text.substr(4, 2), text.substr(6)), now);
+      if (date) return *date;
+    }
+  }
+  INGLE_ASSIGN(const Nanos time, in_context(name, parse_time(text, now)));
+  return time;
+}
+
+struct Body {
+  std::string_view profile;
+  std::string_view sample_type_config;
+};
+
+Result<Body> split_body(const Request& request) {
+  if (!is_multipart(request.header("content-type"))) return Body{request.body};
+  INGLE_ASSIGN(FormParts parts, parse_multipart(request.header("content-type"), request.body));
+  if (!parts.contains("profile")) return fail(Fault::kBadInput, "the multipart body has no part named profile");
+  if (!parts["prev_profile"].empty()) {
+    return fail(Fault::kBadInput, "prev_profile is not supported; send deltas, as current agents do");
+  }
+  return Body{parts["profile"], parts["sample_type_config"]};
+}
+
+Result<std::string> name_profile(const Profile& profile, std::string_view sample_type_config) {
+  INGLE_ASSIGN(const DisplayNames display_names, parse_sample_type_config(sample_type_config));
+  std::vector<std::string> names;
+  for (const Column& column : profile.columns) {
+    const auto shown = display_names.find(column.type.name);
+    if (shown != display_names.end()) names.push_back(shown->second);
+    names.push_back(column.type.name);
+  }
+  return profile_name_for(names);
+}
+
+}  // namespace
+
+Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now) {
+  INGLE_ASSIGN(SeriesKey series, parse_name(request.parameter("name")));
+  StatedTimes stated;
+  INGLE_ASSIGN(stated.from, time_parameter(request, "from", now));
+  INGLE_ASSIGN(stated.until, time_parameter(request, "until", now));
+  INGLE_ASSIGN(const Body body, split_body(request));
+
+  // The hash is of the expanded bytes, since gzip may stamp the time of each try.
+  Gzip gzip;
+  INGLE_ASSIGN(const std::string_view content, gzip.expand(body.profile, limits.max_profile_bytes));
+  INGLE_ASSIGN(Profile profile, read_profile(content, limits));
+  if (series.name.empty()) {
+    INGLE_ASSIGN(series.name, name_profile(profile, body.sample_type_config));
+  }
+  const Timing timing = upload_timing(profile, stated, now);
+  return Upload{
+      .series = std::move(series), .timing = timing, .body_hash = fingerprint(content), .profile = std::move(profile)};
+}
+
+void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
+  const auto ingest = [&intake, &clock](const Request& request) -> Result<Response> {
+    INGLE_ASSIGN(const Upload upload, read_ingest_request(request, intake.limits(), clock.now()));
+    INGLE_TRY(intake.add("ingest", upload));
+    return Response();  // The Go agent takes nothing but 200 for success.
+  };
+  for (const char* path : {"/ingest", "/pyroscope/ingest"}) {
+    routes.push_back({"POST", path, Lane::kUpload, ingest, ErrorStyle::kFlat});
+  }
+}
+
+}  // namespace ingle

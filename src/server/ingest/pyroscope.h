@@ -1,0 +1,15 @@
+// POST /ingest, as Pyroscope's agents send it.
+#pragma once
+
+#include "base/limits.h"
+#include "base/time.h"
+#include "server/http/message.h"
+#include "server/ingest/intake.h"
+
+namespace ingle {
+
+Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now);
+
+void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock);
+
+}  // namespace ingle

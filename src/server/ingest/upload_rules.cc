@@ -1,0 +1,64 @@
+#include "server/ingest/upload_rules.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "delta/delta.h"
+
+namespace ingle {
+namespace {
+
+constexpr Nanos kUsualLength = 10 * kSecond;
+
+// Senders with no clock, or with the wrong unit, land in 1970.
+bool is_real_time(Nanos time) { return time >= 365 * kDay && time <= kMaxTime; }
+
+bool is_delta(const Profile& profile) {
+  static const delta::Options kGo;
+  return std::any_of(profile.columns.begin(), profile.columns.end(), [](const Column& column) {
+    return std::any_of(kGo.cumulative.begin(), kGo.cumulative.end(),
+                       [&](const delta::SampleType& type) { return type.type == column.type.name; });
+  });
+}
+
+}  // namespace
+
+std::string profile_name_for(const std::vector<std::string>& type_names) {
+  const auto any = [&](auto test) { return std::any_of(type_names.begin(), type_names.end(), test); };
+  const auto any_has = [&](std::string_view part) {
+    return any([&](const std::string& name) { return name.find(part) != std::string::npos; });
+  };
+  const auto any_is = [&](std::string_view whole) {
+    return any([&](const std::string& name) { return name == whole; });
+  };
+  if (any_is("wall")) return "wall";
+  if (any_has("cpu")) return "process_cpu";
+  if (any_has("alloc_") || any_has("inuse_") || any_is("space") || any_is("objects")) return "memory";
+  if (any_has("mutex")) return "mutex";
+  if (any_has("block")) return "block";
+  if (any_is("goroutine") || any_is("goroutines")) return "goroutine";
+  return type_names.empty() || type_names.back().empty() ? "profile" : type_names.back();
+}
+
+Timing upload_timing(const Profile& profile, const StatedTimes& stated, Nanos now) {
+  const Nanos stamp = profile.metadata.time;
+  const Nanos own_length = std::clamp<Nanos>(profile.metadata.duration, 0, kMaxTime);
+  const bool has_from = stated.from && is_real_time(*stated.from);
+  const bool has_until = stated.until && is_real_time(*stated.until);
+  const Nanos stated_length = has_from && has_until ? *stated.until - *stated.from : 0;
+  const Nanos length = own_length > 0 ? own_length : stated_length > 0 ? stated_length : kUsualLength;
+
+  Nanos start = 0;
+  if (!is_real_time(stamp)) {
+    start = has_from ? *stated.from : (has_until ? *stated.until : now) - length;
+  } else if (own_length > 0) {
+    start = is_delta(profile) ? stamp - length : stamp;
+  } else {
+    // Agents take a snapshot at the end of the period that they send it for.
+    const bool stamped_at_end = stated_length > 0 && std::abs(stamp - *stated.until) < stated_length / 2;
+    start = stamped_at_end ? *stated.from : stamp;
+  }
+  return {start, length, length};
+}
+
+}  // namespace ingle

@@ -1,0 +1,26 @@
+// What an uploaded profile is called and what time it covers, where the sender does not say so outright.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+#include "profile/series.h"
+
+namespace ingle {
+
+// "process_cpu", "memory", "mutex"... from the names of the sample types, or the names that an agent shows them by.
+std::string profile_name_for(const std::vector<std::string>& type_names);
+
+// The period that a request names beside the profile.
+struct StatedTimes {
+  std::optional<Nanos> from;
+  std::optional<Nanos> until;
+};
+
+// The profile's own stamp and duration win, then what the request states, then the time of arrival and 10 seconds.
+// A delta of allocations or contention is stamped with its end, and anything else with its start.
+Timing upload_timing(const Profile& profile, const StatedTimes& stated, Nanos now);
+
+}  // namespace ingle

@@ -1,0 +1,25 @@
+// Where a command's profiles come from: files, folders, standard input and live endpoints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/result.h"
+#include "profile/profile.h"
+
+namespace ingle {
+
+// Replaces each folder by the files under it. An empty folder is a failure.
+Result<std::vector<std::string>> expand_folders(const std::vector<std::string>& sources);
+
+// How messages name a source. It never holds a password.
+std::string source_name(const std::string& source);
+
+// The bytes of a file, of standard input ("-"), or of the answer of an http or https address.
+Result<std::string> fetch_source(const std::string& source, const Limits& limits);
+
+// Reads all the sources and adds them up. A failure names the source.
+Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits);
+
+}  // namespace ingle
