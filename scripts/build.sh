@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Building, for ./dev. Progress goes to standard error, which leaves standard output to a benchmark's figures.
+
+# configure PRESET. Warnings are errors in CI only, since a newer compiler brings new ones.
+configure() {
+  local werror=OFF
+  [[ -z ${CI:-} ]] || werror=ON
+  cmake --preset "$1" -DINGLE_WERROR=$werror --log-level=WARNING >/dev/null
+}
+
+# build_targets PRESET TARGET...
+build_targets() {
+  local preset=$1
+  shift
+  need_build_tools
+  say "Building $* ($preset)"
+  configure "$preset"
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
+}
+
+build_ingle() { build_targets release ingle; }
+
+build_example() {
+  local version
+  need_go
+  for version in v1 v2; do
+    (cd examples/refserver && go build -buildvcs=false -o "../../build/examples/refserver-$version" "./$version")
+  done
+}
