@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import type { TestContext } from "node:test";
+
+const SERVER = process.env.INGLE_BINARY ?? "../build/ingle";
+const EXAMPLES = process.env.INGLE_EXAMPLE_DIR ?? "../build/examples";
+
+/** Starts a program that prints its address, and returns that address. The program ends with the test. */
+async function start(
+  t: TestContext,
+  program: string,
+  flags: string[],
+  afterExit?: () => Promise<void>,
+): Promise<string> {
+  const child = spawn(program, flags, { stdio: ["ignore", "pipe", "pipe"] });
+  const log = text(child.stderr);
+  await once(child, "spawn");
+  const exited = once(child, "exit");
+  t.after(async () => {
+    child.kill("SIGKILL");
+    await exited;
+    await afterExit?.();
+  });
+  for await (const line of createInterface({ input: child.stdout })) {
+    const url = /listening on (http:\/\/\S+)/.exec(line)?.[1];
+    if (url) return url;
+  }
+  throw new Error(`${program} ended before it printed its address: ${await log}`);
+}
+
+/** Starts the real server on an empty folder. */
+export async function startServer(t: TestContext, ...flags: string[]): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "ingle-web-"));
+  const removeFolder = () => rm(folder, { recursive: true });
+  return start(t, SERVER, ["serve", "--data", folder, "--listen", "127.0.0.1:0", ...flags], removeFolder);
+}
+
+export function startExample(t: TestContext, version: "v1" | "v2"): Promise<string> {
+  return start(t, join(EXAMPLES, `refserver-${version}`), ["-listen", "127.0.0.1:0", "-rate", "200"]);
+}

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+
+type Bytes = number[];
+
+function varint(value: bigint): Bytes {
+  const bytes = [];
+  for (value = BigInt.asUintN(64, value); value > 127n; value >>= 7n) bytes.push(Number(value & 127n) | 128);
+  return [...bytes, Number(value)];
+}
+
+const integer = (field: number, value: number): Bytes => [field << 3, ...varint(BigInt(value))];
+const message = (field: number, ...parts: Bytes[]): Bytes => [
+  (field << 3) | 2,
+  ...varint(BigInt(parts.flat().length)),
+  ...parts.flat(),
+];
+
+/** Maps a stack, written "main;work" with the root first, to its seconds of CPU time. */
+export type Stacks = Record<string, number>;
+
+/** A pprof CPU profile of ten seconds. A function's id, its location's id and its name's index are all one number. */
+function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array {
+  const header = ["", "cpu", "nanoseconds"];
+  const functions = new Set(Object.keys(stacks).flatMap((stack) => stack.split(";")));
+  const ids = new Map([...functions].map((name, index) => [name, header.length + index]));
+  const cpuTime = [integer(1, 1), integer(2, 2)];
+
+  const samples = Object.entries(stacks).map(([stack, seconds]) => {
+    const locations = stack.split(";").map((name) => integer(1, ids.get(name)!));
+    return message(2, ...locations.reverse(), integer(2, seconds * 1e9));
+  });
+  const locations = [...ids.values()].map((id) => message(4, integer(1, id), message(4, integer(1, id))));
+  const definitions = [...ids.values()].map((id) => message(5, integer(1, id), integer(2, id)));
+  const strings = [...header, ...functions].map((text) => message(6, [...Buffer.from(text)]));
+  const timing = [integer(9, startSeconds * 1e9), integer(10, 10e9), message(11, ...cpuTime), integer(12, 1e7)];
+  return Uint8Array.from(
+    [message(1, ...cpuTime), ...samples, ...locations, ...definitions, ...strings, ...timing].flat(),
+  );
+}
+
+/** Stores a CPU profile that began `age` seconds ago. `name` is a service with its labels: `shop{node=n1}`. */
+export async function upload(server: string, name: string, stacks: Stacks, age = 30): Promise<void> {
+  const body = Buffer.from(encodeProfile(stacks, Math.floor(Date.now() / 1000) - age));
+  const response = await fetch(`${server}/ingest?name=${encodeURIComponent(name)}`, { method: "POST", body });
+  assert.ok(response.ok, await response.text());
+}
