@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace ingle::delta {
@@ -28,7 +29,7 @@ class Buffer {
   const T* data() const { return items_.get(); }
   T& operator[](size_t at) { return items_[at]; }
   const T& operator[](size_t at) const { return items_[at]; }
-  size_t bytes() const { return capacity_ * sizeof(T); }
+  size_t bytes() const { return capacity_ * sizeof(T); }  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 
  private:
   [[gnu::noinline]] void grow(size_t capacity) {
@@ -38,6 +39,35 @@ class Buffer {
 
   std::unique_ptr<T[]> items_;
   size_t capacity_ = 0;
+};
+
+// A list for hot loops. Its push() takes the item in registers, where a vector's would put it in memory first.
+template <class T>
+class List {
+ public:
+  void clear() { end_ = storage_.data(); }
+
+  void push(T item) {
+    if (end_ == limit_) [[unlikely]] {
+      grow();
+    }
+    *end_++ = item;
+  }
+
+  std::span<const T> items() const { return {storage_.data(), end_}; }
+  size_t bytes() const { return storage_.size() * sizeof(T); }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    const size_t size = storage_.size();
+    storage_.resize(2 * size + 16);
+    end_ = storage_.data() + size;
+    limit_ = storage_.data() + storage_.size();
+  }
+
+  std::vector<T> storage_;
+  T* end_ = nullptr;
+  T* limit_ = nullptr;
 };
 
 template <class T>

@@ -56,6 +56,7 @@ bool Subtraction::match(const History& history) {
 // Returns false as soon as too many samples are gone.
 bool Subtraction::match_samples() {
   Rows& rows = *rows_;
+  const std::span<const uint32_t> cumulative = cumulative_;
   const size_t samples = history_->samples;
   const size_t words = entry_words();
   const uint64_t* entry = history_->words.data();
@@ -67,7 +68,7 @@ bool Subtraction::match_samples() {
     const uint64_t* before = floors_[row] = entry + kKeyWords;
     const int64_t* values = rows.values(row);
     bool fell = false;
-    for (size_t c = 0; c < cumulative_.size(); ++c) fell |= values[cumulative_[c]] < static_cast<int64_t>(before[c]);
+    for (size_t c = 0; c < cumulative.size(); ++c) fell |= values[cumulative[c]] < static_cast<int64_t>(before[c]);
     if (fell && note_fall(before, values) && ++gone > most_gone(samples)) return false;
   }
   return true;

@@ -8,6 +8,7 @@ namespace ingle::delta {
 namespace {
 
 constexpr size_t kUsualBytes = 1 << 14;  // A length below this takes two bytes at most.
+constexpr size_t kReadAhead = 1024;
 
 // Samples, mappings, locations, functions and strings.
 bool is_listed(uint64_t tag) {
@@ -31,7 +32,7 @@ Status Layout::scan(std::string_view input) {
   input_ = input;
   tail_start_ = input.size();
   record_size_bound_ = kUsualBytes;
-  for (std::vector<Record>& list : lists_) list.clear();
+  for (List<Record>& list : lists_) list.clear();
 
   const char* first = input.data();
   for (size_t at = scan_usual_fields(0); at < input.size();) {
@@ -39,7 +40,7 @@ Status Layout::scan(std::string_view input) {
     const Extent field = measure_field(first + at, first + input.size(), damage);
     if (damage.found()) return damage.at(at);
     const Record record = make_record(at, field.body - first, field.end - first);
-    lists_[is_listed(field.tag) ? field.tag / 8 : kOthers].push_back(record);
+    lists_[is_listed(field.tag) ? field.tag / 8 : kOthers].push(record);
     record_size_bound_ = std::max<size_t>(record_size_bound_, record.end - record.body);
     if (record.end + kSlack > input.size()) tail_start_ = std::min(tail_start_, at);
     at = scan_usual_fields(record.end);
@@ -53,7 +54,7 @@ size_t Layout::scan_usual_fields(size_t at) {
   const auto* input = reinterpret_cast<const uint8_t*>(input_.data());
   const size_t limit = input_.size() - std::min(input_.size(), kSlack);
   while (at < limit && is_listed(input[at])) {
-    __builtin_prefetch(input + std::min(at + 1024, limit));
+    if (at + kReadAhead < limit) __builtin_prefetch(input + at + kReadAhead);
     size_t body = at + 2;
     size_t size = input[at + 1];
     if (size >= 0x80) [[unlikely]] {
@@ -61,8 +62,7 @@ size_t Layout::scan_usual_fields(size_t at) {
       size = size - 0x80 + (size_t{input[body++]} << 7);
     }
     if (body + size > limit) break;
-    Record& record = lists_[input[at] / 8].emplace_back();
-    record = make_record(at, body, body + size);
+    lists_[input[at] / 8].push(make_record(at, body, body + size));
     at = body + size;
   }
   return at;
@@ -75,7 +75,7 @@ void Layout::copy_tail() {
 
 size_t Layout::bytes() const {
   size_t total = tail_.bytes();
-  for (const std::vector<Record>& list : lists_) total += bytes_of(list);
+  for (const List<Record>& list : lists_) total += list.bytes();
   return total;
 }
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "base/result.h"
 #include "delta/buffer.h"
@@ -25,12 +24,12 @@ class Layout {
   // `input` must outlive every later call, up to the next scan().
   Status scan(std::string_view input);
 
-  std::span<const Record> samples() const { return lists_[profile_field::kSample / 8]; }
-  std::span<const Record> mappings() const { return lists_[profile_field::kMapping / 8]; }
-  std::span<const Record> locations() const { return lists_[profile_field::kLocation / 8]; }
-  std::span<const Record> functions() const { return lists_[profile_field::kFunction / 8]; }
-  std::span<const Record> strings() const { return lists_[profile_field::kString / 8]; }
-  std::span<const Record> others() const { return lists_[kOthers]; }
+  std::span<const Record> samples() const { return lists_[profile_field::kSample / 8].items(); }
+  std::span<const Record> mappings() const { return lists_[profile_field::kMapping / 8].items(); }
+  std::span<const Record> locations() const { return lists_[profile_field::kLocation / 8].items(); }
+  std::span<const Record> functions() const { return lists_[profile_field::kFunction / 8].items(); }
+  std::span<const Record> strings() const { return lists_[profile_field::kString / 8].items(); }
+  std::span<const Record> others() const { return lists_[kOthers].items(); }
 
   // Both are followed by kSlack readable bytes: the last few records are served from a padded copy.
   std::string_view whole(Record record) const { return {address(record.start), record.end - record.start}; }
@@ -52,7 +51,7 @@ class Layout {
   }
 
   std::string_view input_;
-  std::array<std::vector<Record>, 7> lists_;  // By field number.
+  std::array<List<Record>, 7> lists_;  // By field number.
   Buffer<char> tail_;
   size_t tail_start_ = 0;
   size_t record_size_bound_ = 0;

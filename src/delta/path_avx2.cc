@@ -53,6 +53,7 @@ struct Kernels {
     if (static_cast<size_t>(_mm_popcnt_u64(stops)) != values.size()) return false;
     uint64_t start = 0;
     uint64_t last_bytes = 0;
+#pragma GCC unroll 4
     for (int64_t& value : values) {
       const uint64_t last = _tzcnt_u64(stops) - start;
       value = static_cast<int64_t>(_bzhi_u64(join_septets(load_word(packed.data() + start)), 7 * last + 7));

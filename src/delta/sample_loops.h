@@ -18,10 +18,34 @@
 
 namespace ingle::delta {
 
+// A shortcut for the shape of nearly every sample in a Go heap: packed values, a packed stack and one label, each with
+// a length of one byte. Returns false, having visited nothing, for any other.
+template <class Visitor>
+inline bool walk_heap_sample(std::string_view message, Visitor& visitor) {
+  using namespace sample_field;
+  const char* at = message.data();
+  const auto* bytes = reinterpret_cast<const uint8_t*>(at);
+  const size_t frames = 2 + size_t{bytes[1]};
+  if (bytes[0] != kValues || frames >= message.size()) return false;
+  const size_t label = frames + 2 + bytes[frames + 1];
+  if (bytes[frames] != kFrames || label >= message.size()) return false;
+  if (bytes[label] != kLabel || label + 2 + bytes[label + 1] != message.size()) return false;
+  if ((bytes[1] | bytes[frames + 1] | bytes[label + 1]) >= 0x80) return false;
+  const std::string_view bodies[] = {
+      {at + 2, bytes[1]}, {at + frames + 2, bytes[frames + 1]}, {at + label + 2, bytes[label + 1]}};
+  visitor.values(bodies[0]);
+  visitor.frames(bodies[1]);
+  visitor.label(bodies[2]);
+  return true;
+}
+
 // Calls the member of `visitor` that suits each field, in file order.
 template <class Kernels, class Visitor>
 inline void walk_sample(std::string_view message, Damage& damage, Visitor& visitor) {
   using namespace sample_field;
+  if (walk_heap_sample(message, visitor)) [[likely]] {
+    return;
+  }
   Fields fields(message, damage);
   do {
     // Go writes the values before the stack, and most other producers after it.

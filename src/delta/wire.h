@@ -164,7 +164,7 @@ class Fields {
     if (body > end_ || length.value > static_cast<size_t>(end_ - body)) [[unlikely]] {
       damage_.note_overrun();
       move_to(end_);
-      return {end_, 0};
+      return {end_, end_};
     }
     move_to(body + length.value);
     return {body, length.value};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 #include <random>
 #include <sstream>
 
@@ -86,12 +87,12 @@ class Wire {
 
   // Fields of one number keep their order, which has meaning.
   void shuffle(Message& message) {
-    std::map<uint32_t, std::vector<std::string>> waiting;
-    for (auto it = message.rbegin(); it != message.rend(); ++it) waiting[it->first].push_back(it->second);
+    std::map<uint32_t, std::queue<std::string>> waiting;
+    for (const auto& [field, encoded] : message) waiting[field].push(encoded);
     std::shuffle(message.begin(), message.end(), random_);
     for (auto& [field, encoded] : message) {
-      encoded = waiting[field].back();
-      waiting[field].pop_back();
+      encoded = waiting[field].front();
+      waiting[field].pop();
     }
   }
 

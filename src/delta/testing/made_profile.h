@@ -19,6 +19,7 @@ struct MadeMapping {
   std::string build_id;
 };
 
+// NOLINTBEGIN(modernize-use-nullptr): clang-tidy 14 takes the 0 in a defaulted comparison for a pointer.
 struct MadeFunction {
   std::string name;
   std::string system_name;
@@ -41,6 +42,7 @@ struct MadeLocation {
   bool folded = false;
   std::strong_ordering operator<=>(const MadeLocation&) const = default;
 };
+// NOLINTEND(modernize-use-nullptr)
 
 struct MadeLabel {
   std::string key;

@@ -38,7 +38,9 @@ MadeProfile totals_among_others(const std::map<std::string, int64_t>& values);
 }  // namespace ingle::testing
 
 // Declares a suite of TEST_P that uses the fixture.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Suite` is a name.
 #define INGLE_STREAM_SUITE(Suite)                          \
   class Suite : public ::ingle::testing::StreamFixture {}; \
   INSTANTIATE_TEST_SUITE_P(Paths, Suite,                   \
                            ::testing::Values(::ingle::delta::Path::kBest, ::ingle::delta::Path::kPortable))
+// NOLINTEND(bugprone-macro-parentheses)
