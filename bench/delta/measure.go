@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	timePerSequence = 5 * time.Second
-	fewestRounds    = 9
+	timePerSequence = 4 * time.Second
+	fewestRounds    = 15
 	libraryRounds   = 3 // The library is slow, and no target is set against it.
 )
 

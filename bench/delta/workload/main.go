@@ -18,13 +18,14 @@ type size struct {
 	heapRate   int // Bytes allocated per heap sample.
 	snapshots  int
 	requests   int // Per client between snapshots; there are warmUp times as many before the first.
+	nesting    int // Of the statements and expressions in a request.
 	routeDepth int // The most middleware that a request passes through.
 }
 
 var sizes = map[string]size{
-	"small":  {heapRate: 512 << 10, snapshots: 6, requests: 12, routeDepth: 4},
-	"medium": {heapRate: 32 << 10, snapshots: 6, requests: 20, routeDepth: 6},
-	"large":  {heapRate: 1 << 10, snapshots: 3, requests: 12, routeDepth: 8},
+	"small":  {heapRate: 512 << 10, snapshots: 6, requests: 5, nesting: 2, routeDepth: 5},
+	"medium": {heapRate: 32 << 10, snapshots: 6, requests: 10, nesting: 2, routeDepth: 7},
+	"large":  {heapRate: 1 << 10, snapshots: 3, requests: 7, nesting: 3, routeDepth: 9},
 }
 
 const (
@@ -52,7 +53,7 @@ func run(s size, out string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
-	service := newService(s.routeDepth)
+	service := &service{size: s, counts: map[string]int{}}
 	requests := s.requests * warmUp
 	for snapshot := 1; snapshot <= s.snapshots; snapshot++ {
 		var group sync.WaitGroup

@@ -21,20 +21,16 @@ import (
 // A service checks and formats Go source. Parsers recurse, so random sources give many distinct stacks, and random
 // chains of middleware do the same for the contended lock.
 type service struct {
-	routeDepth int
-	mutex      sync.Mutex
-	counts     map[string]int
-}
-
-func newService(routeDepth int) *service {
-	return &service{routeDepth: routeDepth, counts: map[string]int{}}
+	size
+	mutex  sync.Mutex
+	counts map[string]int
 }
 
 func (s *service) load(seed uint64, requests int) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for range requests {
-		reply(compile(source(random)))
-		for range 40 {
+		reply(compile(source(random, s.nesting)))
+		for range 80 {
 			s.route(random, 1+random.IntN(s.routeDepth))
 		}
 	}
@@ -59,21 +55,21 @@ func (s *service) count(event string) {
 	runtime.Gosched() // Makes others wait, even on one processor.
 }
 
-func source(random *rand.Rand) string {
+func source(random *rand.Rand, nesting int) string {
 	var text strings.Builder
 	text.WriteString("package p\n")
 	for i := range 30 {
-		fmt.Fprintf(&text, "func f%d(a, b int) int { %s; return a }\n", i, statement(random, 2))
+		fmt.Fprintf(&text, "func f%d(a, b int) int { %s; return a }\n", i, statement(random, nesting, nesting))
 	}
 	return text.String()
 }
 
-func statement(random *rand.Rand, depth int) string {
+func statement(random *rand.Rand, depth, nesting int) string {
 	if depth == 0 {
-		return "a += " + expression(random, 2)
+		return "a += " + expression(random, nesting)
 	}
 	forms := []string{"if %s > b { %s }", "for range %s + b { %s }", "switch %s { default: %s }", "b = %s; %s"}
-	return fmt.Sprintf(forms[random.IntN(len(forms))], expression(random, 2), statement(random, depth-1))
+	return fmt.Sprintf(forms[random.IntN(len(forms))], expression(random, nesting), statement(random, depth-1, nesting))
 }
 
 func expression(random *rand.Rand, depth int) string {
