@@ -1,0 +1,3 @@
+module ingle/tests/e2e
+
+go 1.19
