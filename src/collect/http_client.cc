@@ -56,6 +56,7 @@ class Transfer {
 #endif
     set_address(request.url, request.options.server_name);
     set_tls(request.options);
+    if (request.body) set_body(*request.body);
     INGLE_TRY(set_credentials(request.url, request.options));
     set(CURLOPT_HTTPHEADER, headers_.get());
     return {};
@@ -79,6 +80,14 @@ class Transfer {
       url.host = server_name;
     }
     set(CURLOPT_URL, url.text().c_str());
+  }
+
+  void set_body(std::string_view body) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+    set(CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
+    set(CURLOPT_POSTREDIR, static_cast<long>(CURL_REDIR_POST_ALL));
+    append(headers_, "Content-Type: application/octet-stream");
+    append(headers_, "Expect:");  // Asking first would cost a round trip.
   }
 
   void set_tls(const HttpOptions& options) {
@@ -116,7 +125,7 @@ class Transfer {
     return size;
   }
 
-  Result<std::string> outcome(CURLcode code) {
+  Result<HttpAnswer> outcome(CURLcode code) {
     if (too_large_) return over_limit("the answer", max_body_bytes_, "max_body_bytes");
     if (code == CURLE_OPERATION_TIMEDOUT) {
       return fail(Fault::kUnavailable, fmt::format("no whole answer within {}", format_duration(timeout_)));
@@ -126,10 +135,7 @@ class Transfer {
       return fail(Fault::kUnavailable, printable(error_[0] != 0 ? error_.data() : curl_easy_strerror(code)));
     long status = 0;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-    if (status / 100 == 2) return std::move(body_);
-    const std::string_view reason = trim(body_);
-    const bool readable = !reason.empty() && !reason.starts_with('<');
-    return fail(Fault::kUnavailable, fmt::format("HTTP status {}{}", status, readable ? ": " + in_quotes(reason) : ""));
+    return HttpAnswer{static_cast<int>(status), std::move(body_)};
   }
 
   HttpClient::Done done_;
@@ -151,6 +157,15 @@ CURLM* new_multi() {
 }
 
 }  // namespace
+
+Result<std::string> body_of_success(Result<HttpAnswer> answer) {
+  if (!answer) return Failure(answer.error());
+  if (answer->status / 100 == 2) return std::move(answer->body);
+  const std::string_view reason = trim(answer->body);
+  const bool readable = !reason.empty() && !reason.starts_with('<');
+  return fail(Fault::kUnavailable,
+              fmt::format("HTTP status {}{}", answer->status, readable ? ": " + in_quotes(reason) : ""));
+}
 
 struct HttpClient::State {
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{new_multi(), curl_multi_cleanup};
@@ -190,7 +205,7 @@ void HttpClient::wake() { curl_multi_wakeup(state_->multi.get()); }
 Result<std::string> http_get(const HttpRequest& request) {
   std::optional<Result<std::string>> answer;
   HttpClient client;
-  client.start(request, [&](Result<std::string> body) { answer = std::move(body); });
+  client.start(request, [&](Result<HttpAnswer> got) { answer = body_of_success(std::move(got)); });
   while (!answer) client.run(kSecond);
   return std::move(*answer);
 }

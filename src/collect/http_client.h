@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/result.h"
 #include "base/time.h"
@@ -15,16 +17,25 @@ namespace ingle {
 struct HttpRequest {
   Url url;
   HttpOptions options;
-  Nanos timeout = 0;  // For the whole exchange.
-  uint64_t max_body_bytes = 0;
+  Nanos timeout = 0;                     // For the whole exchange.
+  uint64_t max_body_bytes = 0;           // Of the answer.
+  std::optional<std::string_view> body;  // Makes it a POST. It must last until the request is done.
 };
+
+struct HttpAnswer {
+  int status = 0;
+  std::string body;
+};
+
+// The body of a 2xx answer. Any other answer is a failure that quotes it.
+Result<std::string> body_of_success(Result<HttpAnswer> answer);
 
 // Runs any number of requests at once on the calling thread, and keeps connections open between them.
 // Only wake() may be called from other threads. Requests in progress at its destruction are dropped.
 class HttpClient {
  public:
-  // Gets the body of a 2xx answer. Any other answer is a failure that quotes it.
-  using Done = std::function<void(Result<std::string>)>;
+  // A failure means that no whole answer came.
+  using Done = std::function<void(Result<HttpAnswer>)>;
 
   HttpClient();
   ~HttpClient();
@@ -43,7 +54,7 @@ class HttpClient {
   std::unique_ptr<State> state_;
 };
 
-// One request, waited for.
+// One request, waited for: the body of a 2xx answer.
 Result<std::string> http_get(const HttpRequest& request);
 
 }  // namespace ingle

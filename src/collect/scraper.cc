@@ -126,7 +126,8 @@ std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
 void Scraper::request(const std::shared_ptr<Poll>& poll) {
   const Nanos requested = clock_.now();
   const HttpRequest request{poll->endpoint.url, poll->target->http, poll->endpoint.timeout, limits_.max_body_bytes};
-  client_.start(request, [this, poll, requested](Result<std::string> answer) {
+  client_.start(request, [this, poll, requested](Result<HttpAnswer> got) {
+    Result<std::string> answer = body_of_success(std::move(got));
     if (!answer) return record(*poll, requested, Failure(answer.error()));
     workers_.submit([this, poll, requested, body = std::move(*answer)] {
       record(*poll, requested, deliver(*poll, body, requested));

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# The suites that test the binary, its page and the example.
+
+run_unit_tests() {
+  need libgtest-dev:module:gtest
+  build_targets "$1" unit_tests
+  ctest --preset "$1" --parallel "$(nproc)"
+}
+
+suite_unit() { run_unit_tests release; }
+
+suite_sanitize() { run_unit_tests sanitize; }
+
+suite_example() {
+  need_go
+  (cd examples/refserver && go test -count=1 ./...)
+}
+
+suite_web() {
+  need_web_tools
+  (cd web && npm test --silent)
+}
+
+suite_e2e() {
+  build_ingle
+  build_example
+  (cd tests/e2e && go test -count=1 -parallel 4 ./...)
+}
+
+suite_browser() {
+  if ! try_need_chromium; then
+    [[ -z ${CI:-} ]] || die "the browser tests need chromium on PATH"
+    echo "dev: the browser tests were NOT run: they need chromium on PATH" >&2
+    return
+  fi
+  need_web_tools
+  build_ingle
+  build_example
+  (cd web && npm run --silent test:browser)
+}
