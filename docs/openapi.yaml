@@ -53,6 +53,21 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Error" }
+  /api/v1/batch:
+    post:
+      summary: Store the profiles that an agent forwards. agent.md has the two protobuf messages.
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+      responses:
+        "200":
+          description: Each profile is on disk, or is refused for good.
+          content:
+            application/x-protobuf:
+              schema: { type: string, format: binary }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/services:
     get:
       summary: The services with profiles in the range
@@ -292,8 +307,26 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [targets]
+                required: [targets, discovery]
                 properties:
+                  discovery:
+                    type: array
+                    items:
+                      type: object
+                      required: [job, mechanism, last_error]
+                      properties:
+                        job: { type: string }
+                        mechanism: { type: string }
+                        last_error: { type: string }
+                  forwarding:
+                    type: object
+                    description: From an agent only.
+                    required: [server, last_error, waiting_profiles, spool_bytes]
+                    properties:
+                      server: { type: string }
+                      last_error: { type: string }
+                      waiting_profiles: { type: integer }
+                      spool_bytes: { type: integer }
                   targets:
                     type: array
                     items:

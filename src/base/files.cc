@@ -108,15 +108,25 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
+std::optional<uint64_t> file_size(const std::string& path) {
+  std::error_code reason;
+  const uint64_t size = fs::file_size(path, reason);
+  return reason ? std::nullopt : std::optional(size);
+}
+
+std::optional<uint64_t> free_bytes(const std::string& path) {
+  std::error_code reason;
+  const fs::space_info space = fs::space(path, reason);
+  if (reason || space.capacity == 0) return {};  // Some file systems report no size at all.
+  return geteuid() == 0 ? space.free : space.available;
+}
+
+void remove_file(const std::string& path) { unlink(path.c_str()); }
+
 Status make_folder(const std::string& path) {
   std::error_code reason;
   fs::create_directories(path, reason);
   if (reason) return path_failure("create the folder", path, reason);
-  return {};
-}
-
-Status check_writable(const std::string& folder) {
-  if (access(folder.c_str(), W_OK | X_OK) != 0) return system_failure("write to the folder " + folder);
   return {};
 }
 
@@ -135,7 +145,9 @@ Result<std::vector<std::string>> list_files(const std::string& folder) {
   return paths;
 }
 
-Result<Descriptor> lock_folder(const std::string& folder) {
+Result<Descriptor> own_folder(const std::string& folder) {
+  INGLE_TRY(make_folder(folder));
+  if (access(folder.c_str(), W_OK | X_OK) != 0) return system_failure("write to the folder " + folder);
   Descriptor handle(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!handle) return system_failure("open the folder " + folder);
   if (flock(handle.get(), LOCK_EX | LOCK_NB) == 0) return handle;

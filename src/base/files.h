@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,17 +45,22 @@ Status write_file_durably(const std::string& path, std::string_view bytes);
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
+std::optional<uint64_t> file_size(const std::string& path);
+
+// What this process may still write to the disk that holds `path`.
+std::optional<uint64_t> free_bytes(const std::string& path);
+
+// It may be gone already.
+void remove_file(const std::string& path);
 
 // Also makes the folders above it. It may exist already.
 Status make_folder(const std::string& path);
 
-// Fails unless this process may create files in `folder`.
-Status check_writable(const std::string& folder);
-
 // The paths of the files under `folder`, at any depth, sorted. Names that start with a dot are left out.
 Result<std::vector<std::string>> list_files(const std::string& folder);
 
-// Takes an exclusive lock on `folder` that lasts while the result lives, and no longer than the process.
-Result<Descriptor> lock_folder(const std::string& folder);
+// Makes `folder` if need be, checks that it can be written, and takes an exclusive lock on it. The lock lasts while the
+// result lives, and no longer than the process.
+Result<Descriptor> own_folder(const std::string& folder);
 
 }  // namespace ingle

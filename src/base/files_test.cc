@@ -36,10 +36,10 @@ TEST(Files, ALinkIsWrittenThrough) {
 TEST(Files, AFolderHasOneOwner) {
   const testing::TemporaryFolder folder;
   {
-    const Descriptor first = must(lock_folder(folder.path()));
-    EXPECT_TRUE(fails_with(lock_folder(folder.path()), "another ingle is using"));
+    const Descriptor first = must(own_folder(folder.path()));
+    EXPECT_TRUE(fails_with(own_folder(folder.path()), "another ingle is using"));
   }
-  EXPECT_TRUE(lock_folder(folder.path()));
+  EXPECT_TRUE(own_folder(folder.path()));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ enum class Fault {
   kBadInput,     // Damaged or unreadable data.
   kTooLarge,     // Past a limit in limits.h.
   kUnavailable,  // A file, disk or peer failed; the same call may work later.
+  kCheckFailed,  // A check that the user asked for found what it looks for.
   kInternal,     // Stored data or our own code is at fault.
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <numeric>
 
 namespace ingle {
@@ -81,6 +82,18 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return {};
   return value;
+}
+
+std::optional<uint64_t> parse_amount(std::string_view text) {
+  const int shift = text.ends_with("KiB") ? 10 : text.ends_with("MiB") ? 20 : text.ends_with("GiB") ? 30 : 0;
+  const auto count = parse_integer(trim(text.substr(0, text.size() - (shift == 0 ? 0 : 3))));
+  if (!count || *count <= 0 || *count > (INT64_MAX >> shift)) return {};
+  return *count << shift;
+}
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 size_t utf8_length(std::string_view text) {

@@ -26,6 +26,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // The whole of `text` as a decimal integer.
 std::optional<int64_t> parse_integer(std::string_view text);
 
+// A positive integer, which may end in KiB, MiB or GiB.
+std::optional<uint64_t> parse_amount(std::string_view text);
+
+// Empty if it is not set.
+std::string_view environment_variable(const char* name);
+
 // The length of the well-formed UTF-8 character at the front of `text`, or 0 if there is none.
 size_t utf8_length(std::string_view text);
 

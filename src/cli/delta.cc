@@ -1,38 +1,15 @@
-#include "delta/delta.h"
+#include "cli/delta.h"
 
 #include <fmt/core.h>
-
-#include <optional>
 
 #include "base/files.h"
 #include "base/gzip.h"
 #include "cli/reading.h"
 #include "cli/terminal.h"
-#include "collect/reference_delta.h"
 #include "report/quantity.h"
-#include "sources/sequence.h"
 
 namespace ingle {
 namespace {
-
-class Subtractor {
- public:
-  Subtractor(const DeltaOptions& options, const Limits& limits)
-      : reference_wanted_(options.method == "reference"), limits_(limits) {}
-
-  Result<delta::Step> next(std::string_view bytes) {
-    INGLE_ASSIGN(const std::string_view pprof, gzip_.expand(bytes, limits_.max_profile_bytes));
-    return reference_wanted_ ? reference_.next(pprof) : fast_.next(pprof, scratch_);
-  }
-
- private:
-  bool reference_wanted_;
-  Limits limits_;
-  Gzip gzip_;
-  delta::Scratch scratch_;
-  delta::Stream fast_;
-  ReferenceDelta reference_;
-};
 
 void warn_of(const delta::Step& step, const std::string& name) {
   if (step.outcome == delta::Outcome::kBaseline) {
@@ -49,30 +26,52 @@ void warn_of(const delta::Step& step, const std::string& name) {
 
 }  // namespace
 
-// A damaged profile costs only its own file: the next delta covers its time too.
-Status run_delta(const DeltaOptions& options) {
-  INGLE_ASSIGN(const Limits limits, limits_of(options.read));
-  INGLE_ASSIGN(const std::vector<NamedBytes> inputs, load_sequence(options.read.sources, limits));
-  if (inputs.size() < 2)
-    return fail(Fault::kUsage, "a delta needs two profiles at least, since the first is only the baseline");
-  INGLE_TRY(make_folder(options.out_dir));
-
-  Subtractor subtractor(options, limits);
+Status write_deltas(const std::vector<NamedBytes>& inputs, const std::string& out_dir, const Limits& limits,
+                    Subtractor& subtractor, const DeltaMonitor& monitor) {
   Gzip gzip;
-  bool has_baseline = false;
+  delta::Scratch scratch;
+  const auto subtract = [&](const NamedBytes& input) -> Result<delta::Step> {
+    INGLE_ASSIGN(const std::string_view pprof, gzip.expand(input.bytes, limits.max_profile_bytes));
+    return subtractor.next(pprof, scratch, input.name);
+  };
   Status status;
+  const auto note_failure = [&](const Error& error) {
+    if (!status) report_failure(status.error());  // The caller reports the last one.
+    status = Failure(error);
+  };
+
+  bool has_baseline = false;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Result<delta::Step> step = in_context(inputs[i].name, subtractor.next(inputs[i].bytes));
+    const Result<delta::Step> step = in_context(inputs[i].name, subtract(inputs[i]));
     if (!step) {
-      if (!status) report_failure(status.error());
-      status = Failure(step.error());
+      note_failure(step.error());
       continue;
     }
     if (std::exchange(has_baseline, true)) warn_of(*step, inputs[i].name);
     if (step->outcome == delta::Outcome::kBaseline) continue;
-    INGLE_TRY(write_file(fmt::format("{}/{}.pb.gz", options.out_dir, i), gzip.compress(step->profile)));
+    INGLE_TRY(write_file(fmt::format("{}/{}.pb.gz", out_dir, i), gzip.compress(step->profile)));
+  }
+  if (monitor.mismatches() > 0) {
+    note_failure({Fault::kCheckFailed, "the methods differ on " + format_count(monitor.mismatches(), "profile")});
   }
   return status;
+}
+
+Status run_delta(const DeltaOptions& options) {
+  INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.method));
+  INGLE_ASSIGN(const Limits limits, limits_of(options.read));
+  INGLE_ASSIGN(const std::vector<NamedBytes> inputs, load_sequence(options.read.sources, limits));
+  if (inputs.size() < 2) {
+    return fail(Fault::kUsage, "a delta needs two profiles at least, since the first is only the baseline");
+  }
+  INGLE_TRY(make_folder(options.out_dir));
+
+  Metrics metrics;
+  DeltaMonitor monitor(method, options.out_dir + "/mismatches", metrics);
+  Subtractor subtractor(monitor);
+  INGLE_TRY(write_deltas(inputs, options.out_dir, limits, subtractor, monitor));
+  if (method == DeltaMethod::kCompare) print_note("both methods agree on " + format_count(inputs.size(), "profile"));
+  return {};
 }
 
 }  // namespace ingle

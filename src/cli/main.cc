@@ -31,6 +31,23 @@ void add_sources(CLI::App& command, ReadOptions& options) {
   command.add_option("--config", options.config_file, "Take limits from this configuration file")->type_name("FILE");
 }
 
+void add_method(CLI::App& command, const char* flag, std::string& method) {
+  command.add_option(flag, method, "fast (the default), reference, or compare to run both; or INGLE_DELTA_METHOD")
+      ->type_name("NAME");
+}
+
+void add_scraping(CLI::App& command, ScrapeOptions& options) {
+  command.add_option("--config", options.config_file, "Scrape jobs and limits, in YAML; SIGHUP reloads the jobs")
+      ->type_name("FILE");
+  command.add_option("--scrape", options.scrapes, "Profile the Go process at URL as the service NAME")
+      ->type_name("NAME=URL");
+  command.add_option("--scrape-interval", options.interval, "Time between scrapes; 10s by default")->type_name("TIME");
+  command
+      .add_option("--cpu-duration", options.cpu_duration, "Length of a CPU profile; 7/10 of the interval by default")
+      ->type_name("TIME");
+  add_method(command, "--delta-method,--method", options.method);
+}
+
 void add_top(CLI::App& app, Action& action) {
   const auto [command, options] = add_command(app, action, "top", "Show the hottest functions", run_top);
   add_sources(*command, options->read);
@@ -63,9 +80,7 @@ void add_delta(CLI::App& app, Action& action) {
       add_command(app, action, "delta", "Subtract successive cumulative profiles", run_delta);
   add_sources(*command, options->read);
   command->add_option("--out-dir", options->out_dir, "Gets 1.pb.gz, 2.pb.gz...")->type_name("DIR")->required();
-  command->add_option("--method", options->method, "The streaming delta, or a plain parse and subtract")
-      ->check(CLI::IsMember({"fast", "reference"}))
-      ->capture_default_str();
+  add_method(*command, "--method", options->method);
   command->footer("Example:\n  ingle delta heap-*.pb.gz --out-dir deltas");
 }
 
@@ -73,15 +88,25 @@ void add_serve(CLI::App& app, Action& action) {
   const auto [command, options] = add_command(app, action, "serve", "Scrape, store and show profiles", run_serve);
   command->add_option("--data", options->data, "Where profiles are kept")->type_name("DIR")->capture_default_str();
   command->add_option("--listen", options->listen, "Where to serve")->type_name("HOST:PORT")->capture_default_str();
-  command->add_option("--config", options->config_file, "Scrape jobs and limits, in YAML")->type_name("FILE");
-  command->add_option("--scrape", options->scrapes, "Profile the Go process at URL as the service NAME")
-      ->type_name("NAME=URL");
-  command->add_option("--scrape-interval", options->scrape_interval, "Time between scrapes; 10s by default")
-      ->type_name("TIME");
-  command
-      ->add_option("--cpu-duration", options->cpu_duration, "Length of a CPU profile; 7/10 of the interval by default")
-      ->type_name("TIME");
+  add_scraping(*command, options->scrape);
   command->footer("Example:\n  ingle serve --scrape shop=http://localhost:6060");
+}
+
+void add_agent(CLI::App& app, Action& action) {
+  const auto [command, options] =
+      add_command(app, action, "agent", "Scrape and subtract here, and forward to a server", run_agent);
+  command->add_option("--server", options->server, "Where to deliver; or INGLE_SERVER")->type_name("URL");
+  command->add_option("--spool", options->spool, "Where profiles wait while the server is away")
+      ->type_name("DIR")
+      ->capture_default_str();
+  command->add_option("--spool-limit", options->spool_limit, "Beyond this, the oldest are dropped")
+      ->type_name("SIZE")
+      ->capture_default_str();
+  command->add_option("--listen", options->listen, "Where to serve /metrics and /api/v1/targets")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  add_scraping(*command, options->scrape);
+  command->footer("Example:\n  ingle agent --server http://ingle:4040 --scrape shop=http://localhost:6060");
 }
 
 // CLI11 would only say that a command is required.
@@ -102,7 +127,7 @@ Status run(int argc, char** argv) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(34);
   Action action;
-  for (const auto add : {add_serve, add_top, add_convert, add_delta}) add(app, action);
+  for (const auto add : {add_serve, add_agent, add_top, add_convert, add_delta}) add(app, action);
 
   if (argc < 2) {
     std::fputs(app.help().c_str(), stderr);

@@ -6,8 +6,9 @@
 
 namespace ingle {
 
-Feed::Feed(const Endpoint& endpoint) : interval_(endpoint.interval), duration_(endpoint.duration) {
-  if (endpoint.nature == Nature::kCumulative) stream_.emplace();
+Feed::Feed(const Endpoint& endpoint, DeltaMonitor& monitor)
+    : url_(endpoint.url.text()), interval_(endpoint.interval), duration_(endpoint.duration) {
+  if (endpoint.nature == Nature::kCumulative) subtractor_.emplace(monitor);
 }
 
 Result<Feed::Output> Feed::accept(std::string_view body, Nanos requested, const Limits& limits, Workspace& workspace) {
@@ -16,12 +17,12 @@ Result<Feed::Output> Feed::accept(std::string_view body, Nanos requested, const 
   if (!looks_like_pprof(pprof)) {
     return fail(Fault::kBadInput, "the answer is no pprof profile; it starts with " + in_quotes(pprof.substr(0, 40)));
   }
-  if (stream_) return subtract(pprof, requested, workspace.scratch);
+  if (subtractor_) return subtract(pprof, requested, workspace.scratch);
   return Output{pprof, {requested, covered_time(pprof), interval_}};
 }
 
 Result<Feed::Output> Feed::subtract(std::string_view pprof, Nanos requested, delta::Scratch& scratch) {
-  INGLE_ASSIGN(const delta::Step step, stream_->next(pprof, scratch));
+  INGLE_ASSIGN(const delta::Step step, subtractor_->next(pprof, scratch, url_));
   // If our clock has stepped back, the usual interval is the best guess.
   const Nanos elapsed = requested > last_accepted_ ? requested - last_accepted_ : interval_;
   last_accepted_ = requested;

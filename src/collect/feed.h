@@ -6,7 +6,7 @@
 #include "base/gzip.h"
 #include "base/limits.h"
 #include "collect/job.h"
-#include "delta/delta.h"
+#include "collect/subtractor.h"
 
 namespace ingle {
 
@@ -26,19 +26,22 @@ class Feed {
     uint64_t clamped_values = 0;
   };
 
-  explicit Feed(const Endpoint& endpoint);
+  Feed(const Endpoint& endpoint, DeltaMonitor& monitor);
 
   // `requested` is when the request was sent, by our clock: the target's clock is never trusted.
   // A failure leaves the feed as it was, so the next delta also covers this one's time.
   Result<Output> accept(std::string_view body, Nanos requested, const Limits& limits, Workspace& workspace);
 
+  size_t state_bytes() const { return subtractor_ ? subtractor_->state_bytes() : 0; }
+
  private:
   Result<Output> subtract(std::string_view pprof, Nanos requested, delta::Scratch& scratch);
   Nanos covered_time(std::string_view pprof) const;
 
+  std::string url_;
   Nanos interval_;
   Nanos duration_;
-  std::optional<delta::Stream> stream_;  // For a cumulative profile.
+  std::optional<Subtractor> subtractor_;  // For a cumulative profile.
   Nanos last_accepted_ = 0;
 };
 

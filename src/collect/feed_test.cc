@@ -22,7 +22,9 @@ Stacks stacks_in(const Feed::Output& output) { return testing::stacks_of(must(re
 auto seconds_of(const Timing& t) { return std::tuple(t.start / kSecond, t.duration / kSecond, t.interval / kSecond); }
 
 TEST(Feed, ADeltaCoversTheTimeSinceTheLastGoodScrape) {
-  Feed feed({.nature = Nature::kCumulative, .interval = 10 * kSecond});
+  Metrics metrics;
+  DeltaMonitor monitor(DeltaMethod::kFast, "", metrics);
+  Feed feed({.nature = Nature::kCumulative, .interval = 10 * kSecond}, monitor);
   Workspace workspace;
   const auto accept = [&](const std::string& body, int second) {
     return feed.accept(body, second * kSecond, {}, workspace);
@@ -46,7 +48,9 @@ TEST(Feed, ADeltaCoversTheTimeSinceTheLastGoodScrape) {
 }
 
 TEST(Feed, ATimedProfileCoversItsOwnLength) {
-  Feed feed({.nature = Nature::kTimed, .interval = 10 * kSecond, .duration = 7 * kSecond});
+  Metrics metrics;
+  DeltaMonitor monitor(DeltaMethod::kFast, "", metrics);
+  Feed feed({.nature = Nature::kTimed, .interval = 10 * kSecond, .duration = 7 * kSecond}, monitor);
   Workspace workspace;
   const auto covered = [&](Nanos claimed) {
     return must(feed.accept(delays({{"a", 1}}, claimed), 0, {}, workspace)).timing.duration;

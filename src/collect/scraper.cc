@@ -14,7 +14,6 @@ namespace {
 constexpr size_t kMinWorkers = 2;
 constexpr size_t kMaxWorkers = 8;
 
-constexpr Metric kTargets{"ingle_scrape_targets", Metric::kGauge, "Processes that are being scraped."};
 constexpr Metric kScrapes{"ingle_scrapes_total", Metric::kCounter, "Scrapes, by how they ended."};
 constexpr Metric kRestarts{"ingle_delta_restarts_total", Metric::kCounter, "Cumulative profiles that began anew."};
 constexpr Metric kClamped{"ingle_delta_clamped_values_total", Metric::kCounter,
@@ -31,8 +30,9 @@ struct Scraper::Poll {
   EndpointHealth health;
 };
 
-Scraper::Scraper(Sink sink, const Limits& limits, const Clock& clock, Metrics& metrics)
+Scraper::Scraper(Sink sink, DeltaMonitor& monitor, const Limits& limits, const Clock& clock, Metrics& metrics)
     : sink_(std::move(sink)),
+      monitor_(monitor),
       limits_(limits),
       clock_(clock),
       metrics_(metrics),
@@ -67,7 +67,6 @@ void Scraper::set_targets(const std::vector<Target>& targets) {
   for (size_t i = 0; i < added.size(); ++i) {
     targets_[added[i]] = activate(targets[added[i]], static_cast<double>(i) / static_cast<double>(added.size()));
   }
-  metrics_.set(kTargets, {}, static_cast<double>(targets_.size()));
   client_.wake();
 }
 
@@ -75,7 +74,7 @@ std::vector<TargetHealth> Scraper::health() const {
   const std::lock_guard lock(mutex_);
   std::vector<TargetHealth> all;
   for (const ActiveTarget& active : targets_) {
-    all.push_back({*active.target});
+    all.push_back({active.target});
     for (const auto& poll : active.polls) all.back().endpoints.push_back(poll->health);
   }
   return all;
@@ -85,7 +84,7 @@ std::vector<TargetHealth> Scraper::health() const {
 Scraper::ActiveTarget Scraper::activate(const Target& target, double phase) {
   ActiveTarget active{std::make_shared<const Target>(target)};
   for (const Endpoint& endpoint : active.target->endpoints) {
-    active.polls.push_back(std::make_shared<Poll>(Poll{active.target, endpoint, Feed(endpoint)}));
+    active.polls.push_back(std::make_shared<Poll>(Poll{active.target, endpoint, Feed(endpoint, monitor_)}));
     turns_.emplace(steady_now() + static_cast<Nanos>(phase * static_cast<double>(endpoint.interval)),
                    active.polls.back());
   }
@@ -115,7 +114,8 @@ std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
     const Nanos interval = poll->endpoint.interval;
     turns_.emplace(turn.key() + ((now - turn.key()) / interval + 1) * interval, poll);
     if (std::exchange(poll->busy, true)) {
-      metrics_.add(kScrapes, {{"job", poll->target->job}, {"profile", poll->endpoint.name}, {"result", "skipped"}});
+      metrics_.add(kScrapes,
+                   {{"scrape_job", poll->target->job}, {"profile", poll->endpoint.name}, {"result", "skipped"}});
     } else {
       due.push_back(poll);
     }
@@ -138,22 +138,24 @@ void Scraper::request(const std::shared_ptr<Poll>& poll) {
 Status Scraper::deliver(Poll& poll, std::string_view body, Nanos requested) {
   thread_local Workspace workspace;
   INGLE_ASSIGN(const Feed::Output output, poll.feed.accept(body, requested, limits_, workspace));
-  const Metrics::Labels labels = {{"job", poll.target->job}, {"profile", poll.endpoint.name}};
-  if (poll.endpoint.nature == Nature::kCumulative) {
+  const Metrics::Labels labels = {{"scrape_job", poll.target->job}, {"profile", poll.endpoint.name}};
+  const bool cumulative = poll.endpoint.nature == Nature::kCumulative;
+  if (cumulative) {
     metrics_.add(kRestarts, labels, output.restarted ? 1 : 0);
     metrics_.add(kClamped, labels, static_cast<double>(output.clamped_values));
   }
   if (output.pprof.empty()) return {};
-  return sink_({{.labels = poll.target->labels, .name = poll.endpoint.name}, output.timing, output.pprof});
+  return sink_({{.labels = poll.target->labels, .name = poll.endpoint.name}, output.timing, output.pprof, cumulative});
 }
 
 // Only a change between working and failing is logged, so a dead target does not fill the log.
 void Scraper::record(Poll& poll, Nanos requested, const Status& status) {
-  metrics_.add(kScrapes,
-               {{"job", poll.target->job}, {"profile", poll.endpoint.name}, {"result", status ? "ok" : "failed"}});
+  metrics_.add(
+      kScrapes,
+      {{"scrape_job", poll.target->job}, {"profile", poll.endpoint.name}, {"result", status ? "ok" : "failed"}});
   std::unique_lock lock(mutex_);
   const bool was_working = poll.health.last_error.empty();
-  poll.health = {requested, status ? "" : status.error().message};
+  poll.health = {requested, status ? "" : status.error().message, poll.feed.state_bytes()};
   poll.busy = false;
   lock.unlock();
   const std::string url = poll.endpoint.url.text();

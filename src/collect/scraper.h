@@ -12,6 +12,7 @@
 #include "base/worker_pool.h"
 #include "collect/http_client.h"
 #include "collect/job.h"
+#include "collect/subtractor.h"
 
 namespace ingle {
 
@@ -20,15 +21,17 @@ struct Scraped {
   SeriesKey series;
   Timing timing;
   std::string_view pprof;
+  bool validated = false;  // The delta has read all of it.
 };
 
 struct EndpointHealth {
   std::optional<Nanos> last_scrape;
   std::string last_error;  // Empty if the last scrape worked.
+  size_t state_bytes = 0;
 };
 
 struct TargetHealth {
-  Target target;
+  std::shared_ptr<const Target> target;
   std::vector<EndpointHealth> endpoints;  // In the order of the target's.
 };
 
@@ -39,7 +42,7 @@ class Scraper {
   // Called on several threads at once. A failure is shown as the endpoint's last error.
   using Sink = std::function<Status(const Scraped&)>;
 
-  Scraper(Sink sink, const Limits& limits, const Clock& clock, Metrics& metrics);
+  Scraper(Sink sink, DeltaMonitor& monitor, const Limits& limits, const Clock& clock, Metrics& metrics);
   // Drops the requests in progress, and delivers the answers that have arrived.
   ~Scraper();
 
@@ -64,6 +67,7 @@ class Scraper {
   void record(Poll& poll, Nanos requested, const Status& status);
 
   const Sink sink_;
+  DeltaMonitor& monitor_;
   const Limits limits_;
   const Clock& clock_;
   Metrics& metrics_;

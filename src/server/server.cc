@@ -3,31 +3,32 @@
 #include "base/log.h"
 #include "server/api/queries.h"
 #include "server/api/status.h"
+#include "server/ingest/batch.h"
 #include "server/ingest/pyroscope.h"
 #include "server/page.h"
 #include "store/sqlite/catalog.h"
 
 namespace ingle {
 
-Server::Server(std::unique_ptr<Catalog> catalog, const Limits& limits, const Clock& clock)
+Server::Server(std::unique_ptr<Catalog> catalog, const Options& options, const Limits& limits, const Clock& clock)
     : store_(std::move(catalog)),
       intake_(store_, limits, metrics_),
-      scraper_([this](const Scraped& scraped) { return intake_.add_scraped(scraped); }, limits, clock, metrics_) {}
+      collector_([this](const Scraped& scraped) { return intake_.add_scraped(scraped); }, options.method,
+                 options.data_folder, limits, clock, metrics_) {}
 
-Result<std::unique_ptr<Server>> Server::start(const std::string& data_folder, std::string_view listen_address,
-                                              const Config& config, const Clock& clock) {
-  INGLE_ASSIGN(const std::vector<Target> targets, static_targets(config.jobs, config.limits));
-  INGLE_ASSIGN(Listener listener, listen_on(listen_address));
-  INGLE_ASSIGN(std::unique_ptr<Catalog> catalog, open_sqlite_catalog(data_folder));
-  std::unique_ptr<Server> server(new Server(std::move(catalog), config.limits, clock));
+Result<std::unique_ptr<Server>> Server::start(const Options& options, const Config& config, const Clock& clock) {
+  INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
+  INGLE_ASSIGN(std::unique_ptr<Catalog> catalog, open_sqlite_catalog(options.data_folder));
+  std::unique_ptr<Server> server(new Server(std::move(catalog), options, config.limits, clock));
   server->url_ = listener.url;
-  server->scraper_.set_targets(targets);
+  INGLE_TRY(server->collector_.start(config));
 
   Routes routes;
   add_page_routes(routes);
-  add_status_routes(routes, server->metrics_, server->scraper_);
+  add_status_routes(routes, server->metrics_, server->collector_, nullptr);
   add_query_routes(routes, server->store_, config.limits, clock);
   add_pyroscope_routes(routes, server->intake_, clock);
+  add_batch_route(routes, server->intake_);
   INGLE_ASSIGN(server->http_,
                HttpServer::start(std::move(listener.socket), std::move(routes), config.limits, server->metrics_));
   if (!listener.loopback) log_warning("other machines can reach this server, and it asks them for no credentials");

@@ -45,14 +45,29 @@ Result<StoredTrees> Snapshot::trees(TreePair ids) {
 }
 
 // There is no writer thread: whoever finds no commit under way commits for everyone who is waiting.
-Result<Receipt> Store::add(const Upload& upload) {
-  if (!upload.timing.is_valid()) return fail(Fault::kBadInput, "the profile's time is not between 1970 and 2115");
-  Waiter self{&upload};
+std::vector<Result<Receipt>> Store::add_all(std::span<const Upload> uploads) {
+  std::vector<Waiter> waiters;
+  waiters.reserve(uploads.size());
   std::unique_lock lock(mutex_);
-  waiting_.push_back(&self);
-  committed_.wait(lock, [&] { return self.outcome || !committing_; });
-  if (self.outcome) return std::move(*self.outcome);
+  for (const Upload& upload : uploads) {
+    Waiter& waiter = waiters.emplace_back(Waiter{&upload});
+    if (upload.timing.is_valid()) {
+      waiting_.push_back(&waiter);
+    } else {
+      waiter.outcome = fail(Fault::kBadInput, "the profile's time is not between 1970 and 2115");
+    }
+  }
+  std::vector<Result<Receipt>> outcomes;
+  for (Waiter& waiter : waiters) {
+    committed_.wait(lock, [&] { return waiter.outcome || !committing_; });
+    if (!waiter.outcome) commit_waiting(lock);
+    outcomes.push_back(std::move(*waiter.outcome));
+  }
+  return outcomes;
+}
 
+// The lock is released for the commit itself.
+void Store::commit_waiting(std::unique_lock<std::mutex>& lock) {
   const std::vector<Waiter*> batch = std::exchange(waiting_, {});
   std::vector<const Upload*> uploads;
   uploads.reserve(batch.size());
@@ -64,7 +79,6 @@ Result<Receipt> Store::add(const Upload& upload) {
   committing_ = false;
   for (size_t i = 0; i < batch.size(); ++i) batch[i]->outcome = std::move(outcomes[i]);
   committed_.notify_all();
-  return std::move(*self.outcome);
 }
 
 // If a batch fails, each upload gets a try of its own, so that one bad service does not cost the others.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "store/catalog.h"
@@ -40,7 +41,8 @@ class Store {
   explicit Store(std::unique_ptr<Catalog> catalog) : catalog_(std::move(catalog)) {}
 
   // Returns when the upload is on disk and visible. Uploads that arrive together share one commit.
-  Result<Receipt> add(const Upload& upload);
+  Result<Receipt> add(const Upload& upload) { return add_all({&upload, 1}).front(); }
+  std::vector<Result<Receipt>> add_all(std::span<const Upload> uploads);
 
   Result<Snapshot> read();
 
@@ -50,6 +52,7 @@ class Store {
     std::optional<Result<Receipt>> outcome;
   };
 
+  void commit_waiting(std::unique_lock<std::mutex>& lock);
   std::vector<Result<Receipt>> commit(const std::vector<const Upload*>& uploads);
 
   std::unique_ptr<Catalog> catalog_;

@@ -80,9 +80,9 @@ func TestCommandsOnRealProfiles(t *testing.T) {
 		}
 	})
 
-	t.Run("delta orders its inputs, and both methods agree", func(t *testing.T) {
+	t.Run("delta orders its inputs, and the methods agree", func(t *testing.T) {
 		reports := map[string]topReport{}
-		for _, method := range []string{"fast", "reference"} {
+		for _, method := range []string{"fast", "reference", "compare"} {
 			out := t.TempDir()
 			ingle("delta", heaps[2], heaps[0], heaps[3], heaps[1], "--out-dir", out, "--method", method).succeeded(t)
 			if got, want := allocated(filepath.Join(out, "2.pb.gz")), allocated(heaps[2])-allocated(heaps[1]); got != want {

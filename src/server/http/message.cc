@@ -41,6 +41,7 @@ Response error_response(const Error& error, ErrorStyle style) {
       return error_response(413, "too_large", error.message, style);
     case Fault::kUnavailable:
       return error_response(503, "unavailable", error.message, style);
+    case Fault::kCheckFailed:
     case Fault::kInternal:
       break;
   }

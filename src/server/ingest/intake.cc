@@ -11,21 +11,28 @@ constexpr Metric kProfiles{"ingle_profiles_total", Metric::kCounter,
 
 }  // namespace
 
-Status Intake::add(std::string_view source, const Upload& upload) {
-  INGLE_TRY(check_labels(upload.series.labels, limits_));
-  const Result<Receipt> receipt = store_.add(upload);
-  const std::string_view result = !receipt ? "failed" : *receipt == Receipt::kStored ? "stored" : "resend";
-  metrics_.add(kProfiles, {{"source", source}, {"result", result}});
-  INGLE_TRY(receipt);
-  return {};
+Result<Upload> Intake::read(const Scraped& scraped) const {
+  INGLE_TRY(check_labels(scraped.series.labels, limits_));
+  INGLE_ASSIGN(Profile profile, read_pprof(scraped.pprof, limits_));
+  return Upload{.series = scraped.series,
+                .timing = scraped.timing,
+                .body_hash = fingerprint(scraped.pprof),
+                .profile = std::move(profile)};
+}
+
+std::vector<Status> Intake::add_all(std::string_view source, std::span<const Upload> uploads) {
+  std::vector<Status> outcomes;
+  for (const Result<Receipt>& receipt : store_.add_all(uploads)) {
+    const std::string_view result = !receipt ? "failed" : *receipt == Receipt::kStored ? "stored" : "resend";
+    metrics_.add(kProfiles, {{"source", source}, {"result", result}});
+    outcomes.push_back(receipt ? Status() : Failure(receipt.error()));
+  }
+  return outcomes;
 }
 
 Status Intake::add_scraped(const Scraped& scraped) {
-  INGLE_ASSIGN(Profile profile, read_pprof(scraped.pprof, limits_));
-  return add("scrape", {.series = scraped.series,
-                        .timing = scraped.timing,
-                        .body_hash = fingerprint(scraped.pprof),
-                        .profile = std::move(profile)});
+  INGLE_ASSIGN(const Upload upload, read(scraped));
+  return add("scrape", upload);
 }
 
 }  // namespace ingle

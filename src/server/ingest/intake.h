@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "base/limits.h"
 #include "base/metrics.h"
 #include "collect/scraper.h"
@@ -14,8 +17,12 @@ class Intake {
 
   const Limits& limits() const { return limits_; }
 
+  // Parses a profile from our own scraper or agent, and checks it against the limits.
+  Result<Upload> read(const Scraped& scraped) const;
+
   // `source` names the protocol in metrics.
-  Status add(std::string_view source, const Upload& upload);
+  Status add(std::string_view source, const Upload& upload) { return add_all(source, {&upload, 1}).front(); }
+  std::vector<Status> add_all(std::string_view source, std::span<const Upload> uploads);
 
   Status add_scraped(const Scraped& scraped);
 

@@ -92,6 +92,7 @@ Result<std::string> name_profile(const Profile& profile, std::string_view sample
 
 Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now) {
   INGLE_ASSIGN(SeriesKey series, parse_name(request.parameter("name")));
+  INGLE_TRY(check_labels(series.labels, limits));
   StatedTimes stated;
   INGLE_ASSIGN(stated.from, time_parameter(request, "from", now));
   INGLE_ASSIGN(stated.until, time_parameter(request, "until", now));

@@ -17,7 +17,8 @@ constexpr const char* kSettings = R"(
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA secure_delete = OFF;
-  PRAGMA journal_size_limit = 33554432;
+  PRAGMA wal_autocheckpoint = 256;
+  PRAGMA journal_size_limit = 8388608;
 )";
 
 // AUTOINCREMENT keeps an id from ever being used twice. A profile's id is thereby its place in the order of commits,
@@ -79,9 +80,7 @@ Status check_format(const std::string& folder, const std::string& marker) {
 }  // namespace
 
 Result<Descriptor> claim_folder(const std::string& folder) {
-  INGLE_TRY(make_folder(folder));
-  INGLE_TRY(check_writable(folder));
-  INGLE_ASSIGN(Descriptor lock, lock_folder(folder));
+  INGLE_ASSIGN(Descriptor lock, own_folder(folder));
   const std::string marker = folder + "/FORMAT";
   INGLE_TRY(path_exists(marker) ? check_format(folder, marker)
                                 : write_file_durably(marker, fmt::format("{}{}\n", kFormatPrefix, kStorageFormat)));

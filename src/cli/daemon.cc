@@ -1,0 +1,60 @@
+#include "cli/daemon.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "base/files.h"
+#include "base/log.h"
+
+namespace ingle {
+namespace {
+
+Result<std::optional<Nanos>> duration_flag(std::string_view name, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  INGLE_ASSIGN(const Nanos length, in_context(name, parse_duration(text)));
+  return length;
+}
+
+// Each connection and each scrape takes a descriptor, and the usual soft limit is 1,024.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+sigset_t awaited_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  return signals;
+}
+
+}  // namespace
+
+Result<Config> read_config(const ScrapeOptions& options) {
+  ScrapeFlags flags{options.config_file, options.scrapes};
+  INGLE_ASSIGN(flags.interval, duration_flag("--scrape-interval", options.interval));
+  INGLE_ASSIGN(flags.cpu_duration, duration_flag("--cpu-duration", options.cpu_duration));
+  return load_config(flags);
+}
+
+// Threads inherit the mask, so all of them leave these signals to sigwait().
+void prepare_process() {
+  raise_descriptor_limit();
+  std::signal(SIGPIPE, SIG_IGN);
+  const sigset_t signals = awaited_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+void run_until_stopped(std::string_view who, std::string_view url, const ScrapeOptions& options, Collector& collector) {
+  if (const Status told = write_file("-", fmt::format("{} is listening on {}\n", who, url)); !told) {
+    log_warning(told.error().message);
+  }
+  const sigset_t signals = awaited_signals();
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) collector.reload(read_config(options));
+}
+
+}  // namespace ingle

@@ -1,0 +1,79 @@
+#include "server/ingest/batch.h"
+
+#include <fmt/core.h>
+
+#include "base/gzip.h"
+#include "base/text.h"
+#include "collect/forward/batch.h"
+
+namespace ingle {
+namespace {
+
+// Profiles share a commit until they have about this many bytes, uncompressed. That bounds a batch's memory.
+constexpr size_t kBytesPerCommit = 4 * kMiB;
+
+class BatchReader {
+ public:
+  explicit BatchReader(Intake& intake) : intake_(intake) {}
+
+  // A failure means that the whole batch should be sent again. What was stored by then counts once.
+  Result<BatchAnswer> store(const std::vector<BatchEntry>& entries) {
+    for (const BatchEntry& entry : entries) {
+      if (const Status queued = queue(entry); !queued) refuse(entry.series, queued.error());
+      if (queued_bytes_ >= kBytesPerCommit) INGLE_TRY(commit());
+    }
+    INGLE_TRY(commit());
+    return std::move(answer_);
+  }
+
+ private:
+  Status queue(const BatchEntry& entry) {
+    if (entry.series.name.empty()) return fail(Fault::kUsage, "the profile has no name");
+    INGLE_ASSIGN(const std::string_view pprof, gzip_.expand(entry.pprof, intake_.limits().max_profile_bytes));
+    INGLE_ASSIGN(Upload upload, intake_.read({entry.series, entry.timing, pprof}));
+    queued_.push_back(std::move(upload));
+    queued_bytes_ += pprof.size();
+    return {};
+  }
+
+  Status commit() {
+    const std::vector<Status> outcomes = intake_.add_all("agent", queued_);
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      if (outcomes[i]) {
+        ++answer_.accepted;
+        continue;
+      }
+      const Error& error = outcomes[i].error();
+      if (error.fault == Fault::kUnavailable || error.fault == Fault::kInternal) return Failure(error);
+      refuse(queued_[i].series, error);
+    }
+    queued_.clear();
+    queued_bytes_ = 0;
+    return {};
+  }
+
+  void refuse(const SeriesKey& series, const Error& error) {
+    answer_.refusals.push_back(fmt::format("{} of {} at {}: {}", in_quotes(series.name),
+                                           in_quotes(label_value(series.labels, kServiceLabel)),
+                                           in_quotes(label_value(series.labels, "instance")), error.message));
+  }
+
+  Intake& intake_;
+  Gzip gzip_;
+  std::vector<Upload> queued_;
+  size_t queued_bytes_ = 0;
+  BatchAnswer answer_;
+};
+
+}  // namespace
+
+void add_batch_route(Routes& routes, Intake& intake) {
+  const auto handle = [&intake](const Request& request) -> Result<Response> {
+    INGLE_ASSIGN(const std::vector<BatchEntry> entries, decode_batch(request.body));
+    INGLE_ASSIGN(const BatchAnswer answer, BatchReader(intake).store(entries));
+    return Response{200, "application/x-protobuf", encode_answer(answer)};
+  };
+  routes.push_back({"POST", std::string(kBatchPath), Lane::kUpload, handle});
+}
+
+}  // namespace ingle

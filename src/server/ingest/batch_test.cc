@@ -1,0 +1,72 @@
+#include "server/ingest/batch.h"
+
+#include "base/testing/results.h"
+#include "base/testing/temporary_folder.h"
+#include "collect/forward/batch.h"
+#include "formats/pprof.h"
+#include "store/sqlite/catalog.h"
+#include "store/sqlite/folder.h"
+#include "store/testing/uploads.h"
+
+namespace ingle {
+namespace {
+
+using testing::fails_with;
+using testing::must;
+using testing::Stacks;
+
+class BatchRouteTest : public ::testing::Test {
+ protected:
+  BatchRouteTest() { add_batch_route(routes_, intake_); }
+
+  Result<BatchAnswer> post(const std::string& body) {
+    INGLE_ASSIGN(const Response response, routes_[0].handle({.body = body}));
+    return decode_answer(response.body);
+  }
+
+  Store& store() { return store_; }
+  void run_sql(const char* sql) { must(must(sqlite::open_head(folder_.path()))->script(sql)); }
+
+ private:
+  testing::TemporaryFolder folder_;
+  Metrics metrics_;
+  Store store_{must(open_sqlite_catalog(folder_.path()))};
+  Intake intake_{store_, {}, metrics_};
+  Routes routes_;
+};
+
+const SeriesKey kSeries{.labels = {{"service_name", "shop"}, {"odd", "a,b}=\""}}, .name = "mutex"};
+const Timing kTiming{testing::kEpoch, 30 * kSecond, 10 * kSecond};
+
+std::string entry_of(const std::string& stack, const SeriesKey& series = kSeries, const Timing& timing = kTiming) {
+  return encode_batch({series, timing, write_pprof(testing::profile_of({{stack, 1}}))});
+}
+
+TEST_F(BatchRouteTest, StoresTheGoodEntriesOnceAndAccountsForTheRest) {
+  const std::string batch = entry_of("a") + encode_batch({kSeries, kTiming, "\x0a\x05"}) +
+                            entry_of("nameless", {.name = "cpu"}) + entry_of("timeless", kSeries, {}) + entry_of("b");
+  must(post(batch));
+  const BatchAnswer answer = must(post(batch));
+  EXPECT_EQ(answer.accepted, 2U);
+  ASSERT_EQ(answer.refusals.size(), 3U);
+  EXPECT_TRUE(answer.refusals[0].starts_with("\"mutex\" of \"shop\" at \"\": at byte 0: "));
+  EXPECT_EQ(must(testing::stored_stacks(store())), (Stacks{{"a", 1}, {"b", 1}}));
+  EXPECT_EQ(must(must(store().read()).list_series(kDefaultTenant, "", {0, kMaxTime})).at(0).labels, kSeries.labels);
+}
+
+TEST_F(BatchRouteTest, AFailingStoreIsNoRefusal) {
+  run_sql("CREATE TRIGGER full BEFORE INSERT ON profiles BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+  EXPECT_EQ(post(entry_of("a") + entry_of("b")).error().fault, Fault::kUnavailable);
+}
+
+TEST_F(BatchRouteTest, ADamagedOrOverlongBatchStoresNothing) {
+  const std::string entry = entry_of("a");
+  EXPECT_TRUE(fails_with(post(entry + entry.substr(0, 9)), "in the batch: at byte"));
+  std::string overlong;
+  for (size_t i = 0; i <= kMaxBatchEntries; ++i) overlong += entry;
+  EXPECT_TRUE(fails_with(post(overlong), "over the limit of 256"));
+  EXPECT_TRUE(must(testing::stored_stacks(store())).empty());
+}
+
+}  // namespace
+}  // namespace ingle
