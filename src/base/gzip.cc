@@ -4,21 +4,13 @@
 
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
-#include <libdeflate.h>
 
 #include <algorithm>
-#include <new>
+
+#include "base/gzip_codec.h"
 
 namespace ingle {
 namespace {
-
-// The size in a trailer is believed up to this many times the input. Profiles expand about 3 to 10 times.
-constexpr uint64_t kPlausibleExpansion = 32;
-
-// Level 1 is much the fastest, but on long inputs it comes out a tenth larger than other libraries' default.
-constexpr size_t kLongInputBytes = 256 << 10;
-constexpr int kShortInputLevel = 1;
-constexpr int kLongInputLevel = 2;
 
 Failure too_large(uint64_t max_bytes) {
   return fail(Fault::kTooLarge,
@@ -28,25 +20,6 @@ Failure too_large(uint64_t max_bytes) {
 Failure broken(size_t position, std::string_view cause) {
   return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position, cause));
 }
-
-// Memory that is not initialised, so that room which is never used costs nothing.
-class Room {
- public:
-  // Does not keep the content.
-  void reserve(size_t size) {
-    if (bytes_ && size <= size_) return;
-    const size_t generous = size + size / 4;  // The next profile is usually a little larger.
-    bytes_ = std::make_unique_for_overwrite<char[]>(generous);
-    size_ = generous;
-  }
-
-  char* data() { return bytes_.get(); }
-  size_t size() const { return size_; }
-
- private:
-  std::unique_ptr<char[]> bytes_;
-  size_t size_ = 0;
-};
 
 // Expands an input without keeping the result, so that a bomb is refused before it takes any memory.
 class Survey {
@@ -104,81 +77,27 @@ class Survey {
   uint8_t discarded_[256 << 10] = {};
 };
 
-// The expanded size of the last member, if the input is whole.
-uint64_t size_in_trailer(std::string_view input) {
-  uint64_t size = 0;
-  for (size_t i = 1; i <= std::min<size_t>(4, input.size()); ++i) {
-    size = size << 8 | static_cast<uint8_t>(input[input.size() - i]);
-  }
-  return size;
-}
-
-using Decompressor = std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>;
-using Compressor = std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>;
-
 }  // namespace
 
-bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
+bool is_gzip(std::string_view bytes) { return bytes.starts_with(kGzipMagic); }
 
-// The codecs are made on first use, since most users go in only one direction.
-struct Gzip::State {
-  Decompressor decompressor{nullptr, libdeflate_free_decompressor};
-  Compressor short_compressor{nullptr, libdeflate_free_compressor};
-  Compressor long_compressor{nullptr, libdeflate_free_compressor};
-  Room expanded;
-  Room compressed;
-
-  // Fails with the position of the first member that is damaged or does not fit.
-  tl::expected<std::string_view, size_t> try_to_expand(std::string_view input, uint64_t max_bytes) {
-    if (!decompressor) decompressor.reset(libdeflate_alloc_decompressor());
-    if (!decompressor) throw std::bad_alloc();
-    const size_t room = std::min<uint64_t>(expanded.size(), max_bytes);
-    size_t written = 0;
-    for (size_t read = 0; read < input.size();) {
-      size_t member_in = 0;
-      size_t member_out = 0;
-      if (libdeflate_gzip_decompress_ex(decompressor.get(), &input[read], input.size() - read,
-                                        expanded.data() + written, room - written, &member_in,
-                                        &member_out) != LIBDEFLATE_SUCCESS) {
-        return tl::unexpected(read);
-      }
-      read += member_in;
-      written += member_out;
-    }
-    return std::string_view(expanded.data(), written);
-  }
-
-  libdeflate_compressor* compressor_for(size_t size) {
-    if (!short_compressor) short_compressor.reset(libdeflate_alloc_compressor(kShortInputLevel));
-    if (!long_compressor) long_compressor.reset(libdeflate_alloc_compressor(kLongInputLevel));
-    if (!short_compressor || !long_compressor) throw std::bad_alloc();
-    return (size < kLongInputBytes ? short_compressor : long_compressor).get();
-  }
-};
+struct Gzip::State : GzipCodec {};
 
 Gzip::Gzip() : state_(std::make_unique<State>()) {}
 Gzip::~Gzip() = default;
 
 Result<std::string_view> Gzip::expand(std::string_view input, uint64_t max_bytes) {
   if (!is_gzip(input)) return input.size() <= max_bytes ? Result<std::string_view>(input) : too_large(max_bytes);
-  const uint64_t claimed = size_in_trailer(input);
-  const bool plausible = claimed <= std::min(max_bytes, kPlausibleExpansion * input.size());
-  state_->expanded.reserve(plausible ? claimed : 0);
-  if (const auto result = state_->try_to_expand(input, max_bytes)) return *result;
+  GzipCodec::Expansion result = state_->expand(input, likely_expanded_size(input, max_bytes), max_bytes);
+  if (result.end == GzipCodec::Expansion::kDone) return result.bytes;
 
   INGLE_ASSIGN(const uint64_t size, std::make_unique<Survey>(input, max_bytes)->expanded_size());
-  state_->expanded.reserve(size);
-  const auto result = state_->try_to_expand(input, max_bytes);
-  if (!result) return broken(result.error(), "the gzip member that starts here is damaged");
-  return *result;
+  result = state_->expand(input, size, max_bytes);
+  if (result.end == GzipCodec::Expansion::kDone) return result.bytes;
+  return broken(result.member, "the gzip member that starts here is damaged");
 }
 
-std::string_view Gzip::compress(std::string_view input) {
-  libdeflate_compressor* compressor = state_->compressor_for(input.size());
-  Room& out = state_->compressed;
-  // A delta may be of any size up to that of the expanded profile, and should not have to allocate when it varies.
-  out.reserve(libdeflate_gzip_compress_bound(compressor, std::max(input.size(), state_->expanded.size())));
-  return {out.data(), libdeflate_gzip_compress(compressor, input.data(), input.size(), out.data(), out.size())};
-}
+// A delta may be of any size up to that of the expanded profile.
+std::string_view Gzip::compress(std::string_view input) { return state_->compress(input, state_->room_to_expand()); }
 
 }  // namespace ingle
