@@ -1,0 +1,3 @@
+module ingle/tests/library
+
+go 1.19
