@@ -136,6 +136,17 @@ test("a failure keeps the last view, and a slow answer does not replace a newer 
   assert.equal(await page.getByRole("alert").count(), 0);
 });
 
+test("a request that hangs ends in a message", async (t) => {
+  const { explorer, page } = await openShop(t);
+  await page.clock.install();
+  const held = new Promise<Route>((resolve) => void page.route(/flamegraph.*n1/, resolve));
+  await explorer.narrow("node", "n1");
+  await held;
+  await page.clock.fastForward("02:01");
+  await expectText(page.getByRole("alert"), /did not answer within 120 seconds/);
+  await expectText(explorer.caption, /2 profiles/);
+});
+
 test("a link with a mistake or without data says so", async (t) => {
   const { server, explorer, page } = await openShop(t);
   await page.goto(`${server}/?from=last-tuesday`);

@@ -55,8 +55,28 @@ function routeUrl(route: string, parameters: Parameters): string {
   return `api/v1/${route}?${new URLSearchParams(parameters).toString()}`;
 }
 
+/** Without a limit, one request that hangs would end the live refresh unnoticed. */
+const TIMEOUT_SECONDS = 120;
+
 async function get<T>(route: string, parameters: Parameters, signal: AbortSignal): Promise<T> {
-  const response = await fetch(routeUrl(route, parameters), { signal }).catch((cause: unknown) => {
+  const request = new AbortController();
+  const cancel = () => request.abort();
+  const timer = setTimeout(cancel, TIMEOUT_SECONDS * 1000);
+  signal.addEventListener("abort", cancel);
+  try {
+    signal.throwIfAborted();
+    return await fetchJson<T>(routeUrl(route, parameters), request.signal);
+  } catch (cause) {
+    if (!request.signal.aborted || signal.aborted) throw cause;
+    throw new Error(`The server did not answer within ${TIMEOUT_SECONDS} seconds.`, { cause });
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+  }
+}
+
+async function fetchJson<T>(url: string, signal: AbortSignal): Promise<T> {
+  const response = await fetch(url, { signal }).catch((cause: unknown) => {
     throw new Error("The server cannot be reached.", { cause });
   });
   // A proxy in front of the server may answer with anything.
