@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/out_of_memory.h"
 #include "collect/feed.h"
 
 namespace ingle {
@@ -130,7 +131,7 @@ void Scraper::request(const std::shared_ptr<Poll>& poll) {
     Result<std::string> answer = body_of_success(std::move(got));
     if (!answer) return record(*poll, requested, Failure(answer.error()));
     workers_.submit([this, poll, requested, body = std::move(*answer)] {
-      record(*poll, requested, deliver(*poll, body, requested));
+      record(*poll, requested, catching_out_of_memory([&] { return deliver(*poll, body, requested); }));
     });
   });
 }

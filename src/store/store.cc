@@ -2,21 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/out_of_memory.h"
 #include "store/batch.h"
 
 namespace ingle {
-namespace {
-
-// An exception would leave the other uploads of the batch waiting for ever.
-Result<std::vector<Receipt>> try_batch(Catalog& catalog, TreeCache& cache, std::span<const Upload* const> uploads) {
-  try {
-    return commit_batch(catalog, cache, uploads);
-  } catch (const std::bad_alloc&) {
-    return fail(Fault::kUnavailable, "there is not enough memory to store the profile");
-  }
-}
-
-}  // namespace
 
 Result<std::vector<Series>> Snapshot::list_series(std::string_view tenant, std::string_view service, TimeRange range) {
   INGLE_ASSIGN(const std::vector<SeriesRow> rows, reader_->list_series(tenant, service, range));
@@ -83,7 +72,7 @@ void Store::commit_waiting(std::unique_lock<std::mutex>& lock) {
 
 // If a batch fails, each upload gets a try of its own, so that one bad service does not cost the others.
 std::vector<Result<Receipt>> Store::commit(const std::vector<const Upload*>& uploads) {
-  const auto together = try_batch(*catalog_, trees_, uploads);
+  const auto together = catching_out_of_memory([&] { return commit_batch(*catalog_, trees_, uploads); });
   if (together) return {together->begin(), together->end()};
   if (uploads.size() == 1) return {Failure(together.error())};
   std::vector<Result<Receipt>> outcomes;

@@ -4,6 +4,7 @@
 
 #include "base/gzip.h"
 #include "base/log.h"
+#include "base/out_of_memory.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -61,16 +62,13 @@ bool Exchange::skips_body() const {
 }
 
 void Exchange::handle() {
-  try {
-    const Status decoded = decode_body();
-    Result<Response> response = decoded ? route_->handle(request_) : Failure(decoded.error());
-    if (!response) return refuse(response.error());
-    compress_if_wanted(request_, *response);
-    response_ = std::move(*response);
-    release_body();
-  } catch (const std::bad_alloc&) {
-    refuse({Fault::kUnavailable, "there is not enough memory for this request"});
-  }
+  const Status handled = catching_out_of_memory([this]() -> Status {
+    INGLE_TRY(decode_body());
+    INGLE_ASSIGN(response_, route_->handle(request_));
+    compress_if_wanted(request_, *response_);
+    return {};
+  });
+  handled ? release_body() : refuse(handled.error());
 }
 
 void Exchange::refuse(const Error& error) {
