@@ -43,13 +43,15 @@ Status write_deltas(const std::vector<NamedBytes>& inputs, const std::string& ou
   bool has_baseline = false;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Result<delta::Step> step = in_context(inputs[i].name, subtract(inputs[i]));
+    const std::string path = fmt::format("{}/{}.pb.gz", out_dir, i);
+    const bool has_delta = step && step->outcome != delta::Outcome::kBaseline;
+    if (!has_delta && i > 0) remove_file(path);  // One from an earlier run would count this time twice.
     if (!step) {
       note_failure(step.error());
       continue;
     }
     if (std::exchange(has_baseline, true)) warn_of(*step, inputs[i].name);
-    if (step->outcome == delta::Outcome::kBaseline) continue;
-    INGLE_TRY(write_file(fmt::format("{}/{}.pb.gz", out_dir, i), gzip.compress(step->profile)));
+    if (has_delta) INGLE_TRY(write_file(path, gzip.compress(step->profile)));
   }
   if (monitor.mismatches() > 0) {
     note_failure({Fault::kCheckFailed, "the methods differ on " + format_count(monitor.mismatches(), "profile")});

@@ -99,6 +99,7 @@ func TestCommandsOnRealProfiles(t *testing.T) {
 	t.Run("a damaged profile costs only its own delta", func(t *testing.T) {
 		whole := gunzip(must(os.ReadFile(heaps[1])))
 		cut, out := writeFile(t, "cut.pb", whole[:len(whole)-3]), t.TempDir()
+		ingle("delta", heaps[0], heaps[1], "--out-dir", out).succeeded(t) // Leaves a file that must not stay.
 		ingle("delta", heaps[0], cut, heaps[2], "--out-dir", out).refusedWith(t, 3, "cut.pb: at byte ")
 		if got, want := allocated(out), allocated(heaps[2])-allocated(heaps[0]); got != want {
 			t.Errorf("got %.0f bytes, want %.0f", got, want)
