@@ -29,6 +29,7 @@ lint_go() {
   say "gofmt and go vet"
   unformatted=$(project_files '*.go' | xargs gofmt -l)
   [[ -z $unformatted ]] || die "gofmt would change: $unformatted"
+  prepare_library_for_go
   for module in $(project_files '*/go.mod'); do
     (
       need_go_version "$(awk '$1 == "go" { print $2 }' "$module")"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./dev test: runs suites, each of which is a function suite_NAME in scripts/suites/.
 
-default_suites=(unit example web e2e browser)
+default_suites=(unit example web e2e browser library)
 
 run_tests() {
   local suite suites=("$@")
@@ -12,7 +12,7 @@ run_tests() {
   done
   for suite in "${suites[@]}"; do
     say "Testing: $suite"
-    "suite_$suite"
+    ("suite_$suite") # What a suite exports or puts on PATH stays its own.
   done
   say "Done: ${suites[*]}"
 }
