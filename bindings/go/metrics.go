@@ -36,7 +36,7 @@ func (m *Metrics) WriteTo(w io.Writer) (int64, error) {
 	const fast, reference = `{method="fast"}`, `{method="reference"}`
 	counter("ingle_delta_profiles_total", "Profiles that each method has been given.",
 		fast+count(&m.fast.profiles), reference+count(&m.reference.profiles))
-	counter("ingle_delta_seconds_total", "Time that each method has taken.",
+	counter("ingle_delta_seconds_total", "Elapsed time that each method has taken.",
 		fast+seconds(&m.fast.nanoseconds), reference+seconds(&m.reference.nanoseconds))
 	counter("ingle_delta_mismatches_total", "Profiles on which the two methods differed.", count(&m.mismatches))
 	counter("ingle_delta_restarts_total", "Cumulative profiles that began anew.", count(&m.restarts))

@@ -31,7 +31,7 @@ test_go_package() {
 suite_library() {
   need libgtest-dev:module:gtest binutils:program:readelf
   need_go
-  build_targets release library_test
+  build_targets release library_test ingle
   ctest --preset release --tests-regex '^library$'
   prepare_library_for_go
   test_go_package

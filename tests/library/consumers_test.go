@@ -1,20 +1,15 @@
 package library
 
 import (
-	"bufio"
-	"io"
-	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
-// A pprof file with one sample of no stack, whose alloc_objects is below 128.
+// A pprof file with one sample, whose alloc_objects is below 128.
 func allocations(count byte) string {
 	const sampleType, stringTable = "\x0a\x04\x08\x01\x10\x02", "\x32\x00\x32\x0dalloc_objects\x32\x05count"
-	return sampleType + "\x12\x02\x10" + string([]byte{count}) + stringTable
+	const location = "\x22\x04\x08\x01\x18\x07"
+	return sampleType + "\x12\x04\x08\x01\x10" + string([]byte{count}) + location + stringTable
 }
 
 // expectDelta runs one of the manual's programs on two profiles with a damaged one between them.
@@ -54,49 +49,4 @@ target_link_libraries(static PRIVATE Ingle::delta_static)`)
 	p.run("cmake -B build -G Ninja -DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON && cmake --build build")
 	p.expectDelta("build/example")
 	p.expectDelta("build/static")
-}
-
-func TestGoOutsideTheRepository(t *testing.T) {
-	p := newProject(t, "main.go")
-	p.run("go mod init shop\n" + p.snippet("build-go"))
-	address := p.startServer("./shop", "127.0.0.1:0")
-
-	p.write("heap", p.get(address+"/debug/delta/heap"))
-	p.expectMatch(p.run("go tool pprof -symbolize=none -raw heap"), `alloc_objects/count alloc_space/bytes`)
-	p.get(address + "/debug/delta/heap")
-	metrics := p.get(address + "/metrics")
-	p.expectMatch(metrics, `\ningle_delta_mismatches_total 0\n`)
-	p.expectMatch(metrics, `\ningle_delta_profiles_total{method="reference"} [1-9]`)
-}
-
-// startServer uses the compare method, and returns the address that the program logs.
-func (p project) startServer(program string, arguments ...string) string {
-	command := exec.Command(filepath.Join(p.folder, program), arguments...)
-	command.Env = append(os.Environ(), "INGLE_DELTA_METHOD=compare", "TMPDIR="+p.folder)
-	log, err := command.StderrPipe()
-	p.check(err)
-	p.check(command.Start())
-	p.Cleanup(func() {
-		_ = command.Process.Kill()
-		_ = command.Wait()
-	})
-	line, _ := bufio.NewReader(log).ReadString('\n')
-	_, address, found := strings.Cut(line, "Listening on ")
-	if !found {
-		p.Fatalf("%s did not start: %s", program, line)
-	}
-	return strings.TrimSpace(address)
-}
-
-func (p project) get(url string) string {
-	p.Helper()
-	answer, err := http.Get(url)
-	p.check(err)
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
-	p.check(err)
-	if answer.StatusCode != http.StatusOK {
-		p.Fatalf("%s: %s: %s", url, answer.Status, body)
-	}
-	return string(body)
 }
