@@ -78,7 +78,7 @@ type result struct {
 	sequence
 	samples             int // In the last profile.
 	plain, gzip         heat
-	library             *entry
+	library, goPackage  *entry
 	fastdeltaStateBytes int64
 	steadyAllocations   float64 // Per profile.
 	pathName            string
@@ -96,10 +96,11 @@ func measure(s sequence, workerProgram string) (r result, err error) {
 	defer w.stop()
 	fastdelta := fastdeltaPeer(s.kind)
 	r = result{
-		sequence: s,
-		plain:    newHeat(w, fastdelta, plain),
-		gzip:     newHeat(w, fastdelta, compressed),
-		library:  &entry{contender: libraryPeer(s.kind), in: plain},
+		sequence:  s,
+		plain:     newHeat(w, fastdelta, plain),
+		gzip:      newHeat(w, fastdelta, compressed),
+		library:   &entry{contender: libraryPeer(s.kind), in: plain},
+		goPackage: &entry{contender: goPackagePeer(), in: plain},
 	}
 	if err := r.runRounds(); err != nil {
 		return r, err
@@ -116,11 +117,12 @@ func measure(s sequence, workerProgram string) (r result, err error) {
 		return r, err
 	}
 	r.samples = len(last.Sample)
-	return r, verify(r.library.last.deltas, r.plain.best.last.deltas, r.plain.portable.last.deltas, r.gzip.best.last.deltas)
+	return r, verify(r.library.last.deltas, r.plain.best.last.deltas, r.plain.portable.last.deltas,
+		r.goPackage.last.deltas, r.gzip.best.last.deltas)
 }
 
 func (r *result) runRounds() error {
-	entries := append(r.plain.entries(), r.gzip.entries()...)
+	entries := slices.Concat(r.plain.entries(), []*entry{r.goPackage}, r.gzip.entries())
 	for _, e := range entries { // Sizes everybody's buffers.
 		if _, err := e.run(e.in); err != nil {
 			return err

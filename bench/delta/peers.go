@@ -12,6 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sys/unix"
+	"ingle/delta"
 )
 
 var cumulativeTypes = map[string][]pprofutils.ValueType{
@@ -80,10 +81,24 @@ func libraryPeer(kind string) *peer {
 	return newPeer(func() stream { return &libraryStream{cumulative: cumulativeTypes[kind]} })
 }
 
+// goPackagePeer runs Ingle's Go package in this process, through the same loop and the same call as fastdelta.
+func goPackagePeer() *peer {
+	return newPeer(func() stream {
+		computer, err := delta.NewComputer(delta.Options{Method: delta.Fast})
+		if err != nil {
+			panic(err) // These options are valid.
+		}
+		return computer
+	})
+}
+
 func (p *peer) run(in input) (outcome, error) {
 	runtime.GC() // Nobody pays for another's garbage.
 	var o outcome
 	s := p.newStream()
+	if closer, ok := s.(io.Closer); ok {
+		defer closer.Close()
+	}
 	for i, data := range in.profiles {
 		start := cpuTime()
 		if err := p.step(s, data, in.gzip); err != nil {

@@ -8,12 +8,12 @@ import (
 	"slices"
 )
 
-const rowFormat = "%-13s %7s |%9s %9s %7s %6s %8s |%9s %7s %6s %8s %5s |%9s %6s %5s %7s\n"
+const rowFormat = "%-13s %7s |%9s %9s %7s %6s %8s %6s |%9s %7s %6s %8s %5s |%9s %6s %5s %7s\n"
 
 func printHeading(pathName string) {
 	fmt.Printf("Median CPU milliseconds per profile; x is against fastdelta. Ingle's best path here: %s.\n\n", pathName)
-	fmt.Printf("%21s |%-43s |%-39s |%s\n", "", " uncompressed", " gzip in and out", " KB per stream")
-	fmt.Printf(rowFormat, "sequence", "samples", "pprof", "fastdelta", "Ingle", "x", "portable",
+	fmt.Printf("%21s |%-50s |%-39s |%s\n", "", " uncompressed", " gzip in and out", " KB per stream")
+	fmt.Printf(rowFormat, "sequence", "samples", "pprof", "fastdelta", "Ingle", "x", "portable", "Go",
 		"fastdelta", "Ingle", "x", "portable", "size", "fastdelta", "Ingle", "x", "scratch")
 }
 
@@ -24,6 +24,7 @@ func printResult(r result) {
 	ours := r.plain.best.last
 	fmt.Printf(rowFormat, r.name(), fmt.Sprint(r.samples),
 		millis(r.library), millis(r.plain.fastdelta), millis(r.plain.best), times(plainRatio(r)), times(portableRatio(r)),
+		times(goRatio(r)),
 		millis(r.gzip.fastdelta), millis(r.gzip.best), times(gzipRatio(r)), times(portableGzipRatio(r)),
 		fmt.Sprintf("%+.0f%%", 100*(gzipSizeRatio(r)-1)),
 		kilobytes(r.fastdeltaStateBytes), kilobytes(ours.stateBytes), times(stateRatio(r)), kilobytes(ours.scratchBytes))
@@ -31,6 +32,7 @@ func printResult(r result) {
 
 func plainRatio(r result) float64        { return r.plain.best.speedOver(r.plain.fastdelta) }
 func portableRatio(r result) float64     { return r.plain.portable.speedOver(r.plain.fastdelta) }
+func goRatio(r result) float64           { return r.goPackage.speedOver(r.plain.fastdelta) }
 func gzipRatio(r result) float64         { return r.gzip.best.speedOver(r.gzip.fastdelta) }
 func portableGzipRatio(r result) float64 { return r.gzip.portable.speedOver(r.gzip.fastdelta) }
 func gzipSizeRatio(r result) float64 {
@@ -64,6 +66,7 @@ var figures = []figure{
 	{"gzip_size_ratio", "at most 1.1", gzipSizeRatio, heap, highest},
 	{"state_ratio", "at least 2.5", stateRatio, anySequence, lowest},
 	{"steady_allocations", "0", allocations, anySequence, highest},
+	{"go_ratio", "at least 10", goRatio, heap, lowest},
 	{"portable_worst_ratio", "none", portableRatio, anySequence, lowest},
 	{"portable_heap_ratio", "none", portableRatio, sizeableHeap, lowest},
 	{"portable_gzip_ratio", "none", portableGzipRatio, heap, lowest},
@@ -77,15 +80,30 @@ func (f figure) of(results []result) float64 {
 			values = append(values, f.measure(r))
 		}
 	}
-	return math.Round(f.worst(values)*1000) / 1000
+	return f.worst(values)
 }
 
-func printSummary(results []result, asJSON bool) error {
-	fmt.Printf("\nEvery delta equals the pprof library's.\n\n%-22s %12s   %s\n", "worst case", "measured", "target")
-	summary := map[string]any{"path": results[0].pathName}
+// A reading is one line of the summary.
+type reading struct {
+	key, target string
+	value       float64
+}
+
+func worstCases(results []result) (readings []reading) {
 	for _, f := range figures {
-		summary[f.key] = f.of(results)
-		fmt.Printf("%-22s %12.10g   %s\n", f.key, f.of(results), f.target)
+		readings = append(readings, reading{f.key, f.target, f.of(results)})
+	}
+	return readings
+}
+
+func printSummary(readings []reading, pathName string, asJSON bool) error {
+	fmt.Print("\nEvery delta equals the pprof library's, and all of the agent's reached the server.\n\n")
+	fmt.Printf("%-22s %12s   %s\n", "worst case", "measured", "target")
+	summary := map[string]any{"path": pathName}
+	for _, r := range readings {
+		value := math.Round(r.value*1000) / 1000
+		summary[r.key] = value
+		fmt.Printf("%-22s %12.10g   %s\n", r.key, value, r.target)
 	}
 	if !asJSON {
 		return nil

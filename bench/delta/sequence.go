@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -33,6 +34,10 @@ func findSequences(folder string) ([]sequence, error) {
 		}
 	}
 	return sequences, nil
+}
+
+func heapOfSize(sequences []sequence, size string) sequence {
+	return sequences[slices.IndexFunc(sequences, func(s sequence) bool { return s.size == size && s.kind == "heap" })]
 }
 
 // An input is what a contender works through in one run.

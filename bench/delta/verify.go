@@ -10,7 +10,7 @@ import (
 )
 
 // verify checks that Ingle's deltas are the pprof library's, and that every way to get them gives the same bytes.
-func verify(library, best, portable, compressed [][]byte) error {
+func verify(library, best, portable, goPackage, compressed [][]byte) error {
 	for i := range library {
 		if err := sameProfile(best[i], library[i]); err != nil {
 			return fmt.Errorf("delta %d is not the pprof library's: %w", i+1, err)
@@ -19,8 +19,8 @@ func verify(library, best, portable, compressed [][]byte) error {
 		if err != nil {
 			return fmt.Errorf("compressed delta %d: %w", i+1, err)
 		}
-		if !bytes.Equal(best[i], portable[i]) || !bytes.Equal(best[i], expanded) {
-			return fmt.Errorf("delta %d depends on the path or on compression", i+1)
+		if !bytes.Equal(best[i], portable[i]) || !bytes.Equal(best[i], goPackage[i]) || !bytes.Equal(best[i], expanded) {
+			return fmt.Errorf("delta %d depends on the path, the language or compression", i+1)
 		}
 	}
 	return nil
