@@ -1,1 +1,1 @@
-ingle_folder(collect USES delta formats LIBRARIES PkgConfig::libcurl PkgConfig::yaml-cpp)
+ingle_folder(collect USES delta formats LIBRARIES PkgConfig::libcurl PkgConfig::re2 PkgConfig::yaml-cpp simdjson::simdjson)

@@ -7,6 +7,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "collect/discovery/candidate.h"
+#include "collect/discovery/target_list.h"
 #include "collect/settings.h"
 
 namespace ingle {
@@ -32,12 +34,6 @@ Limits read_limits(const Setting& map) {
 Schedule read_schedule(const Setting& map, const Schedule& inherited) {
   return {map["scrape_interval"].duration(inherited.interval), map["scrape_timeout"].duration(inherited.timeout),
           map["cpu_duration"].duration(inherited.cpu_duration)};
-}
-
-Labels read_labels(const Setting& map) {
-  Labels labels;
-  for (const auto& [name, value] : map.entries()) labels[name] = value.text();
-  return labels;
 }
 
 // Finds one of Go's profiles by Parca's name for it or by Go's own, or adds another.
@@ -80,7 +76,7 @@ TargetGroup read_group(const Setting& map, const Job& job, const Limits& limits)
   TargetGroup group{.labels = read_labels(map["labels"])};
   for (const Setting& address : map["targets"].items()) {
     group.addresses.push_back(address.text());
-    const auto target = make_target(job, group.addresses.back(), group.labels, limits);
+    const auto target = resolve(job, {group.addresses.back(), group.labels}, limits);
     if (!target) address.refuse(target.error().message);
   }
   return group;
@@ -100,6 +96,8 @@ Job read_job(const Setting& map, Job job, const Limits& limits) {
   job.http = read_http_options(map);
   job.path_prefix = map["profiling_config"]["path_prefix"].text();
   read_profiles(map["profiling_config"]["pprof_config"], job);
+  job.rules = read_relabel_rules(map["relabel_configs"]);
+  job.sources = read_sources(map);
   for (const Setting& group : map["static_configs"].items()) job.groups.push_back(read_group(group, job, limits));
   return job;
 }

@@ -54,6 +54,11 @@ class Transfer {
 #else
     set(CURLOPT_PROTOCOLS, static_cast<long>(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
+#if LIBCURL_VERSION_NUM >= 0x075700
+    set(CURLOPT_QUICK_EXIT, 1L);  // Ending a request must not wait for a name server.
+#endif
+    for (const std::string& header : request.headers) append(headers_, header);
+    if (request.stream) set_stream(request.stream);
     set_address(request.url, request.options.server_name);
     set_tls(request.options);
     if (request.body) set_body(*request.body);
@@ -90,11 +95,26 @@ class Transfer {
     append(headers_, "Expect:");  // Asking first would cost a round trip.
   }
 
+  // A stream may be silent for minutes, so probes tell a quiet peer from a lost one.
+  void set_stream(const std::function<bool(std::string_view)>& stream) {
+    stream_ = stream;
+    set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    set(CURLOPT_HEADERFUNCTION, &Transfer::receive_header);
+    set(CURLOPT_HEADERDATA, this);
+  }
+
+  void set_pem(CURLoption option, std::string pem) {
+    curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+    if (!pem.empty()) set(option, &blob);
+  }
+
   void set_tls(const HttpOptions& options) {
-    if (!options.ca_file.empty()) {
-      set(CURLOPT_CAINFO, options.ca_file.c_str());
-      set(CURLOPT_CAPATH, nullptr);  // Trust that file alone.
-    }
+    if (!options.ca_file.empty()) set(CURLOPT_CAINFO, options.ca_file.c_str());
+    if (!options.ca_file.empty() || !options.ca.empty()) set(CURLOPT_CAPATH, nullptr);  // Trust those alone.
+    set_pem(CURLOPT_CAINFO_BLOB, options.ca);
+    set_pem(CURLOPT_SSLCERT_BLOB, options.cert);
+    set_pem(CURLOPT_SSLKEY_BLOB, options.key);
     if (!options.cert_file.empty()) set(CURLOPT_SSLCERT, options.cert_file.c_str());
     if (!options.key_file.empty()) set(CURLOPT_SSLKEY, options.key_file.c_str());
     set(CURLOPT_SSL_VERIFYPEER, options.insecure_skip_verify ? 0L : 1L);
@@ -117,8 +137,23 @@ class Transfer {
     return {};
   }
 
+  int status() const {
+    long code = 0;
+    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &code);
+    return static_cast<int>(code);
+  }
+
+  bool is_streaming() const { return stream_ && status() / 100 == 2; }
+
+  static size_t receive_header(char* bytes, size_t /*always_one*/, size_t size, void* transfer) {
+    auto& self = *static_cast<Transfer*>(transfer);
+    const bool begins = trim({bytes, size}).empty() && self.is_streaming();
+    return !begins || self.stream_("") ? size : 0;
+  }
+
   static size_t receive(char* bytes, size_t /*always_one*/, size_t size, void* transfer) {
     auto& self = *static_cast<Transfer*>(transfer);
+    if (self.is_streaming()) return self.stream_({bytes, size}) ? size : 0;
     self.too_large_ = self.body_.size() + size > self.max_body_bytes_;
     if (self.too_large_) return 0;
     self.body_.append(bytes, size);
@@ -133,12 +168,11 @@ class Transfer {
     if (code == CURLE_COULDNT_CONNECT) return fail(Fault::kUnavailable, "cannot connect; is the process running?");
     if (code != CURLE_OK)
       return fail(Fault::kUnavailable, printable(error_[0] != 0 ? error_.data() : curl_easy_strerror(code)));
-    long status = 0;
-    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-    return HttpAnswer{static_cast<int>(status), std::move(body_)};
+    return HttpAnswer{status(), std::move(body_)};
   }
 
   HttpClient::Done done_;
+  std::function<bool(std::string_view)> stream_;
   uint64_t max_body_bytes_ = 0;
   Nanos timeout_ = 0;
   std::string body_;

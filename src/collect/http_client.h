@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "base/time.h"
@@ -20,6 +21,10 @@ struct HttpRequest {
   Nanos timeout = 0;                     // For the whole exchange.
   uint64_t max_body_bytes = 0;           // Of the answer.
   std::optional<std::string_view> body;  // Makes it a POST. It must last until the request is done.
+  std::vector<std::string> headers;      // "Name: value"
+  // If set, it gets the body of a 2xx answer piece by piece, and max_body_bytes does not cap that. The first piece is
+  // empty, and says that the answer has begun. Returning false ends the request with a failure.
+  std::function<bool(std::string_view piece)> stream;
 };
 
 struct HttpAnswer {

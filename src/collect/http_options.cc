@@ -34,9 +34,15 @@ void read_tls(const Setting& tls, HttpOptions& options) {
   options.ca_file = tls["ca_file"].readable_path();
   options.cert_file = tls["cert_file"].readable_path();
   options.key_file = tls["key_file"].readable_path();
+  options.ca = tls["ca"].text();
+  options.cert = tls["cert"].text();
+  options.key = tls["key"].text();
   options.server_name = tls["server_name"].text();
   options.insecure_skip_verify = tls["insecure_skip_verify"].flag(false);
   if (options.cert_file.empty() != options.key_file.empty()) tls.refuse("cert_file and key_file go together");
+  if (options.cert.empty() != options.key.empty()) tls.refuse("cert and key go together");
+  if (tls["ca"] && tls["ca_file"]) tls.refuse("give ca or ca_file, not both");
+  if (tls["cert"] && tls["cert_file"]) tls.refuse("give cert or cert_file, not both");
 }
 
 }  // namespace
@@ -48,6 +54,12 @@ HttpOptions read_http_options(const Setting& map) {
   options.proxy_url = map["proxy_url"].text();
   options.follow_redirects = map["follow_redirects"].flag(options.follow_redirects);
   return options;
+}
+
+Url read_url(const Setting& setting) {
+  const Result<Url> url = Url::parse(setting.text());
+  if (!url) setting.refuse(url.error().message);
+  return url.value_or(Url());
 }
 
 }  // namespace ingle

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "collect/url.h"
+
 namespace ingle {
 
 class Setting;
@@ -25,6 +27,9 @@ struct HttpOptions {
   std::string ca_file;
   std::string cert_file;
   std::string key_file;
+  std::string ca;  // These three are PEM text, in place of the files.
+  std::string cert;
+  std::string key;
   std::string server_name;  // The name that the certificate must have, if it is not the address's.
   bool insecure_skip_verify = false;
 
@@ -36,5 +41,7 @@ struct HttpOptions {
 
 // Reads Prometheus's keys for these (basic_auth, authorization, tls_config...) from a map.
 HttpOptions read_http_options(const Setting& map);
+
+Url read_url(const Setting& setting);
 
 }  // namespace ingle

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "collect/discovery/candidate.h"
 
 namespace ingle {
 namespace {
@@ -103,7 +104,8 @@ Result<std::vector<Target>> static_targets(const std::vector<Job>& jobs, const L
   for (const Job& job : jobs) {
     for (const TargetGroup& group : job.groups) {
       for (const std::string& address : group.addresses) {
-        INGLE_ASSIGN(targets.emplace_back(), make_target(job, address, group.labels, limits));
+        INGLE_ASSIGN(std::optional<Target> target, resolve(job, {address, group.labels}, limits));
+        if (target) targets.push_back(std::move(*target));
       }
     }
   }

@@ -9,6 +9,8 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "base/time.h"
+#include "collect/discovery/relabel.h"
+#include "collect/discovery/source_config.h"
 #include "collect/http_options.h"
 #include "collect/url.h"
 #include "profile/series.h"
@@ -44,6 +46,7 @@ std::vector<ProfileSource> go_profiles();
 struct TargetGroup {
   std::vector<std::string> addresses;  // "host:port", or a whole URL.
   Labels labels;
+  std::string origin;  // For messages: where a source of targets listed it.
 };
 
 struct Job {
@@ -56,6 +59,8 @@ struct Job {
   HttpOptions http;
   Labels labels;  // For targets that do not set them otherwise.
   std::vector<TargetGroup> groups;
+  std::vector<SourceConfig> sources;  // Where more targets are discovered.
+  std::vector<RelabelRule> rules;     // For static and discovered targets alike.
 };
 
 // The job for `--scrape NAME=URL`.
@@ -83,9 +88,10 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+// Takes the address and labels as they are. resolve() in discovery/candidate.h applies the job's rules first.
 Result<Target> make_target(const Job& job, std::string_view address, const Labels& labels, const Limits& limits);
 
-// The targets of all the jobs. Fails if two would store the same profile under the same labels.
+// The static targets of all the jobs, relabelled. Fails if two would store the same profile under the same labels.
 Result<std::vector<Target>> static_targets(const std::vector<Job>& jobs, const Limits& limits);
 
 }  // namespace ingle

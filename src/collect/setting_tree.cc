@@ -13,10 +13,6 @@ namespace {
 
 using Shape = SettingNode::Shape;
 
-// Aliases can refer to themselves, or multiply without end.
-constexpr int kMaxDepth = 64;
-constexpr size_t kMaxNodes = 2'000'000;
-
 Failure mistake(const YAML::Mark& place, std::string_view cause) {
   return fail(Fault::kUsage, fmt::format("line {}: {}", std::max(place.line, 0) + 1, cause));
 }
@@ -24,7 +20,9 @@ Failure mistake(const YAML::Mark& place, std::string_view cause) {
 class Expander {
  public:
   Result<SettingNode> expand(const YAML::Node& in, int depth) {
-    if (depth > kMaxDepth || ++nodes_ > kMaxNodes) return mistake(in.Mark(), "this is nested too deep, or too large");
+    if (depth > kMaxSettingDepth || ++nodes_ > kMaxSettingNodes) {
+      return mistake(in.Mark(), "this is nested too deep, or too large");
+    }
     SettingNode out{.line = in.Mark().line + 1};
     if (in.IsScalar()) {
       out.shape = Shape::kText;

@@ -1,4 +1,4 @@
-// YAML as plain data, with aliases expanded and `<<` merged.
+// YAML or JSON as plain data, with aliases expanded and `<<` merged.
 #pragma once
 
 #include <string>
@@ -20,7 +20,12 @@ struct SettingNode {
   std::vector<std::string> known_keys;  // Of a map: those that the reader has asked for.
 };
 
-// A failure starts with "line N: ".
+// Aliases can refer to themselves, or multiply without end.
+inline constexpr int kMaxSettingDepth = 64;
+inline constexpr size_t kMaxSettingNodes = 2'000'000;
+
+// A failure of either starts with "line N: ".
 Result<SettingNode> parse_yaml(std::string_view yaml);
+Result<SettingNode> parse_json(std::string_view json);
 
 }  // namespace ingle

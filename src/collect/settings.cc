@@ -46,6 +46,10 @@ std::optional<std::string> find_unknown_key(const SettingsFile& file, const Sett
 
 Setting::operator bool() const { return node_ != nullptr && node_->shape != Shape::kNull; }
 
+bool Setting::is_list() const { return node_ != nullptr && node_->shape == Shape::kList; }
+
+std::string Setting::place() const { return fmt::format("{} line {}", file_->path, line_); }
+
 Setting Setting::operator[](std::string_view key) const {
   if (*this && node_->shape != Shape::kMap) refuse("expected keys and values here, as in `key: value`");
   if (*this && node_->shape == Shape::kMap) {
@@ -101,9 +105,7 @@ Nanos Setting::duration(Nanos fallback) const {
 uint64_t Setting::amount(uint64_t fallback) const {
   if (!*this) return fallback;
   const std::string all = text();
-  const int shift = all.ends_with("KiB") ? 10 : all.ends_with("MiB") ? 20 : all.ends_with("GiB") ? 30 : 0;
-  const auto count = parse_integer(trim(std::string_view(all).substr(0, all.size() - (shift == 0 ? 0 : 3))));
-  if (count > 0 && *count <= (INT64_MAX >> shift)) return *count << shift;
+  if (const auto count = parse_amount(all)) return *count;
   refuse(fmt::format("{} is not a positive whole number, such as 4096 or 64MiB", in_quotes(all)));
   return fallback;
 }
@@ -132,7 +134,14 @@ void Setting::check(const Status& status) const {
 }
 
 Result<Settings> Settings::parse(std::string_view yaml, const std::string& path) {
-  Result<SettingNode> root = parse_yaml(yaml);
+  return from_tree(parse_yaml(yaml), path);
+}
+
+Result<Settings> Settings::parse_json(std::string_view json, const std::string& path) {
+  return from_tree(ingle::parse_json(json), path);
+}
+
+Result<Settings> Settings::from_tree(Result<SettingNode> root, const std::string& path) {
   if (!root) return fail(Fault::kUsage, fmt::format("{} {}", path, root.error().message));
   Settings settings;
   settings.file_ = std::make_shared<SettingsFile>(SettingsFile{path, std::move(*root)});
@@ -143,6 +152,10 @@ Setting Settings::root() const { return {file_.get(), &file_->root, 1, ""}; }
 
 Status Settings::status() const {
   if (auto unknown = find_unknown_key(*file_, file_->root)) return fail(Fault::kUsage, std::move(*unknown));
+  return status_of_known_keys();
+}
+
+Status Settings::status_of_known_keys() const {
   if (file_->mistake) return fail(Fault::kUsage, *file_->mistake);
   return {};
 }

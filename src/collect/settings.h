@@ -23,6 +23,12 @@ class Setting {
   // Present and not null.
   explicit operator bool() const;
 
+  // Present, even if null.
+  bool is_given() const { return node_ != nullptr; }
+  bool is_list() const;
+  // "FILE line N"
+  std::string place() const;
+
   // A key of a map. A key that nothing ever asks for is a mistake.
   Setting operator[](std::string_view key) const;
   // Of a map whose keys the user chooses.
@@ -60,13 +66,18 @@ class Settings {
  public:
   // `path` names the file in messages, and is the base of relative paths.
   static Result<Settings> parse(std::string_view yaml, const std::string& path);
+  static Result<Settings> parse_json(std::string_view json, const std::string& path);
 
   Setting root() const;
 
   // Call it after reading everything. An unknown key comes before other mistakes, since a misspelt key causes them.
   Status status() const;
+  // The same for another program's file, which may hold keys that we do not know.
+  Status status_of_known_keys() const;
 
  private:
+  static Result<Settings> from_tree(Result<SettingNode> root, const std::string& path);
+
   std::shared_ptr<SettingsFile> file_;
 };
 

@@ -64,4 +64,9 @@ bool is_url(std::string_view text) {
   return start.starts_with("http://") || start.starts_with("https://");
 }
 
+std::string host_and_port(std::string_view host, std::string_view port) {
+  const bool is_ipv6 = host.find(':') != std::string_view::npos;
+  return Url{.host = is_ipv6 ? fmt::format("[{}]", host) : std::string(host), .port = std::string(port)}.authority();
+}
+
 }  // namespace ingle

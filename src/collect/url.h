@@ -32,4 +32,7 @@ struct Url {
 
 bool is_url(std::string_view text);
 
+// Puts brackets around an IPv6 address. The port may be empty.
+std::string host_and_port(std::string_view host, std::string_view port);
+
 }  // namespace ingle
