@@ -105,11 +105,14 @@ TEST(Config, AFlagWinsOverGlobalAndAJobOverBoth) {
 TEST(Config, ReadsTheSameHoweverItWasSaved) {
   std::string windows = "\xEF\xBB\xBF---\r\n";
   std::string utf16 = "\xFF\xFE";
+  std::string old_mac = "# Jobs\r";
   for (const char c : kJob) {
     windows += c == '\n' ? std::string("  \r\n") : std::string(1, c);
     utf16 += {c, '\0'};
+    old_mac += c == '\n' ? '\r' : c;
   }
   EXPECT_EQ(must(targets_of(windows)), must(targets_of(kJob)));
+  EXPECT_EQ(must(targets_of(old_mac)), must(targets_of(kJob)));
   EXPECT_EQ(must(targets_of(utf16)), must(targets_of(kJob)));
 }
 
@@ -134,6 +137,7 @@ TEST(Config, EachMistakeGetsItsLineAndCause) {
       {"scrape_interval: [5s]", "line 5: scrape_interval: expected a single value"},
       {"job_name: again", "line 5: \"job_name\" is given twice"},
       {"scheme: ftp", "line 5: scheme: it must be http or https"},
+      {"scheme:\u00A0https", "line 5: this line has a no-break space"},
       {"cpu_duration: 1.5s", "whole seconds"},
       {"tls_config: yes", "line 5: tls_config: expected keys and values"},
       {"tls_config: {ca_file: gone.pem}", "line 5: ca_file: cannot read gone.pem"},

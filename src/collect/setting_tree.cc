@@ -76,18 +76,44 @@ class Expander {
   size_t nodes_ = 0;
 };
 
+// YAML counts a lone carriage return as a line break, and yaml-cpp does not.
+std::string with_plain_line_ends(std::string text) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
+  return text;
+}
+
+// Text that is copied from a web page has these. Where YAML wants a space, one changes the meaning unseen.
+Status check_spaces(const std::vector<std::string_view>& lines) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  YAML::Mark place;
+  for (const std::string_view line : lines) {
+    const std::string_view before = line.substr(0, line.find(kNoBreakSpace));
+    const bool is_indent = before.find_first_not_of(" -") == std::string_view::npos;
+    const bool follows_key = before.ends_with(':') && before.find_first_of("#\"'") == std::string_view::npos;
+    if (before.size() < line.size() && (is_indent || follows_key)) {
+      return mistake(place, "this line has a no-break space (U+00A0) where YAML needs a plain one");
+    }
+    ++place.line;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<SettingNode> parse_yaml(std::string_view yaml) {
+  const std::string text = with_plain_line_ends(to_utf8(yaml));
+  const auto lines = split(text, '\n');
+  INGLE_TRY(check_spaces(lines));
   try {
     std::vector<YAML::Node> documents;
-    for (const YAML::Node& document : YAML::LoadAll(to_utf8(yaml))) {
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (!document.IsNull()) documents.push_back(document);
     }
     if (documents.size() > 1) return mistake(documents[1].Mark(), "a second document starts here; only one is read");
     return documents.empty() ? SettingNode() : Expander().expand(documents[0], 0);
   } catch (const YAML::Exception& error) {
-    const auto lines = split(yaml, '\n');
     const std::string_view line = static_cast<size_t>(error.mark.line) < lines.size() ? lines[error.mark.line] : "";
     const bool tab = line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
     return mistake(error.mark, tab ? "YAML is indented with spaces, and this line has a tab"

@@ -137,7 +137,7 @@ scrape_configs:
 		d.awaitSourceError(t, "first.json line 2: this is not valid JSON")
 		d.write("second.yml", "- "+targetGroup("till", till))
 		d.awaitServices(t, "shop", "till")
-		if d.measured(t, `ingle_discovery_failures_total{job="files",mechanism="file"}`) == 0 {
+		if d.measured(t, `ingle_discovery_failures_total{scrape_job="files",mechanism="file"}`) == 0 {
 			t.Error("the failure was not counted")
 		}
 

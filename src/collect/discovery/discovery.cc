@@ -133,7 +133,7 @@ void Discovery::hand_over(const Plan& old, const Plan& next) {
     for (const auto& source : next.sources) source->inherit(*earlier);
     const Findings& findings = earlier->findings();
     if (continued.contains({findings.job().name, findings.mechanism()})) continue;
-    metrics_.set(kDiscovered, {{"job", findings.job().name}, {"mechanism", findings.mechanism()}}, 0);
+    metrics_.set(kDiscovered, {{"scrape_job", findings.job().name}, {"mechanism", findings.mechanism()}}, 0);
   }
 }
 
@@ -172,7 +172,7 @@ void Discovery::publish_plan() {
     for (Target& target : findings.targets()) count += targets.add(std::move(target)) ? 1 : 0;
   }
   for (const auto& [key, count] : counts)
-    metrics_.set(kDiscovered, {{"job", key.first}, {"mechanism", key.second}}, count);
+    metrics_.set(kDiscovered, {{"scrape_job", key.first}, {"mechanism", key.second}}, count);
   publish_(targets.all());
 }
 

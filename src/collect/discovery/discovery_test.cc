@@ -57,11 +57,11 @@ TEST_F(DiscoveryTest, TargetsWithTheSameLabelsCountOnce) {
   write("2.json", R"([{"targets": ["b:1", "c:1"]}])");
   must(apply("{job_name: j, static_configs: [{targets: [a:1]}], file_sd_configs: [{files: ['*.yml', '*.json']}]}"));
   EXPECT_TRUE(publishes({"http://a:1", "http://b:1", "http://c:1"}));
-  EXPECT_NE(metrics().find("ingle_discovery_targets{job=\"j\",mechanism=\"file\"} 2\n"), std::string::npos);
+  EXPECT_NE(metrics().find("ingle_discovery_targets{scrape_job=\"j\",mechanism=\"file\"} 2\n"), std::string::npos);
 
   must(apply(""));
   EXPECT_EQ(take_lists().back(), Urls());
-  EXPECT_NE(metrics().find("ingle_discovery_targets{job=\"j\",mechanism=\"file\"} 0\n"), std::string::npos);
+  EXPECT_NE(metrics().find("ingle_discovery_targets{scrape_job=\"j\",mechanism=\"file\"} 0\n"), std::string::npos);
 }
 
 TEST_F(DiscoveryTest, AReloadNeverLosesTheTargetsOfASourceThatStays) {

@@ -6,8 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <set>
+#include <utility>
 
 #include "base/files.h"
+#include "base/out_of_memory.h"
 #include "base/text.h"
 #include "collect/discovery/sources.h"
 
@@ -37,17 +40,19 @@ struct Listing {
 };
 
 // Pipes are left out with the folders, since reading one could wait for ever.
-void add_file(const std::string& path, Listing& listing) {
+std::optional<Stamp> stamp_of(const std::string& path) {
   struct stat info {};
-  if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) return;
-  listing.files[path] = {info.st_ino, info.st_size, info.st_ctim.tv_sec * kSecond + info.st_ctim.tv_nsec};
+  if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) return {};
+  return Stamp{info.st_ino, info.st_size, info.st_ctim.tv_sec * kSecond + info.st_ctim.tv_nsec};
 }
 
 void add_matches(const std::string& pattern, Listing& listing) {
   glob_t matches{};
   const auto is_fatal = [](const char* /*folder*/, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
   const int outcome = glob(pattern.c_str(), 0, is_fatal, &matches);
-  for (size_t i = 0; i < matches.gl_pathc; ++i) add_file(matches.gl_pathv[i], listing);
+  for (size_t i = 0; i < matches.gl_pathc; ++i) {
+    if (const auto stamp = stamp_of(matches.gl_pathv[i])) listing.files[matches.gl_pathv[i]] = *stamp;
+  }
   globfree(&matches);
   if (outcome == GLOB_NOMATCH) {
     if (pattern.find_first_of("*?[") == std::string::npos)
@@ -68,7 +73,7 @@ class FileSource {
     do {
       const bool is_due = steady_now() >= next_refresh;
       const Listing listing = settled_listing();
-      if (is_due || listing != last_read_) read_files(listing, is_due);
+      if (is_due || listing != last_read_ || !unreadable_.empty()) read_files(listing, is_due);
       if (is_due) next_refresh = steady_now() + config_.refresh_interval;
     } while (waiter_.sleep(std::min(kPollInterval, config_.refresh_interval)));
   }
@@ -91,10 +96,12 @@ class FileSource {
   }
 
   void read_files(const Listing& listing, bool unchanged_too) {
+    const std::set<std::string> retries = std::exchange(unreadable_, {});
     for (const auto& [path, stamp] : listing.files) {
       if (waiter_.stopped()) return;
       const auto last = last_read_.files.find(path);
-      if (unchanged_too || last == last_read_.files.end() || last->second != stamp) outcomes_[path] = read_one(path);
+      const bool is_changed = last == last_read_.files.end() || last->second != stamp;
+      if (is_changed || unchanged_too || retries.contains(path)) update(path, stamp);
     }
     if (listing.is_complete) findings_.keep_if([&](const std::string& path) { return listing.files.contains(path); });
     std::erase_if(outcomes_, [&](const auto& outcome) { return !listing.files.contains(outcome.first); });
@@ -102,15 +109,25 @@ class FileSource {
     findings_.report(status());
   }
 
-  Status read_one(const std::string& path) {
+  void update(const std::string& path, const Stamp& stamp) {
+    Status& outcome = outcomes_[path];
+    outcome = catching_out_of_memory([&]() -> Status {
+      Result<TargetList> groups = read_list(path);
+      if (stamp_of(path) != stamp) return outcome;  // It was written meanwhile, which the next poll will see.
+      if (!groups) return Failure(groups.error());
+      findings_.put(path, std::move(*groups));
+      return {};
+    });
+    if (!outcome && outcome.error().fault == Fault::kUnavailable) unreadable_.insert(path);
+  }
+
+  Result<TargetList> read_list(const std::string& path) const {
     const uint64_t limit = findings_.limits().max_body_bytes;
     const Result<std::string> text = read_file(path, limit);
     if (!text && text.error().fault == Fault::kTooLarge) return over_limit(path, limit, "max_body_bytes");
     if (!text) return Failure(text.error());
     const ListFormat format = to_lower(path).ends_with(".json") ? ListFormat::kJson : ListFormat::kYaml;
-    INGLE_ASSIGN(TargetList groups, parse_target_list(*text, format, path, "__meta_filepath"));
-    findings_.put(path, std::move(groups));
-    return {};
+    return parse_target_list(*text, format, path, "__meta_filepath");
   }
 
   Status status() const {
@@ -124,6 +141,7 @@ class FileSource {
   Waiter& waiter_;
   Listing last_read_;
   std::map<std::string, Status> outcomes_;  // Of the last reading of each file.
+  std::set<std::string> unreadable_;        // Unlike a file with a mistake, these may work later without a change.
 };
 
 }  // namespace

@@ -96,7 +96,7 @@ void Findings::store(const std::string& key, std::shared_ptr<const Finding> find
 }
 
 void Findings::count_failures(double count) {
-  metrics_.add(kFailures, {{"job", job_.name}, {"mechanism", mechanism_}}, count);
+  metrics_.add(kFailures, {{"scrape_job", job_.name}, {"mechanism", mechanism_}}, count);
 }
 
 }  // namespace ingle

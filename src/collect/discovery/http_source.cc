@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/out_of_memory.h"
 #include "collect/discovery/sources.h"
 
 namespace ingle {
@@ -32,7 +33,7 @@ Status refresh(const HttpSourceConfig& config, Findings& findings, Waiter& waite
 
 void follow(const HttpSourceConfig& config, Findings& findings, Waiter& waiter) {
   while (true) {
-    const Status status = refresh(config, findings, waiter);
+    const Status status = catching_out_of_memory([&] { return refresh(config, findings, waiter); });
     if (waiter.stopped()) return;
     findings.report(status);
     if (!waiter.sleep(status ? config.refresh_interval : std::min(config.refresh_interval, kRetryInterval))) return;

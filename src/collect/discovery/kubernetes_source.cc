@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "base/out_of_memory.h"
 #include "base/text.h"
 #include "collect/discovery/sources.h"
 
@@ -18,7 +20,7 @@ constexpr Nanos kWatchGrace = 30 * kSecond;
 // The pause between two attempts doubles, until a watch has worked for kSteadyWatch or brought an event.
 constexpr Nanos kShortestPause = 250 * kMillisecond;
 constexpr Nanos kLongestPause = 30 * kSecond;
-constexpr Nanos kSteadyWatch = 10 * kSecond;
+constexpr Nanos kSteadyWatch = kSecond;
 constexpr int kGone = 410;
 constexpr size_t kMaxRefusalBytes = 500;
 
@@ -45,7 +47,7 @@ class KubernetesSource {
 
   void run() {
     do {
-      Status status = version_ ? Status() : list();
+      Status status = version_ ? Status() : catching_out_of_memory([this] { return list(); });
       if (status) status = watch();
       if (waiter_.stopped()) return;
       if (!status) findings_.report(in_context(pods_url().text(), status));
@@ -122,14 +124,15 @@ class KubernetesSource {
         opened = steady_now();
         findings_.report({});
       }
-      events = read_events(piece, unread);
+      events = catching_out_of_memory([&] { return read_events(piece, unread); });
       return events && version_;
     };
     Result<HttpAnswer> answer = waiter_.request(request);
+    const bool is_refused = answer && !opened;
+    if (!events || is_refused) version_.reset();
+    if (opened && !version_) return events;  // We ended it. An expired version is routine, and no failure.
+    if (is_refused && answer->status == kGone) return {};
     if (opened && steady_now() - *opened >= kSteadyWatch) pause_ = kShortestPause;
-
-    if (!events || (answer && !opened)) version_.reset();
-    if (!events || (opened && !version_) || (answer && answer->status == kGone)) return events;
     INGLE_TRY(body_of_api_success(std::move(answer)));
     return {};
   }
