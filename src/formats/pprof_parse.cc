@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 #include "base/protobuf.h"
 #include "formats/pprof_message.h"
@@ -45,7 +45,7 @@ class IdTable {
   std::vector<uint64_t> ids_;
   Starts starts_;
   std::vector<Index> dense_;
-  std::unordered_map<uint64_t, Index> sparse_;
+  std::map<uint64_t, Index> sparse_;  // In a hash table, a file could choose ids that all share a bucket.
 };
 
 class Parser {

@@ -131,6 +131,20 @@ TEST(Pprof, TakesHugeIdsAndUnpackedNumbersInAnyOrder) {
   EXPECT_EQ(stacks_of(must(read_profile(out.take(), {}))), (Stacks{{"f;f", 9}}));
 }
 
+// These all share one bucket of libstdc++'s unordered_map, in which each would be compared with every other.
+TEST(Pprof, TakesManyIdsWithOneStride) {
+  constexpr uint64_t kStride = 172'933;
+  ProtoWriter out;
+  out.message(1, [] {});
+  out.bytes(6, "");
+  for (uint64_t i = 1; i <= kStride; ++i) out.message(4, [&] { out.number(1, i * kStride); });
+  out.message(2, [&] {
+    out.number(1, 1000 * kStride);
+    out.number(2, 1);
+  });
+  EXPECT_EQ(must(pprof::parse(out.take())).stacks, std::vector<pprof::Index>{999});
+}
+
 TEST(Pprof, NamesTheCauseAndPositionOfDamage) {
   const auto with = [](void (*damage)(pprof::Message&)) {
     pprof::Message m = detailed_message();
@@ -160,7 +174,7 @@ TEST(Pprof, EveryPrefixAndByteChangeIsReadOrRefused) {
   };
   for (size_t i = 0; i < good.size(); ++i) {
     attempt(good.substr(0, i));
-    for (const int mask : {0x01, 0x08, 0x80, 0xFF}) {
+    for (int mask = 1; mask < 256; ++mask) {
       std::string changed = good;
       changed[i] = static_cast<char>(changed[i] ^ mask);
       attempt(changed);
