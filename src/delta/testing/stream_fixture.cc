@@ -34,4 +34,11 @@ MadeProfile totals_among_others(const std::map<std::string, int64_t>& values) {
   return profile;
 }
 
+MadeProfile contention(int samples, int first) {
+  MadeProfile profile = {.types = {{"contentions", "count"}, {"delay", "nanoseconds"}}};
+  const std::vector<MadeLocation> frames = stack("lock handle main");
+  for (int i = first; i < first + samples; ++i) profile.samples.push_back({frames, {1, 1}, {{"lock", "", i + 1}}});
+  return profile;
+}
+
 }  // namespace ingle::testing

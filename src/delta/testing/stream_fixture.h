@@ -35,6 +35,9 @@ MadeProfile totals(const std::map<std::string, int64_t>& values);
 // The same, with a hundred more samples of 1000 each, beside which a small fall is no restart.
 MadeProfile totals_among_others(const std::map<std::string, int64_t>& values);
 
+// Two cumulative columns, and one sample for each of the locks numbered from `first`.
+MadeProfile contention(int samples, int first = 0);
+
 }  // namespace ingle::testing
 
 // Declares a suite of TEST_P that uses the fixture.
