@@ -13,8 +13,11 @@ namespace ingle::delta {
 namespace {
 
 const SamplePath& choose(Path path) {
-  const SamplePath* vector_path = path == Path::kBest ? avx2_path() : nullptr;
-  return vector_path != nullptr ? *vector_path : portable_path();
+  if (path == Path::kPortable) return portable_path();
+  for (const SamplePath* vector_path : {avx2_path(), neon_path()}) {
+    if (vector_path != nullptr) return *vector_path;
+  }
+  return portable_path();
 }
 
 // Differs between streams and runs, so that no pair of stacks collides everywhere. The output does not depend on it.

@@ -77,7 +77,8 @@ class Stream {
   ~Stream();
 
   // Takes the next profile, which must not lie in `scratch`. `restarted` says that it comes from a new process.
-  // A failure names the cause and the byte position, and leaves the stream as it was.
+  // A failure names the cause and the byte position, and leaves the stream as it was. So does std::bad_alloc, the only
+  // exception, after which the scratch can be used again too.
   Result<Step> next(std::string_view uncompressed_pprof, Scratch& scratch, bool restarted = false);
 
   // The memory that this stream holds between calls.
@@ -88,7 +89,7 @@ class Stream {
   std::unique_ptr<State> state_;
 };
 
-// What Path::kBest means on this processor: "avx2" or "portable".
+// What Path::kBest means on this processor: "avx2", "neon" or "portable".
 std::string_view best_path_name();
 
 }  // namespace ingle::delta

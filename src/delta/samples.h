@@ -37,7 +37,8 @@ struct SamplePath {
 
 const SamplePath& portable_path();
 
-// Null if this processor cannot run it.
+// Each is null if this processor cannot run it.
 const SamplePath* avx2_path();
+const SamplePath* neon_path();
 
 }  // namespace ingle::delta
