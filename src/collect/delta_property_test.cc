@@ -1,12 +1,11 @@
 // The fast delta, on each path, against the reference.
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <map>
 #include <optional>
 
 #include "base/testing/results.h"
-#include "collect/reference_delta.h"
+#include "collect/testing/delta_comparison.h"
 #include "collect/testing/random_process.h"
 #include "formats/pprof_message.h"
 
@@ -16,55 +15,17 @@ namespace {
 using delta::Outcome;
 using delta::Step;
 
-bool has_unused_parts(std::string_view profile) {
-  const pprof::Message message = must(pprof::parse(profile));
-  std::vector<bool> locations(message.locations.size());
-  std::vector<bool> functions(message.functions.size());
-  for (const pprof::Index location : message.stacks) locations[location] = true;
-  for (const pprof::Line& line : message.lines) functions[line.function] = true;
-  return std::count(locations.begin(), locations.end(), false) + std::count(functions.begin(), functions.end(), false) >
-         0;
-}
-
-void expect_same_step(const Step& fast, const Step& reference) {
-  EXPECT_EQ(fast.outcome, reference.outcome);
-  EXPECT_EQ(fast.clamped_values, reference.clamped_values);
-  ASSERT_EQ(fast.profile.empty(), reference.profile.empty());
-  if (fast.profile.empty()) return;
-  const Status same = check_same_content(fast.profile, reference.profile);
-  EXPECT_TRUE(same) << same.error().message;
-  EXPECT_FALSE(has_unused_parts(fast.profile));
-}
-
 class Comparison {
  public:
-  // Expects all three to agree. Returns the step, or nothing if they refused the profile.
+  // Expects all to agree. Returns the step, or nothing if they refused the profile.
   std::optional<Step> next(std::string_view bytes, bool restarted = false) {
-    // With not a byte to spare, so that AddressSanitizer sees any read outside the input.
-    const std::vector<char> exact(bytes.begin(), bytes.end());
-    const std::string_view profile(exact.data(), exact.size());
-    const Result<Step> best = best_.next(profile, best_scratch_, restarted);
-    const Result<Step> portable = portable_.next(profile, portable_scratch_, restarted);
-    const Result<Step> reference = reference_.next(profile, restarted);
-    EXPECT_EQ(best.has_value(), reference.has_value()) << (best ? reference : best).error().message;
-    EXPECT_EQ(portable.has_value(), reference.has_value());
-    if (!best && !portable) {
-      EXPECT_EQ(best.error().message, portable.error().message);
-    }
-    if (!best || !portable || !reference) return std::nullopt;
-    EXPECT_EQ(best->outcome, portable->outcome);
-    EXPECT_EQ(best->clamped_values, portable->clamped_values);
-    EXPECT_TRUE(best->profile == portable->profile);
-    expect_same_step(*best, *reference);
-    return *best;
+    const Result<std::optional<Step>> step = comparison_.next(bytes, restarted);
+    EXPECT_TRUE(step) << step.error().message;
+    return step.value_or(std::nullopt);
   }
 
  private:
-  delta::Stream best_{{.path = delta::Path::kBest}};
-  delta::Stream portable_{{.path = delta::Path::kPortable}};
-  delta::Scratch best_scratch_;
-  delta::Scratch portable_scratch_;
-  ReferenceDelta reference_;
+  DeltaComparison comparison_;
 };
 
 // What kind of step this was, to check that the generator reaches them all.
@@ -83,7 +44,7 @@ TEST(DeltaProperty, FastEqualsReferenceOnGeneratedSequences) {
     RandomProcess process(seed);
     Comparison comparison;
     for (int round = 0; round < 10; ++round) {
-      const RandomProcess::Scrape scrape = process.scrape();
+      const Scrape scrape = process.scrape();
       ++kinds[kind_of(comparison.next(scrape.profile, scrape.restarted), scrape.restarted)];
       ASSERT_FALSE(HasFailure()) << "seed " << seed << ", round " << round;
     }

@@ -6,6 +6,13 @@
 #include <span>
 #include <vector>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size)
+#endif
+
 namespace ingle::delta {
 
 // An array that is filled anew for each profile. It never shrinks, and unlike a vector it initialises nothing.
@@ -17,6 +24,9 @@ class Buffer {
     if (size > capacity_) [[unlikely]] {
       grow(size + size / 4);
     }
+    // Spare capacity would hide an overrun from AddressSanitizer.
+    ASAN_UNPOISON_MEMORY_REGION(data(), bytes());
+    ASAN_POISON_MEMORY_REGION(data() + size, bytes() - size * sizeof(T));
     return data();
   }
 

@@ -29,7 +29,7 @@ RandomProcess::RandomProcess(uint64_t seed) : random_(seed) {
   start();
 }
 
-RandomProcess::Scrape RandomProcess::scrape() {
+Scrape RandomProcess::scrape() {
   bool restarted = false;
   if (one_in(10)) {
     if (one_in(3)) profile_.mappings[0].build_id = word();

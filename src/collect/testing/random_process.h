@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "collect/testing/scrapes.h"
 #include "delta/testing/made_profile.h"
 
 namespace ingle::testing {
@@ -13,13 +14,9 @@ namespace ingle::testing {
 // with. Its locations and labels come from small pools, so that duplicates and near misses are common.
 class RandomProcess {
  public:
-  struct Scrape {
-    std::string profile;  // Encoded in a new way each time.
-    bool restarted;       // False for some restarts, which then have to be noticed.
-  };
-
   explicit RandomProcess(uint64_t seed);
 
+  // The profile is encoded in a new way each time. Some restarts are not signalled, and have to be noticed.
   Scrape scrape();
 
  private:
