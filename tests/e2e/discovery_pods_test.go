@@ -40,23 +40,28 @@ type scriptedAPI struct {
 	calls chan apiCall
 }
 
+// apiCall is one request. Its handler runs the steps, and ends the answer when they are closed.
 type apiCall struct {
-	http.ResponseWriter
-	url  *url.URL
-	ends chan bool // True breaks the connection.
+	url   *url.URL
+	steps chan func(http.ResponseWriter)
 }
 
 func startScriptedAPI(t *testing.T) *scriptedAPI {
+	const maxSteps = 16
 	s := &scriptedAPI{calls: make(chan apiCall, 1)}
 	s.url = serveTarget(t, func(w http.ResponseWriter, r *http.Request) {
-		call := apiCall{w, r.URL, make(chan bool, 1)}
+		call := apiCall{r.URL, make(chan func(http.ResponseWriter), maxSteps)}
 		s.calls <- call
-		select {
-		case broken := <-call.ends:
-			if broken {
-				panic(http.ErrAbortHandler)
+		for {
+			select {
+			case step, open := <-call.steps:
+				if !open {
+					return
+				}
+				step(w)
+			case <-r.Context().Done():
+				return
 			}
-		case <-r.Context().Done():
 		}
 	}).URL
 	return s
@@ -89,10 +94,16 @@ func (s *scriptedAPI) nextWatch(t *testing.T, version string) apiCall {
 	return s.next(t, "watch", "true", "resourceVersion", version)
 }
 
+func (c apiCall) end() { close(c.steps) }
+
+func (c apiCall) breakConnection() {
+	c.steps <- func(http.ResponseWriter) { panic(http.ErrAbortHandler) }
+}
+
 func (c apiCall) answer(status int, body jsonMap) {
-	c.WriteHeader(status)
-	check(json.NewEncoder(c).Encode(body))
-	c.ends <- false
+	c.steps <- func(w http.ResponseWriter) { w.WriteHeader(status) }
+	c.send(string(must(json.Marshal(body))))
+	c.end()
 }
 
 func (c apiCall) page(version, token string, pods ...jsonMap) {
@@ -101,9 +112,11 @@ func (c apiCall) page(version, token string, pods ...jsonMap) {
 
 // send writes in two pieces, as a network may deliver it.
 func (c apiCall) send(text string) {
-	for _, piece := range []string{text[:len(text)/2], text[len(text)/2:]} {
-		fmt.Fprint(c, piece)
-		c.ResponseWriter.(http.Flusher).Flush()
+	c.steps <- func(w http.ResponseWriter) {
+		for _, piece := range []string{text[:len(text)/2], text[len(text)/2:]} {
+			fmt.Fprint(w, piece)
+			w.(http.Flusher).Flush()
+		}
 	}
 }
 
@@ -130,13 +143,13 @@ scrape_configs: [{job_name: pods, kubernetes_sd_configs: [{role: pod, api_server
 		watch.event("ADDED", "11", runningPod("late", other))
 		watch.event("BOOKMARK", "12", jsonMap{"metadata": jsonMap{}})
 		d.awaitServices(t, "gone", "late", "shop")
-		watch.ends <- false
+		watch.end()
 
 		watch = cluster.nextWatch(t, "12")
 		watch.event("DELETED", "13", runningPod("late", other))
 		d.awaitServices(t, "gone", "shop")
 		watch.send(`{"type": "ADDED", "obj`)
-		watch.ends <- true
+		watch.breakConnection()
 		d.awaitSourceError(t, "/api/v1/pods")
 
 		// The version expires in each of the three places where it can.
