@@ -21,6 +21,7 @@ struct Limits {
   uint64_t max_waiting_requests = 512;  // Uploads, and apart from them queries, that wait for a worker.
   uint64_t max_series_labels = 64;
   uint64_t max_label_bytes = 2048;  // The name and value of one series label.
+  uint64_t max_targets = 50'000;    // Of one server or agent. Each keeps state and connections.
   uint64_t max_timeline_points = 11'000;
 };
 

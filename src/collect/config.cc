@@ -26,6 +26,7 @@ Limits read_limits(const Setting& map) {
   read("max_waiting_requests", limits.max_waiting_requests);
   read("max_series_labels", limits.max_series_labels);
   read("max_label_bytes", limits.max_label_bytes);
+  read("max_targets", limits.max_targets);
   read("max_timeline_points", limits.max_timeline_points);
   limits.max_buffered_bytes = std::max(limits.max_buffered_bytes, limits.max_body_bytes);
   return limits;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/log.h"
 #include "collect/discovery/sources.h"
 
 namespace ingle {
@@ -17,20 +18,27 @@ constexpr Metric kDiscovered{"ingle_discovery_targets", Metric::kGauge, "Discove
 // Gathers targets so that no profile is stored twice under the same labels. The first to claim one keeps it.
 class DistinctTargets {
  public:
-  // False if nothing of it was new.
+  explicit DistinctTargets(uint64_t limit) : limit_(limit) {}
+
+  // False if nothing of it was new, or there is no room for it.
   bool add(Target target) {
     std::set<std::string>& claimed = profiles_[target.labels];
     const bool is_repeat = !claimed.empty();
     std::erase_if(target.endpoints, [&](const Endpoint& endpoint) { return claimed.contains(endpoint.name); });
     if (is_repeat && target.endpoints.empty()) return false;
+    overflowed_ = targets_.size() >= limit_;
+    if (overflowed_) return false;
     for (const Endpoint& endpoint : target.endpoints) claimed.insert(endpoint.name);
     targets_.push_back(std::move(target));
     return true;
   }
 
   const std::vector<Target>& all() const { return targets_; }
+  bool overflowed() const { return overflowed_; }
 
  private:
+  uint64_t limit_;
+  bool overflowed_ = false;
   std::map<Labels, std::set<std::string>> profiles_;
   std::vector<Target> targets_;
 };
@@ -163,7 +171,8 @@ void Discovery::publish_changes() {
 // Needs publish_mutex_.
 void Discovery::publish_plan() {
   const std::shared_ptr<const Plan> current = plan();
-  DistinctTargets targets;
+  const uint64_t limit = current->config.limits.max_targets;
+  DistinctTargets targets(limit);
   for (const Target& target : current->static_targets) targets.add(target);
   std::map<std::pair<std::string_view, std::string_view>, double> counts;
   for (const auto& source : current->sources) {
@@ -173,6 +182,8 @@ void Discovery::publish_plan() {
   }
   for (const auto& [key, count] : counts)
     metrics_.set(kDiscovered, {{"scrape_job", key.first}, {"mechanism", key.second}}, count);
+  if (targets.overflowed())
+    log_warning("some targets are left out: " + over_limit("their number", limit, "max_targets").value().message);
   publish_(targets.all());
 }
 

@@ -16,8 +16,9 @@ using Urls = std::vector<std::string>;
 
 class DiscoveryTest : public ::testing::Test {
  protected:
-  Status apply(const std::string& jobs) {
-    return discovery_.apply(must(parse_config("scrape_configs: [" + jobs + "]", {.config_file = folder_ / "c.yaml"})));
+  Status apply(const std::string& jobs, const std::string& limits = "{}") {
+    return discovery_.apply(
+        must(parse_config("scrape_configs: [" + jobs + "]\nlimits: " + limits, {.config_file = folder_ / "c.yaml"})));
   }
 
   void write(const std::string& name, std::string_view text) { must(write_file(folder_ / name, text)); }
@@ -51,6 +52,13 @@ class DiscoveryTest : public ::testing::Test {
   std::vector<Urls> lists_;
   Discovery discovery_{[this](const std::vector<Target>& targets) { record(targets); }, metrics_};
 };
+
+TEST_F(DiscoveryTest, TargetsPastTheLimitAreLeftOut) {
+  write("1.yml", "- targets: [a:1, b:1, c:1]");
+  must(apply("{job_name: j, static_configs: [{targets: [a:1]}], file_sd_configs: [{files: [1.yml]}]}",
+             "{max_targets: 2}"));
+  EXPECT_TRUE(publishes({"http://a:1", "http://b:1"}));
+}
 
 TEST_F(DiscoveryTest, TargetsWithTheSameLabelsCountOnce) {
   write("1.yml", "- targets: [a:1, b:1, b:1]");

@@ -1,14 +1,15 @@
 #include "collect/discovery/relabel.h"
 
+#include <md5.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cwctype>
 #include <optional>
 
 #include "base/text.h"
-#include "collect/discovery/md5.h"
 
 namespace ingle {
 namespace {
@@ -88,7 +89,11 @@ std::string change_case(std::string_view text, wint_t (*change)(wint_t, locale_t
 
 // The last eight bytes of the MD5, most significant first. Shards agree with Prometheus's only while this does.
 uint64_t shard_hash(std::string_view text) {
-  const auto digest = md5(text);
+  MD5_CTX context;
+  std::array<uint8_t, MD5_DIGEST_LENGTH> digest{};
+  MD5Init(&context);
+  MD5Update(&context, reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  MD5Final(digest.data(), &context);
   uint64_t hash = 0;
   for (size_t i = 8; i < digest.size(); ++i) hash = hash << 8 | digest[i];
   return hash;
