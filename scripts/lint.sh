@@ -18,7 +18,7 @@ need_linters() {
 
 lint_cpp() {
   say "clang-format and clang-tidy"
-  project_files '*.cc' '*.h' | xargs clang-format-14 --dry-run --Werror
+  project_files '*.cc' '*.h' '*.hpp' | xargs clang-format-14 --dry-run --Werror
   configure release
   # shellcheck disable=SC2154 # install.sh sets cache_dir.
   project_files '*.cc' | xargs -P "$(nproc)" -n 1 scripts/cached-tidy "$cache_dir/tidy"
@@ -50,7 +50,7 @@ run_linters() {
 
 run_formatters() {
   need_linters
-  project_files '*.cc' '*.h' | xargs clang-format-14 -i
+  project_files '*.cc' '*.h' '*.hpp' | xargs clang-format-14 -i
   project_files '*.go' | xargs gofmt -w
   (cd web && npm run --silent format >/dev/null)
 }

@@ -10,6 +10,7 @@ add_library(delta_objects OBJECT ${sources} ${src}/base/cpu.cc ${src}/base/gzip_
 target_include_directories(delta_objects PRIVATE ${src} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(delta_objects SYSTEM PRIVATE ${libdeflate_INCLUDE_DIRS} ${headers_INCLUDE_DIRS})
 target_compile_definitions(delta_objects PRIVATE FMT_HEADER_ONLY INGLE_VERSION="${PROJECT_VERSION}")
+target_compile_options(delta_objects PRIVATE $<$<CONFIG:Release>:-O3>)
 set_target_properties(delta_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
