@@ -102,6 +102,16 @@ TEST(Pprof, RoundingFractionsKeepsTheTotal) {
   EXPECT_EQ(must(read_pprof(write_pprof(profile), {})).columns[0].total(), Number(int64_t{2}));
 }
 
+TEST(Pprof, ARepeatedSampleTypeKeepsItsKindWhenWrittenBack) {
+  for (const auto& [name, kind] : {std::pair("space", Kind::kGauge), std::pair("space_2", Kind::kGauge),
+                                   std::pair("inuse", Kind::kCounter), std::pair("space_", Kind::kCounter)}) {
+    const Profile profile = read({.sample_types = {{1}, {1}}, .strings = {"", name}});
+    const Profile again = must(read_pprof(write_pprof(profile), {}));
+    EXPECT_EQ(again.columns.at(1).type, (SampleType{std::string(name) + "_2", "", kind}));
+    EXPECT_EQ(again.columns.at(1).type, profile.columns.at(1).type);
+  }
+}
+
 TEST(Pprof, DeepStacksNeedNoRecursion) {
   pprof::Message m = detailed_message();
   m.stacks.assign(100'000, 0);
