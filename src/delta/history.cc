@@ -21,7 +21,7 @@ template <class T>
 std::vector<T> replacement(const std::vector<T>& list, size_t size) {
   constexpr size_t kSpare = 64;
   std::vector<T> fitting;
-  if (size > list.capacity() || list.capacity() > 2 * size + kSpare) fitting.reserve(size + size / 8 + kSpare / 2);
+  if (size > list.capacity() || list.capacity() > 2 * size + kSpare) fitting.reserve(size + size / 4 + kSpare / 2);
   return fitting;
 }
 
@@ -61,9 +61,10 @@ bool Subtraction::match_samples() {
   const size_t words = entry_words();
   const uint64_t* entry = history_->words.data();
   size_t gone = 0;
+  uint32_t row = Rows::kNone;
   for (size_t i = 0; i < samples; ++i, entry += words) {
-    if (i + kPrefetchDistance < samples) rows.prefetch(key_of(entry + kPrefetchDistance * words));
-    uint32_t row = rows.find(key_of(entry));
+    // Go keeps a heap's samples in their order, so the row after the last match is nearly always the next one.
+    if (++row >= rows.size() || rows.keys()[row] != key_of(entry)) row = rows.find(key_of(entry));
     if (row == Rows::kNone) row = rows.add_absent(key_of(entry));
     const uint64_t* before = floors_[row] = entry + kKeyWords;
     const int64_t* values = rows.values(row);

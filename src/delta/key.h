@@ -43,6 +43,11 @@ using Frame = uint32_t;
 
 inline constexpr size_t kBlockFrames = 32;
 
+// sum_block() takes frames shifted left by this, which makes each the number of words before its key. The processor
+// scales by a word within the load, so a frame needs no instruction for its address.
+inline constexpr int kKeyWordShift = 2;
+static_assert(sizeof(WideKey) == sizeof(uint64_t) << kKeyWordShift);
+
 // One block of a stack, as the sum of each frame's key times a power of two that stands for its position.
 // The sum cannot overflow, so a location's multiplier is exactly the set of positions that it holds. Two different
 // blocks thus give some location two different multipliers, and for any keys of the others, only one key of that
@@ -60,11 +65,12 @@ inline void sum_block(const Frame* block, const WideKey* location_keys, WideKey&
     Vector chain_sum[kParts] = {};
 #pragma GCC unroll 8
     for (size_t i = 0; i < kChainFrames; ++i) {
-      const WideKey& location = location_keys[block[chain * kChainFrames + i]];
+      const char* location =
+          reinterpret_cast<const char*>(location_keys) + sizeof(uint64_t) * block[chain * kChainFrames + i];
 #pragma GCC unroll 2
       for (size_t part = 0; part < kParts; ++part) {
         Vector lanes;
-        std::memcpy(&lanes, location.lanes + part * 4 / kParts, sizeof lanes);
+        std::memcpy(&lanes, location + part * sizeof lanes, sizeof lanes);
         chain_sum[part] += chain_sum[part] + lanes;
       }
     }

@@ -47,6 +47,7 @@ struct Kernels {
   }
 
   // Takes ids of one or two bytes, 32 bytes at a time.
+  template <int kShift>
   [[INGLE_AVX2]] static Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out) {
     __m128i largest = _mm_setzero_si128();
     uint64_t unusual = 0;
@@ -64,7 +65,7 @@ struct Kernels {
         const __m128i ids = decode_group(chunk + at, window_stops >> at);
         largest = _mm_max_epu16(largest, ids);
         Frame* frames = out + _mm_popcnt_u64(stops & ((uint64_t{1} << at) - 1));
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(frames), _mm256_cvtepu16_epi32(ids));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(frames), _mm256_cvtepu16_epi32(_mm_slli_epi16(ids, kShift)));
       }
       out += _mm_popcnt_u64(stops);
       stop_before = stops >> 31;

@@ -61,6 +61,7 @@ struct Kernels : PortableBits {
   }
 
   // Takes ids of one or two bytes, 32 bytes at a time.
+  template <int kShift>
   static Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out) {
     uint16x8_t largest = vdupq_n_u16(0);
     uint8x16_t unusual = vdupq_n_u8(0);
@@ -76,8 +77,8 @@ struct Kernels : PortableBits {
       for (unsigned at = 0; at < 32; at += 8) {
         const uint16x8_t ids = decode_group(chunk + at, window_stops >> at);
         largest = vmaxq_u16(largest, ids);
-        vst1q_u32(out, vmovl_u16(vget_low_u16(ids)));
-        vst1q_u32(out + 4, vmovl_high_u16(ids));
+        vst1q_u32(out, vshlq_n_u32(vmovl_u16(vget_low_u16(ids)), kShift));
+        vst1q_u32(out + 4, vshlq_n_u32(vmovl_high_u16(ids), kShift));
         out += counts >> at & 0xFF;
       }
       stop_before = stops >> 31;

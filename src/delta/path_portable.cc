@@ -10,6 +10,7 @@ struct Kernels : PortableBits {
   static bool decode_values(std::string_view /*packed*/, std::span<int64_t> /*values*/) { return false; }
 
   // Takes ids of one or two bytes. Their sizes are hard to predict, so it does not branch on them.
+  template <int kShift>
   static Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out) {
     const char* at = packed.data();
     const char* end = at + packed.size();
@@ -20,7 +21,7 @@ struct Kernels : PortableBits {
       const uint64_t more = first >> 7;
       const uint64_t id = first + (((uint64_t{static_cast<uint8_t>(at[1])} << 7) - 0x80) & (0 - more));
       unusual |= (id - 1) | (limit - id);
-      *out++ = static_cast<Frame>(id);
+      *out++ = static_cast<Frame>(id << kShift);
       at += 1 + more;
     }
     return at == end && unusual >> 63 == 0 ? out : nullptr;

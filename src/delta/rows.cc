@@ -23,9 +23,10 @@ std::optional<size_t> Rows::merge() {
     uint32_t& slot = slots_[slot_of(keys_[row])];
     if (slot == 0) {
       slot = static_cast<uint32_t>(row + 1);
-    } else if (!move_values(row, slot - 1)) {
-      return row;
+      continue;
     }
+    if (!move_values(row, slot - 1)) return row;
+    keys_[row] = {~keys_[row].low, ~keys_[row].high};
   }
   return std::nullopt;
 }

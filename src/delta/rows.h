@@ -16,8 +16,8 @@ class Rows {
   // The caller fills in the first `samples` rows. There is room for `spare` calls of add_absent().
   void reset(size_t samples, size_t columns, size_t spare);
 
-  // Builds the index. A row whose key came earlier is added to that row and set to zero, which takes it out of every
-  // later step. Returns the first row that makes a sum overflow, if any.
+  // Builds the index. A row whose key came earlier is added to that row, set to zero and given another key, which
+  // takes it out of every later step. Returns the first row that makes a sum overflow, if any.
   std::optional<size_t> merge();
 
   void prefetch(Key key) const { __builtin_prefetch(&slots_[key.low & mask_]); }

@@ -4,9 +4,9 @@
 //   join_septets(), split_septets()   as in PortableBits
 //   bool decode_values(std::string_view packed, std::span<int64_t> values)
 //       Decodes a list of exactly that many values.
-//   Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out)
-//       Decodes ids that are all from 1 to `highest`, and returns the end of the frames. It may write up to
-//       kBlockFrames further.
+//   template <int kShift> Frame* decode_frames(std::string_view packed, uint64_t highest, Frame* out)
+//       Decodes ids that are all from 1 to `highest`, shifts them left by `kShift`, and returns the end of the
+//       frames. It may write up to kBlockFrames further.
 //
 // A decoder may decline any list, with false or null. The general code then reads it, and reports any damage.
 #pragma once
@@ -60,7 +60,7 @@ inline void walk_sample(std::string_view message, Damage& damage, Visitor& visit
 
 // Gathers the frames of a batch of samples, however they are split over fields. Decoding is full of branches, and
 // what is done with the frames has none, so the processor gets through both much faster when they take turns.
-template <class Kernels>
+template <class Kernels, int kShift>
 class Batch {
  public:
   static constexpr size_t kBlocks = 64;
@@ -75,11 +75,11 @@ class Batch {
   void add(uint64_t id) {
     const Frame frame = ids_.find(id);
     if (frame == 0) damage_.note("location {} is used, but not defined", id);
-    *end_++ = frame;
+    *end_++ = frame << kShift;
   }
 
   void add_packed(std::string_view ids) {
-    if (Frame* end = Kernels::decode_frames(ids, ids_.in_order(), end_)) [[likely]] {
+    if (Frame* end = Kernels::template decode_frames<kShift>(ids, ids_.in_order(), end_)) [[likely]] {
       end_ = end;
     } else {
       for_each_packed<read_short_varint>(ids, damage_, [&](uint64_t id) { add(id); });
@@ -114,6 +114,8 @@ class Batch {
 // A sample's key starts as the sum of its labels' keys, and then absorbs each block of its stack.
 template <class Kernels>
 class SampleReader {
+  using KeyBatch = Batch<Kernels, kKeyWordShift>;
+
  public:
   SampleReader(const Samples& samples, Damage& damage) : samples_(samples), damage_(damage), batch_(samples, damage) {}
 
@@ -136,7 +138,7 @@ class SampleReader {
     for (size_t block = 0; block < batch_.blocks(); ++block) {
       WideKey sum;
       sum_block<typename Kernels::Vector>(batch_.block(block), location_keys, sum);
-      owner = std::max(owner, owners_[std::min(block, Batch<Kernels>::kBlocks - 1)]);
+      owner = std::max(owner, owners_[std::min(block, KeyBatch::kBlocks - 1)]);
       *owner = absorb_sum(*owner, sum);
     }
     batch_.clear();
@@ -146,7 +148,7 @@ class SampleReader {
   void frames(std::string_view ids) { batch_.add_packed(ids); }
   void label(std::string_view label) { labels_ = labels_ + samples_.labels.read(label, samples_.strings, damage_).key; }
   void values(std::string_view packed) {
-    if (value_count_ == 0 && Kernels::decode_values(packed, {values_, columns_})) {
+    if (value_count_ == 0 && decode_values(packed)) {
       value_count_ = columns_;
       return;
     }
@@ -158,9 +160,15 @@ class SampleReader {
   }
 
  private:
+  // With the count of a heap's columns known, the decoder has no loop.
+  bool decode_values(std::string_view packed) {
+    if (columns_ == 4) return Kernels::decode_values(packed, {values_, 4});
+    return Kernels::decode_values(packed, {values_, columns_});
+  }
+
   const Samples& samples_;
   Damage& damage_;
-  Batch<Kernels> batch_;
+  KeyBatch batch_;
   const size_t columns_ = samples_.rows.columns();
   Key* key_ = samples_.rows.keys();
   int64_t* values_ = samples_.rows.values(0);
@@ -168,7 +176,7 @@ class SampleReader {
   Key labels_ = {};
   // The key of the sample that starts at each block. Other entries are left from earlier samples, and so are lower
   // than the key of the sample that their block continues.
-  Key** owners_ = samples_.owners.reset_to_zero(Batch<Kernels>::kBlocks);
+  Key** owners_ = samples_.owners.reset_to_zero(KeyBatch::kBlocks);
 };
 
 template <class Kernels>
@@ -246,7 +254,7 @@ class SampleCopier {
 
   const Samples& samples_;
   Damage& damage_;
-  Batch<Kernels> batch_;
+  Batch<Kernels, 0> batch_;
   bool* used_locations_;
   char* out_ = nullptr;
 };
