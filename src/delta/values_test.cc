@@ -61,6 +61,12 @@ TEST_P(DeltaValues, AddsUpDuplicatesBeforeSubtracting) {
             (Samples{{"a", {3, 4, 4, 6}}, {"b", {1, 1, 0, 0}}}));
 }
 
+TEST_P(DeltaValues, ASampleIsFoundThoughARepeatHasTakenItsOldPlace) {
+  next(heap({{stack("x"), {1, 1, 0, 0}}, {stack("a"), {10, 10, 0, 0}}}));
+  EXPECT_EQ(next(heap({{stack("a"), {2, 3, 0, 0}}, {stack("x"), {1, 1, 0, 0}}, {stack("a"), {10, 10, 0, 0}}})),
+            (Samples{{"a", {2, 3, 0, 0}}}));
+}
+
 TEST_P(DeltaValues, DropsASampleOnlyIfEveryValueIsZero) {
   const MadeProfile profile =
       heap({{stack("freed"), {5, 5, 0, 0}}, {stack("live"), {5, 5, 0, 8}}, {stack("unpublished"), {0, 0, 0, 0}}});
