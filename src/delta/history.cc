@@ -21,7 +21,7 @@ template <class T>
 std::vector<T> replacement(const std::vector<T>& list, size_t size) {
   constexpr size_t kSpare = 64;
   std::vector<T> fitting;
-  if (size > list.capacity() || list.capacity() > 2 * size + kSpare) fitting.reserve(size + size / 4 + kSpare / 2);
+  if (size > list.capacity() || list.capacity() > 2 * size + kSpare) fitting.reserve(size + size / 5 + kSpare / 2);
   return fitting;
 }
 
