@@ -98,9 +98,9 @@ func TestTotalsAreExactThoughTheServerIsKilled(t *testing.T) {
 		target.awaitScrapes(t, 3)
 		server.kill()
 		eventually(t, "profiles on disk", func() bool { return spooled() >= 4 })
-		if targets := string(agent.get(t, api("targets"))); !strings.Contains(targets, `"forwarding":{"server":"`+server.url+`","last_error":"cannot connect`) {
-			t.Errorf("the agent does not say that the server is away: %s", targets)
-		}
+		// The words depend on the moment of the kill: a refused connection, a reset one, or an empty reply.
+		saysAway := regexp.MustCompile(`"forwarding":{"server":"` + regexp.QuoteMeta(server.url) + `","last_error":"[^"]`)
+		eventually(t, "the agent to say that the server is away", func() bool { return saysAway.Match(agent.get(t, api("targets"))) })
 		server = serve(strings.TrimPrefix(server.url, "http://"))
 		eventually(t, "the spool to shrink", func() bool { return spooled() == 0 })
 	}
