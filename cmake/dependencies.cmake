@@ -3,9 +3,10 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(GTest) # Without it, only the tests are missing.
 
-foreach(library fmt libcurl libdeflate libisal libmd libmicrohttpd libxxhash libzstd re2 sqlite3 yaml-cpp)
+foreach(library fmt libcurl libdeflate libisal liblz4 libmd libmicrohttpd libxxhash libzstd re2 sqlite3 yaml-cpp)
   pkg_check_modules(${library} REQUIRED QUIET IMPORTED_TARGET ${library})
 endforeach()
 # Some releases of RE2 ask for -std=c++11 here, which would override ours.
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 find_package(simdjson REQUIRED)
+find_library(libiberty iberty REQUIRED)

@@ -12,7 +12,8 @@ build_needs=(
   libexpected-dev:header:tl/expected.hpp libfmt-dev:module:fmt libisal-dev:module:libisal
   libmicrohttpd-dev:module:libmicrohttpd libre2-dev:module:re2 libsimdjson-dev:header:simdjson.h
   libsqlite3-dev:module:sqlite3 libxxhash-dev:module:libxxhash libyaml-cpp-dev:module:yaml-cpp
-  libzstd-dev:module:libzstd libmd-dev:module:libmd
+  libzstd-dev:module:libzstd libmd-dev:module:libmd liblz4-dev:module:liblz4
+  libiberty-dev:header:libiberty/demangle.h
 )
 
 say() { printf '\n== %s\n' "$*" >&2; }

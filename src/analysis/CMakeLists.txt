@@ -1,1 +1,1 @@
-ingle_folder(analysis USES profile)
+ingle_folder(analysis USES symbols)

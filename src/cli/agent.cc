@@ -1,10 +1,27 @@
 #include "server/agent.h"
 
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/daemon.h"
 
 namespace ingle {
 namespace {
+
+struct AgentOptions {
+  std::string server;
+  std::string spool = "ingle-spool";
+  std::string spool_limit = "1GiB";
+  std::string listen = "127.0.0.1:4041";
+  ScrapeOptions scrape;
+};
+
+void describe(Flags& flags, AgentOptions& options) {
+  flags.push_back({"--server", "URL", "Where to deliver; or INGLE_SERVER", &options.server});
+  flags.push_back({"--spool", "DIR", "Where profiles wait while the server is away", &options.spool});
+  flags.push_back({"--spool-limit", "SIZE", "Beyond this, the oldest are dropped", &options.spool_limit});
+  flags.push_back({"--listen", "HOST:PORT", "Where to serve /metrics and /api/v1/targets", &options.listen});
+  add_scrape_flags(flags, options.scrape);
+}
 
 Result<Agent::Options> agent_options(const AgentOptions& flags) {
   Agent::Options options{.listen_address = flags.listen, .spool_folder = flags.spool};
@@ -20,15 +37,20 @@ Result<Agent::Options> agent_options(const AgentOptions& flags) {
   return options;
 }
 
-}  // namespace
-
-Status run_agent(const AgentOptions& options) {
+Status run(const AgentOptions& options) {
   INGLE_ASSIGN(const Agent::Options settings, agent_options(options));
   INGLE_ASSIGN(const Config config, read_config(options.scrape));
   prepare_process();
   INGLE_ASSIGN(const auto agent, Agent::start(settings, config, system_clock()));
   run_until_stopped("Ingle's agent", agent->url(), options.scrape, agent->collector());
   return {};
+}
+
+}  // namespace
+
+Command agent_command() {
+  return make_command("agent", "Scrape and subtract here, and forward to a server",
+                      {"ingle agent --server http://ingle:4040 --scrape shop=http://localhost:6060"}, describe, run);
 }
 
 }  // namespace ingle

@@ -34,6 +34,17 @@ sigset_t awaited_signals() {
 
 }  // namespace
 
+void add_scrape_flags(Flags& flags, ScrapeOptions& options) {
+  flags.push_back(
+      {"--config", "FILE", "Scrape jobs and limits, in YAML; SIGHUP reloads the jobs", &options.config_file});
+  flags.push_back({"--scrape", "NAME=URL", "Profile the Go process at URL as the service NAME", &options.scrapes});
+  flags.push_back({"--scrape-interval", "TIME", "Time between scrapes; 10s by default", &options.interval});
+  flags.push_back(
+      {"--cpu-duration", "TIME", "Length of a CPU profile; 7/10 of the interval by default", &options.cpu_duration});
+  flags.push_back(
+      {"--delta-method,--method", "NAME", "fast (the default), reference, or compare to run both", &options.method});
+}
+
 Result<Config> read_config(const ScrapeOptions& options) {
   ScrapeFlags flags{options.config_file, options.scrapes};
   INGLE_ASSIGN(flags.interval, duration_flag("--scrape-interval", options.interval));

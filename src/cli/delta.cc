@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/gzip.h"
+#include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/terminal.h"
 #include "report/quantity.h"
@@ -59,7 +60,21 @@ Status write_deltas(const std::vector<NamedBytes>& inputs, const std::string& ou
   return status;
 }
 
-Status run_delta(const DeltaOptions& options) {
+namespace {
+
+struct DeltaOptions {
+  SourceOptions read;
+  std::string out_dir;
+  std::string method;
+};
+
+void describe(Flags& flags, DeltaOptions& options) {
+  add_source_flags(flags, options.read);
+  flags.push_back({"--out-dir", "DIR", "Gets 1.pb.gz, 2.pb.gz...", &options.out_dir, {}, true});
+  flags.push_back({"--method", "NAME", "fast (the default), reference, or compare to run both", &options.method});
+}
+
+Status run(const DeltaOptions& options) {
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.method));
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   INGLE_ASSIGN(const std::vector<NamedBytes> inputs, load_sequence(options.read.sources, limits));
@@ -74,6 +89,13 @@ Status run_delta(const DeltaOptions& options) {
   INGLE_TRY(write_deltas(inputs, options.out_dir, limits, subtractor, monitor));
   if (method == DeltaMethod::kCompare) print_note("both methods agree on " + format_count(inputs.size(), "profile"));
   return {};
+}
+
+}  // namespace
+
+Command delta_command() {
+  return make_command("delta", "Subtract successive cumulative profiles", {"ingle delta heap-*.pb.gz --out-dir deltas"},
+                      describe, run);
 }
 
 }  // namespace ingle

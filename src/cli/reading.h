@@ -2,14 +2,40 @@
 #pragma once
 
 #include "base/limits.h"
-#include "cli/commands.h"
-#include "profile/profile.h"
+#include "cli/command.h"
+#include "profile/summary.h"
 
 namespace ingle {
 
-Result<Limits> limits_of(const ReadOptions& options);
+struct SourceOptions {
+  std::vector<std::string> sources;
+  std::string config_file;  // For its limits.
+};
 
-// The sum of the sources. Its warnings are printed.
-Result<Profile> read_sources(const ReadOptions& options);
+void add_source_flags(Flags& flags, SourceOptions& options);
+
+Result<Limits> limits_of(const SourceOptions& options);
+
+// The sources, and which part of them to look at.
+struct ViewOptions {
+  SourceOptions read;
+  std::string type;
+  std::string work;
+};
+
+void add_view_flags(Flags& flags, ViewOptions& options);
+
+// The sum of the sources, filtered, and divided by the units of work.
+struct View {
+  Profile profile;  // Its default type is the chosen one.
+  size_t column_index = 0;
+  Summary summary;
+  std::vector<TypeTotal> types;
+
+  const Column& column() const { return profile.columns[column_index]; }
+};
+
+// Warnings are printed.
+Result<View> read_view(const ViewOptions& options);
 
 }  // namespace ingle

@@ -20,6 +20,7 @@ Limits read_limits(const Setting& map) {
   read("max_body_bytes", limits.max_body_bytes);
   read("max_profile_bytes", limits.max_profile_bytes);
   read("max_profile_frames", limits.max_profile_frames);
+  read("max_line_bytes", limits.max_line_bytes);
   read("max_sample_types", limits.max_sample_types);
   read("max_buffered_bytes", limits.max_buffered_bytes);
   read("max_connections", limits.max_connections);

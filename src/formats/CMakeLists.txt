@@ -1,1 +1,1 @@
-ingle_folder(formats USES profile)
+ingle_folder(formats USES symbols LIBRARIES simdjson::simdjson)

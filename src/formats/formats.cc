@@ -4,18 +4,37 @@
 
 #include <array>
 
-#include "base/gzip.h"
 #include "base/text.h"
+#include "formats/cpuprofile.h"
+#include "formats/folded.h"
+#include "formats/jemalloc.h"
+#include "formats/jfr.h"
+#include "formats/julia_tree.h"
+#include "formats/legacy_pprof.h"
+#include "formats/perf_script.h"
 #include "formats/pprof.h"
+#include "formats/speedscope.h"
+#include "symbols/demangle.h"
 
 namespace ingle {
 namespace {
 
-constexpr std::array<std::string_view, 5> kPprofExtensions = {".pb", ".pprof", ".prof", ".pgo", ".out"};
+Result<Profile> read_whole_pprof(Input& input, const Limits& limits) {
+  INGLE_ASSIGN(const std::string_view bytes, input.whole());
+  return read_pprof(bytes, limits);
+}
 
-constexpr std::array<Format, 1> kFormats = {{
-    {"pprof", "application/octet-stream", kPprofExtensions, true, looks_like_pprof, read_pprof, write_pprof},
-}};
+constexpr auto kFormats = std::to_array<Format>({
+    {"jfr", looks_like_jfr, read_jfr},
+    {"jemalloc", looks_like_jemalloc, read_jemalloc},
+    {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
+    {"pprof", looks_like_pprof, read_whole_pprof},
+    {"speedscope", looks_like_speedscope, read_speedscope},
+    {"cpuprofile", looks_like_cpuprofile, read_cpuprofile},
+    {"julia-tree", looks_like_julia_tree, read_julia_tree},
+    {"perf-script", looks_like_perf_script, read_perf_script},
+    {"folded", looks_like_folded, read_folded},
+});
 
 }  // namespace
 
@@ -27,38 +46,25 @@ std::string format_names() {
   return join(names, ", ");
 }
 
-Result<const Format*> format_named(std::string_view name) {
+Result<const Format*> detect_format(const Input& input) {
+  if (input.start().empty()) return fail(Fault::kBadInput, "the profile is empty");
   for (const Format& format : all_formats()) {
-    if (format.name == name) return &format;
+    if (format.looks_like(input.start())) return &format;
   }
-  return fail(Fault::kUsage,
-              fmt::format("there is no format {}; the formats are: {}", in_quotes(name), format_names()));
+  return fail(Fault::kBadInput, fmt::format("this is in no format that Ingle reads ({}); it starts with {}",
+                                            format_names(), in_quotes(input.start().substr(0, 40))));
 }
 
-const Format* format_for_path(std::string_view path) {
-  if (path.ends_with(".gz")) path.remove_suffix(3);
-  for (const Format& format : all_formats()) {
-    for (const std::string_view extension : format.extensions) {
-      if (path.ends_with(extension)) return &format;
-    }
-  }
-  return nullptr;
+Result<Profile> read_profile(Input& input, const Limits& limits) {
+  INGLE_ASSIGN(const Format* format, detect_format(input));
+  INGLE_ASSIGN(Profile profile, in_context(fmt::format("as {}", format->name), format->read(input, limits)));
+  if (format->name == "folded") return profile;  // Its frames keep their spelling.
+  return with_demangled_names(std::move(profile));
 }
 
 Result<Profile> read_profile(std::string_view bytes, const Limits& limits) {
-  Gzip gzip;
-  INGLE_ASSIGN(const std::string_view content, gzip.expand(bytes, limits.max_profile_bytes));
-  if (content.empty()) return fail(Fault::kBadInput, "the profile is empty");
-  for (const Format& format : all_formats()) {
-    if (format.looks_like(content)) return in_context(fmt::format("as {}", format.name), format.read(content, limits));
-  }
-  return fail(Fault::kBadInput, fmt::format("this is in no format that Ingle reads ({}); it starts with {}",
-                                            format_names(), in_quotes(content.substr(0, 40))));
-}
-
-std::string write_profile(const Profile& profile, const Format& format, bool gzipped) {
-  const std::string plain = format.write(profile);
-  return gzipped ? std::string(Gzip().compress(plain)) : plain;
+  INGLE_ASSIGN(Input input, Input::of_bytes(bytes, limits));
+  return read_profile(input, limits);
 }
 
 }  // namespace ingle

@@ -1,10 +1,11 @@
-// The table of file formats. Help texts and error messages are made from it.
+// The table of the formats that Ingle reads. Help texts, error messages and fuzz targets are made from it.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/input.h"
 #include "base/limits.h"
 #include "base/result.h"
 #include "profile/profile.h"
@@ -13,30 +14,21 @@ namespace ingle {
 
 struct Format {
   std::string_view name;
-  std::string_view content_type;
-  // File names that end in one of these ask for this format as output. Input is always found by its content.
-  std::span<const std::string_view> extensions;
-  bool gzipped;  // By custom, and so by default.
-
-  // All three work on uncompressed bytes.
-  bool (*looks_like)(std::string_view bytes);
-  Result<Profile> (*read)(std::string_view bytes, const Limits& limits);
-  std::string (*write)(const Profile& profile);
+  // Given Input::start(). True for whatever starts as this format does, even if it breaks later.
+  bool (*looks_like)(std::string_view start);
+  Result<Profile> (*read)(Input& input, const Limits& limits);
 };
 
+// In the order in which they are tried: those with the surest signs come first.
 std::span<const Format> all_formats();
 
 // Their names, with commas between.
 std::string format_names();
 
-Result<const Format*> format_named(std::string_view name);
+Result<const Format*> detect_format(const Input& input);
 
-// The format that the name of an output file asks for, or null.
-const Format* format_for_path(std::string_view path);
-
-// Reads a file in any format, gzipped or not.
+// Reads a file in any format, compressed or not.
+Result<Profile> read_profile(Input& input, const Limits& limits);
 Result<Profile> read_profile(std::string_view bytes, const Limits& limits);
-
-std::string write_profile(const Profile& profile, const Format& format, bool gzipped);
 
 }  // namespace ingle

@@ -90,7 +90,8 @@ TEST(Pprof, RandomProfilesRoundTrip) {
   std::mt19937 random(2);
   for (int round = 0; round < 30; ++round) {
     const Stacks stacks = testing::random_stacks(random, 60);
-    const std::string bytes = write_profile(testing::profile_of(stacks), *must(format_named("pprof")), round % 2 == 0);
+    const std::string plain = write_pprof(testing::profile_of(stacks));
+    const std::string bytes = round % 2 == 0 ? std::string(Gzip().compress(plain)) : plain;
     EXPECT_EQ(is_gzip(bytes), round % 2 == 0);
     EXPECT_EQ(stacks_of(must(read_profile(bytes, {}))), stacks);
   }

@@ -30,6 +30,7 @@ struct Summary {
   uint64_t profiles = 0;
   std::optional<Coverage> coverage;
   std::vector<std::string> warnings;
+  std::optional<double> work;  // If set, every value is divided by this many operations.
 };
 
 Summary summarize(const Profile& profile, const Column& column);

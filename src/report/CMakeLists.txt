@@ -1,1 +1,1 @@
-ingle_folder(report USES analysis)
+ingle_folder(report USES analysis formats)

@@ -8,7 +8,7 @@ include(../../cmake/compiler.cmake)
 add_compile_options(-O1 -g1 -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libraries REQUIRED QUIET IMPORTED_TARGET fmt libdeflate libisal libxxhash)
+pkg_check_modules(libraries REQUIRED QUIET IMPORTED_TARGET fmt libdeflate libisal liblz4 libxxhash libzstd)
 
 # add_sources(NAME PATTERN...) makes a library of the files under src/ that match, less the tests.
 function(add_sources name)

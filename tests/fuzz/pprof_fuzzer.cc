@@ -4,6 +4,7 @@
 
 #include "base/gzip.h"
 #include "formats/formats.h"
+#include "formats/pprof.h"
 #include "fuzzer.h"
 
 namespace ingle::fuzz {
@@ -26,8 +27,8 @@ bool kept_total(const Column& before, const Column& after) {
 }
 
 Status check_round_trip(const Profile& before, bool gzipped) {
-  INGLE_ASSIGN(const Format* format, format_named("pprof"));
-  INGLE_ASSIGN(const Profile after, read_profile(write_profile(before, *format, gzipped), {}));
+  const std::string plain = write_pprof(before);
+  INGLE_ASSIGN(const Profile after, read_profile(gzipped ? std::string(Gzip().compress(plain)) : plain, {}));
   const auto same = [](const Column& a, const Column& b) { return a.type == b.type && kept_total(a, b); };
   if (std::equal(before.columns.begin(), before.columns.end(), after.columns.begin(), after.columns.end(), same)) {
     return {};

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/formats.h"
 #include "query/labels.h"
+#include "report/export.h"
 #include "report/json.h"
 #include "server/api/parameters.h"
 
@@ -75,15 +75,15 @@ Result<Response> timeline_of(const Request& request, Query& query, const Limits&
       summary, timeline(history, step != 0 ? step : default_step(history), request.parameter("group_by"))));
 }
 
-Result<Response> export_profile(const Request& request, Query& query) {
+Result<Response> export_selection(const Request& request, Query& query) {
   const std::string_view name = request.parameter("format");
-  INGLE_ASSIGN(const Format* format, format_named(name.empty() ? "pprof" : name));
+  INGLE_ASSIGN(const ExportFormat* format, export_format_named(name.empty() ? "pprof" : name));
   INGLE_ASSIGN(const Profile profile, query.merge_whole());
   const std::string disposition =
       fmt::format("attachment; filename=\"profile{}{}\"", format->extensions[0], format->gzipped ? ".gz" : "");
   return Response{200,
                   std::string(format->content_type),
-                  write_profile(profile, *format, format->gzipped),
+                  export_profile(profile, *format, format->gzipped),
                   {{"Content-Disposition", disposition}}};
 }
 
@@ -105,7 +105,7 @@ void add_query_routes(Routes& routes, Store& store, const Limits& limits, const 
   add("top", top);
   add("flamegraph", flamegraph);
   add("timeline", [limits](const Request& request, Query& query) { return timeline_of(request, query, limits); });
-  add("export", export_profile);
+  add("export", export_selection);
 }
 
 }  // namespace ingle

@@ -1,0 +1,15 @@
+// jemalloc's heap dumps.
+#pragma once
+
+#include <string_view>
+
+#include "base/input.h"
+#include "base/limits.h"
+#include "profile/profile.h"
+
+namespace ingle {
+
+bool looks_like_jemalloc(std::string_view start);
+Result<Profile> read_jemalloc(Input& input, const Limits& limits);
+
+}  // namespace ingle

@@ -1,0 +1,15 @@
+// The text of `perf script`.
+#pragma once
+
+#include <string_view>
+
+#include "base/input.h"
+#include "base/limits.h"
+#include "profile/profile.h"
+
+namespace ingle {
+
+bool looks_like_perf_script(std::string_view start);
+Result<Profile> read_perf_script(Input& input, const Limits& limits);
+
+}  // namespace ingle

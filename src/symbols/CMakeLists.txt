@@ -1,0 +1,1 @@
+ingle_folder(symbols USES profile LIBRARIES ${libiberty})
