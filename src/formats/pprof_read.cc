@@ -11,23 +11,13 @@
 namespace ingle {
 namespace {
 
-// pprof has no field for the kind, so it follows from the name. A repeated name is given a suffix, as in "space_2",
-// which must not change the kind when the profile is written and read again.
-Kind kind_of(std::string_view name) {
-  while (true) {
-    const size_t last = name.find_last_not_of("0123456789");
-    if (last == std::string_view::npos || last + 1 == name.size() || name[last] != '_') return usual_kind(name);
-    name = name.substr(0, last);
-  }
-}
-
 class Converter {
  public:
   explicit Converter(const pprof::Message& message) : in_(message), strings_(message.strings.size()) {}
 
   Profile convert() && {
     for (const pprof::ValueType& type : in_.sample_types) {
-      out_.samples().add_column({text(type.type), text(type.unit), kind_of(in_.strings[type.type])});
+      out_.samples().add_column({text(type.type), text(type.unit), usual_kind(in_.strings[type.type])});
     }
     for (const pprof::Mapping& mapping : in_.mappings) add_mapping(mapping);
     for (const pprof::Location& location : in_.locations) add_location(location);

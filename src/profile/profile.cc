@@ -5,8 +5,21 @@
 #include <numeric>
 
 namespace ingle {
+namespace {
+
+// A repeated name is given a suffix, as in "space_2", which must not change its kind.
+std::string_view without_suffixes(std::string_view name) {
+  while (true) {
+    const size_t last = name.find_last_not_of("0123456789");
+    if (last == std::string_view::npos || last + 1 == name.size() || name[last] != '_') return name;
+    name = name.substr(0, last);
+  }
+}
+
+}  // namespace
 
 Kind usual_kind(std::string_view type_name) {
+  type_name = without_suffixes(type_name);
   // Go's, Node's, gperftools' and Datadog's names for what is alive at one moment.
   constexpr std::array<std::string_view, 10> kGauges = {
       "goroutine", "goroutines", "goroutineleak", "threadcreate",   "threads",

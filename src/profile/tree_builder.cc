@@ -49,10 +49,24 @@ CallTree TreeBuilder::snapshot() const {
   return {characters_.prefix(), string_bounds_.prefix(), mappings_.prefix(), frames_.prefix(), nodes_.prefix()};
 }
 
-void TreeBuilder::index_appended_nodes() {
-  while (node_index_.size() < nodes_.size()) {
-    const Node& node = nodes_[node_index_.size()];
-    node_index_.add(hash_words(at(node.parent), at(node.frame)));
+NodeId TreeBuilder::branch(NodeId parent, FrameId frame) {
+  if (indexed_nodes_ != nodes_.size()) index_new_branches();
+  const uint32_t id = branch_index_.find_or_add(hash_words(at(parent), at(frame)), [&](uint32_t known) {
+    return branches_[known].link.parent == parent && branches_[known].link.frame == frame;
+  });
+  if (id == branches_.size()) {
+    branches_.push_back({{parent, frame}, static_cast<NodeId>(indexed_nodes_++)});
+    nodes_.push_back({parent, frame});
+  }
+  return branches_[id].id;
+}
+
+void TreeBuilder::index_new_branches() {
+  for (; indexed_nodes_ < nodes_.size(); ++indexed_nodes_) {
+    const Node& node = nodes_[indexed_nodes_];
+    if (at(node.parent) + 1 == indexed_nodes_) continue;
+    branch_index_.add(hash_words(at(node.parent), at(node.frame)));
+    branches_.push_back({node, static_cast<NodeId>(indexed_nodes_)});
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "base/hash.h"
 #include "base/id_index.h"
@@ -18,13 +19,16 @@ class TreeBuilder {
   MappingId intern(const Mapping& mapping);
   FrameId intern(const Frame& frame);
 
+  // A stack's new nodes are added one after another, so most nodes directly follow their parent. Those are found by
+  // looking there, and only the others, the branches, are indexed: at most one for each stack.
   NodeId child(NodeId parent, FrameId frame) {
-    if (node_index_.size() != nodes_.size()) index_appended_nodes();
-    const uint32_t id = node_index_.find_or_add(hash_words(at(parent), at(frame)), [&](uint32_t known) {
-      return nodes_[known].parent == parent && nodes_[known].frame == frame && known != at(kRoot);
-    });
-    if (id == nodes_.size()) nodes_.push_back({parent, frame});
-    return NodeId{id};
+    const uint32_t next = at(parent) + 1;
+    if (next == nodes_.size()) {
+      nodes_.push_back({parent, frame});
+    } else if (nodes_[next].parent != parent || nodes_[next].frame != frame) {
+      return branch(parent, frame);
+    }
+    return NodeId{next};
   }
 
   // Adds a node that is known to be new. Indexing waits for the next child(), so a tree that is only loaded and read
@@ -35,7 +39,13 @@ class TreeBuilder {
   CallTree snapshot() const;
 
  private:
-  void index_appended_nodes();
+  struct Branch {
+    Node link;
+    NodeId id{};
+  };
+
+  NodeId branch(NodeId parent, FrameId frame);
+  void index_new_branches();
 
   AppendOnly<char> characters_;
   AppendOnly<size_t> string_bounds_;
@@ -45,7 +55,9 @@ class TreeBuilder {
   IdIndex string_index_;
   IdIndex mapping_index_;
   IdIndex frame_index_;
-  IdIndex node_index_;
+  std::vector<Branch> branches_;
+  IdIndex branch_index_;
+  size_t indexed_nodes_ = 1;  // The branches among this many nodes are in branches_.
 };
 
 }  // namespace ingle
