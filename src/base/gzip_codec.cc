@@ -11,6 +11,9 @@ namespace {
 // The size in a trailer is believed up to this many times the input. Profiles expand about 3 to 10 times.
 constexpr uint64_t kPlausibleExpansion = 32;
 
+// Readable bytes after every result, so that a JSON parser can take it as it is.
+constexpr size_t kPadding = 64;
+
 // Level 1 is much the fastest, but on long inputs it comes out a tenth larger than other libraries' default.
 constexpr size_t kLongInputBytes = 256 << 10;
 constexpr int kShortInputLevel = 1;
@@ -29,7 +32,7 @@ uint64_t likely_expanded_size(std::string_view gzip, uint64_t max_bytes) {
 void GzipCodec::Room::reserve(size_t size) {
   if (bytes_ && size <= size_) return;
   const size_t generous = size + size / 4;  // The next profile is usually a little larger.
-  bytes_ = std::make_unique_for_overwrite<char[]>(generous);
+  bytes_ = std::make_unique_for_overwrite<char[]>(generous + kPadding);
   size_ = generous;
 }
 

@@ -9,7 +9,7 @@ namespace ingle {
 std::optional<std::string_view> LineReader::next() {
   if (rest_.empty()) {
     const Result<std::string_view> lines = input_.next_lines();
-    if (!lines) status_ = Failure(lines.error());
+    if (!lines) status_ = in_context(fmt::format("line {}", number_ + 1), Status(Failure(lines.error())));
     if (!lines || lines->empty()) return {};
     rest_ = *lines;
   }
