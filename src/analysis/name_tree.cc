@@ -1,60 +1,165 @@
 #include "analysis/name_tree.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
+#include "analysis/package.h"
 #include "base/hash.h"
 #include "base/id_index.h"
-#include "profile/tree_copy.h"
 
 namespace ingle {
 namespace {
 
 constexpr uint32_t kUnknown = UINT32_MAX;
 
+std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
+  const Frame& frame = tree.frame(id);
+  const std::string_view file = tree.text(frame.file);
+  const std::string_view binary = tree.text(tree.mapping(frame.mapping).file);
+  std::string function = tree.function_name(id);
+  switch (grouping) {
+    case Grouping::kFunction:
+      break;
+    case Grouping::kLine:
+      if (frame.line != 0) return fmt::format("{} {}:{}", function, file, frame.line);
+      return file.empty() ? function : fmt::format("{} {}", function, file);
+    case Grouping::kFile:
+      return std::string(!file.empty() ? file : !binary.empty() ? binary : "(no file)");
+    case Grouping::kPackage:
+      const std::string_view package = package_of(function, file);
+      return std::string(!package.empty()  ? package
+                         : !binary.empty() ? binary.substr(binary.rfind('/') + 1)
+                                           : "(no package)");
+  }
+  return function;
+}
+
 class Grower {
  public:
-  Grower(const CallTree& source, NameTree& out)
-      : source_(source), out_(out), name_of_frame_(source.size().frames, kUnknown) {
-    out_.nodes.emplace_back();
-    node_index_.add(0);
+  Grower(const CallTree& source, Grouping grouping, size_t most_nodes, NameTree& out)
+      : source_(source), grouping_(grouping), out_(out), frames_(source.size().frames) {
+    out_.nodes.reserve(most_nodes);
+    links_.reserve(most_nodes);
+    add({});
   }
 
   uint32_t child(uint32_t parent, FrameId frame) {
-    const uint32_t name = name_of(frame);
-    const uint32_t id = node_index_.find_or_add(hash_words(parent, name), [&](uint32_t known) {
-      return known != 0 && out_.nodes[known].parent == parent && out_.nodes[known].name == name;
-    });
-    if (id == out_.nodes.size()) out_.nodes.push_back({parent, name, true});
-    if (!source_.frame(frame).inlined) out_.nodes[id].inlined = false;
+    const Named& named = name_of(frame);
+    const uint32_t id = find_or_add({parent, named.name, true});
+    if (!named.inlined) out_.nodes[id].inlined = false;
     return id;
   }
 
  private:
-  uint32_t name_of(FrameId frame) {
-    uint32_t& id = name_of_frame_[at(frame)];
-    if (id != kUnknown) return id;
-    std::string name = source_.function_name(frame);
-    id = name_index_.find_or_add(hash_bytes(name), [&](uint32_t known) { return out_.names[known] == name; });
-    if (id == out_.names.size()) out_.names.push_back(std::move(name));
-    return id;
+  // Most nodes have a child or two, which a short list finds sooner than a hash table. Further children are hashed.
+  static constexpr int kListedChildren = 4;
+
+  struct Links {
+    uint32_t first_child = 0;
+    uint32_t next_sibling = 0;
+  };
+
+  struct Named {
+    uint32_t name = kUnknown;
+    bool inlined = false;
+  };
+
+  uint32_t add(NameTree::Node node) {
+    out_.nodes.push_back(node);
+    links_.emplace_back();
+    return static_cast<uint32_t>(links_.size() - 1);
+  }
+
+  uint32_t find_or_add(NameTree::Node node) {
+    int listed = 0;
+    for (uint32_t id = links_[node.parent].first_child; id != 0; id = links_[id].next_sibling, ++listed) {
+      if (out_.nodes[id].name == node.name) return id;
+    }
+    if (listed < kListedChildren) {
+      const uint32_t id = add(node);
+      links_[id].next_sibling = std::exchange(links_[node.parent].first_child, id);
+      return id;
+    }
+    const uint32_t entry = node_index_.find_or_add(hash_words(node.parent, node.name), [&](uint32_t known) {
+      return out_.nodes[hashed_[known]].parent == node.parent && out_.nodes[hashed_[known]].name == node.name;
+    });
+    if (entry == hashed_.size()) hashed_.push_back(add(node));
+    return hashed_[entry];
+  }
+
+  const Named& name_of(FrameId frame) {
+    Named& named = frames_[at(frame)];
+    if (named.name != kUnknown) return named;
+    std::string name = name_in(grouping_, source_, frame);
+    named = {name_index_.find_or_add(hash_bytes(name), [&](uint32_t known) { return out_.names[known] == name; }),
+             source_.frame(frame).inlined};
+    if (named.name == out_.names.size()) out_.names.push_back(std::move(name));
+    return named;
   }
 
   const CallTree& source_;
+  Grouping grouping_;
   NameTree& out_;
-  std::vector<uint32_t> name_of_frame_;
+  std::vector<Named> frames_;
   IdIndex name_index_;
+  std::vector<Links> links_;
   IdIndex node_index_;
+  std::vector<uint32_t> hashed_;  // The node of each entry of node_index_.
 };
 
 }  // namespace
 
-NameTree::NameTree(const Profile& profile, const Column& column) : node_of_sample(profile.samples.size()) {
-  Grower grower(profile.tree, *this);
-  NodeMap<uint32_t> map(profile.tree);
-  const auto extend = [&](uint32_t parent, NodeId node) { return grower.child(parent, profile.tree.node(node).frame); };
+NameTree::NameTree(const Profile& profile, const Column& column, Grouping grouping)
+    : node_of_sample(profile.samples.size()) {
+  // First 1 for each node that is on a stack with a value, and then its node here.
+  std::vector<uint32_t> images(profile.tree.size().nodes);
   for (size_t row = 0; row < profile.samples.size(); ++row) {
-    if (!column.is_zero(row)) node_of_sample[row] = map.map(profile.samples[row].node, extend);
+    if (!column.is_zero(row)) images[at(profile.samples[row].node)] = 1;
   }
+  size_t used = 1;
+  for (auto id = static_cast<uint32_t>(images.size() - 1); id > 0; --id) {
+    images[at(profile.tree.node(NodeId{id}).parent)] |= images[id];
+    used += images[id];
+  }
+  images[at(kRoot)] = 0;
+
+  Grower grower(profile.tree, grouping, used, *this);
+  for (uint32_t id = 1; id < images.size(); ++id) {
+    const ingle::Node& node = profile.tree.node(NodeId{id});
+    if (images[id] != 0) images[id] = grower.child(images[at(node.parent)], node.frame);
+  }
+  for (size_t row = 0; row < profile.samples.size(); ++row) {
+    if (!column.is_zero(row)) node_of_sample[row] = images[at(profile.samples[row].node)];
+  }
+}
+
+// In depth-first order a subtree is one run of places, so a node is below another if its place is before that one's
+// end.
+std::vector<bool> NameTree::outermost(const std::vector<uint32_t>& keys, size_t key_count) const {
+  const std::vector<uint32_t> sizes = subtree_sums(std::vector<uint32_t>(nodes.size(), 1));
+  std::vector<uint32_t> node_at(nodes.size());
+  std::vector<uint32_t> next_free(nodes.size(), 1);  // The place for a node's next child.
+  for (uint32_t node = 1; node < nodes.size(); ++node) {
+    const uint32_t place = std::exchange(next_free[nodes[node].parent], next_free[nodes[node].parent] + sizes[node]);
+    node_at[place] = node;
+    next_free[node] = place + 1;
+  }
+  std::vector<bool> result(nodes.size());
+  std::vector<uint32_t> end_of_key(key_count);
+  for (uint32_t place = 1; place < nodes.size(); ++place) {
+    const uint32_t node = node_at[place];
+    if (place < end_of_key[keys[node]]) continue;
+    result[node] = true;
+    end_of_key[keys[node]] = place + sizes[node];
+  }
+  return result;
+}
+
+std::vector<bool> NameTree::outermost() const {
+  std::vector<uint32_t> keys(nodes.size());
+  for (size_t node = 0; node < nodes.size(); ++node) keys[node] = nodes[node].name;
+  return outermost(keys, names.size());
 }
 
 std::vector<uint32_t> NameTree::depth_first(const std::vector<uint32_t>& chosen) const {

@@ -8,8 +8,11 @@
 
 namespace ingle {
 
-// The stacks that have a value in one column, by function name alone: frames that differ only in line, address or
-// file are one node. Node 0 is the root, and a parent comes before its children.
+// What a frame is known by.
+enum class Grouping { kFunction, kLine, kFile, kPackage };
+
+// The stacks that have a value in one column, by name alone: frames that differ only in what the grouping
+// leaves out are one node. Node 0 is the root, and a parent comes before its children.
 struct NameTree {
   struct Node {
     uint32_t parent = 0;
@@ -21,7 +24,7 @@ struct NameTree {
   std::vector<Node> nodes;
   std::vector<uint32_t> node_of_sample;  // The root for a sample whose value is zero.
 
-  NameTree(const Profile& profile, const Column& column);
+  NameTree(const Profile& profile, const Column& column, Grouping grouping = Grouping::kFunction);
 
   // For each node, the sum of `values` over its own samples.
   template <class V>
@@ -37,6 +40,13 @@ struct NameTree {
     for (size_t node = nodes.size() - 1; node > 0; --node) self[nodes[node].parent] += self[node];
     return self;
   }
+
+  // For each node, whether no node above it has its key. Only those add to the total of a key, so that recursion counts
+  // once. Keys are below `key_count`, and the root's is never looked at.
+  std::vector<bool> outermost(const std::vector<uint32_t>& keys, size_t key_count) const;
+
+  // The same, by name.
+  std::vector<bool> outermost() const;
 
   // `chosen` in depth-first order, with siblings in the order given. It must hold the root and each node's parent.
   std::vector<uint32_t> depth_first(const std::vector<uint32_t>& chosen) const;

@@ -2,64 +2,93 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 #include <tuple>
 
-#include "analysis/name_tree.h"
+#include "base/text.h"
+#include "profile/label_matcher.h"
 
 namespace ingle {
 namespace {
 
-// For each node, whether no node above it has its name. Only those add to a function's total.
-std::vector<bool> outermost_calls(const NameTree& tree) {
-  std::vector<uint32_t> all(tree.nodes.size());
-  std::iota(all.begin(), all.end(), 0);
-  std::vector<bool> outermost(tree.nodes.size());
-  std::vector<uint32_t> times_on_path(tree.names.size());
-  uint32_t path_end = 0;
-  for (const uint32_t node : tree.depth_first(all)) {
-    if (node == 0) continue;
-    for (; path_end != tree.nodes[node].parent; path_end = tree.nodes[path_end].parent) {
-      --times_on_path[tree.nodes[path_end].name];
-    }
-    outermost[node] = times_on_path[tree.nodes[node].name]++ == 0;
-    path_end = node;
-  }
-  return outermost;
+std::optional<Grouping> grouping_named(std::string_view name) {
+  if (name == "function" || name == "functions") return Grouping::kFunction;
+  if (name == "line" || name == "lines") return Grouping::kLine;
+  if (name == "file" || name == "files") return Grouping::kFile;
+  if (name == "package" || name == "packages") return Grouping::kPackage;
+  return {};
 }
 
 template <class V>
-Top rank(const NameTree& tree, const std::vector<V>& values, size_t limit) {
+std::vector<FunctionCost> add_up_by_name(const NameTree& tree, const std::vector<V>& values) {
   const std::vector<V> node_self = tree.self_values(values);
   const std::vector<V> node_total = tree.subtree_sums(node_self);
-  const std::vector<bool> outermost = outermost_calls(tree);
+  const std::vector<bool> outermost = tree.outermost();
   std::vector<V> self(tree.names.size());
   std::vector<V> total(tree.names.size());
   for (size_t node = 1; node < tree.nodes.size(); ++node) {
     self[tree.nodes[node].name] += node_self[node];
     if (outermost[node]) total[tree.nodes[node].name] += node_total[node];
   }
+  std::vector<FunctionCost> costs;
+  costs.reserve(tree.names.size());
+  for (size_t name = 0; name < tree.names.size(); ++name) costs.push_back({tree.names[name], self[name], total[name]});
+  return costs;
+}
 
-  std::vector<uint32_t> order;
-  for (uint32_t name = 0; name < tree.names.size(); ++name) {
-    if (self[name] != 0 || total[name] != 0) order.push_back(name);
+template <class V>
+std::vector<FunctionCost> add_up_by_label(const Profile& profile, const std::vector<V>& values, std::string_view name) {
+  std::vector<V> by_set(profile.label_sets.size());
+  for (size_t row = 0; row < values.size(); ++row) by_set[at(profile.samples[row].labels)] += values[row];
+  std::map<std::string, V> by_value;
+  for (size_t set = 0; set < by_set.size(); ++set) {
+    std::vector<std::string> texts;
+    for (const SampleLabel& label : profile.label_sets[set]) {
+      if (label.key == name) texts.push_back(label_text(label));
+    }
+    by_value[texts.empty() ? "(none)" : join(texts, ", ")] += by_set[set];
   }
-  const auto key = [&](uint32_t name) {
-    return std::tuple(-std::abs(self[name]), -std::abs(total[name]), std::string_view(tree.names[name]));
-  };
-  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return key(a) < key(b); });
-
-  Top top{.function_count = order.size()};
-  if (limit != 0 && limit < order.size()) order.resize(limit);
-  for (const uint32_t name : order) top.functions.push_back({tree.names[name], self[name], total[name]});
-  return top;
+  std::vector<FunctionCost> costs;
+  costs.reserve(by_value.size());
+  for (const auto& [text, sum] : by_value) costs.push_back({text, sum, sum});
+  return costs;
 }
 
 }  // namespace
 
-Top top_functions(const Profile& profile, const Column& column, size_t limit) {
-  const NameTree tree(profile, column);
-  return std::visit([&](const auto& values) { return rank(tree, values, limit); }, column.values);
+std::optional<std::string_view> TopOptions::label() const {
+  if (grouping_named(group_by)) return {};
+  return std::string_view(group_by).substr(group_by.starts_with("label:") ? 6 : 0);
+}
+
+Top top_functions(const Profile& profile, const Column& column, const TopOptions& options) {
+  if (const auto grouping = grouping_named(options.group_by)) {
+    return rank(costs_by_name(NameTree(profile, column, *grouping), column), options);
+  }
+  const auto by_label = [&](const auto& values) { return add_up_by_label(profile, values, *options.label()); };
+  return rank(std::visit(by_label, column.values), options);
+}
+
+std::vector<FunctionCost> costs_by_name(const NameTree& tree, const Column& column) {
+  return std::visit([&](const auto& values) { return add_up_by_name(tree, values); }, column.values);
+}
+
+Top rank(std::vector<FunctionCost> rows, const TopOptions& options) {
+  std::erase_if(rows, [](const FunctionCost& row) { return as_double(row.self) == 0 && as_double(row.total) == 0; });
+  const auto key = [&](const FunctionCost& row) {
+    const double self = -std::abs(as_double(row.self));
+    const double total = -std::abs(as_double(row.total));
+    const bool by_self = options.order == Order::kSelf;
+    return std::tuple(by_self ? self : total, by_self ? total : self, std::string_view(row.name));
+  };
+  const size_t count = rows.size();
+  const size_t kept = options.limit == 0 ? count : std::min(count, options.limit);
+  std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(kept), rows.end(),
+                    [&](const FunctionCost& a, const FunctionCost& b) { return key(a) < key(b); });
+  rows.resize(kept);
+  std::string group_by = options.group_by;
+  if (grouping_named(group_by) && group_by.ends_with('s')) group_by.pop_back();
+  return {std::move(rows), count, std::move(group_by)};
 }
 
 }  // namespace ingle

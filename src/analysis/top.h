@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "profile/profile.h"
+#include "analysis/name_tree.h"
 
 namespace ingle {
 
@@ -13,12 +14,30 @@ struct FunctionCost {
   Number total;  // Of the samples that it is in. A recursive function counts once.
 };
 
-struct Top {
-  std::vector<FunctionCost> functions;  // By the magnitude of self, then of total, then by name.
-  size_t function_count = 0;            // Before the limit. Functions whose two values are zero never count.
+enum class Order { kSelf, kTotal };
+
+struct TopOptions {
+  size_t limit = 0;  // 0 keeps every row.
+  Order order = Order::kSelf;
+  // "function", "line", "file", "package", or the name of a sample label. "label:file" is the label called file.
+  std::string group_by = "function";
+
+  // The label that it groups by, if it does.
+  std::optional<std::string_view> label() const;
 };
 
-// A `limit` of 0 keeps every function.
-Top top_functions(const Profile& profile, const Column& column, size_t limit);
+struct Top {
+  std::vector<FunctionCost> functions;  // By the magnitude of the chosen value, then of the other, then by name.
+  size_t function_count = 0;            // Before the limit. Rows whose two values are zero never count.
+  std::string group_by = "function";    // What the rows are. The self and total of a label's value are equal.
+};
+
+Top top_functions(const Profile& profile, const Column& column, const TopOptions& options);
+
+// The two values of every name in the tree.
+std::vector<FunctionCost> costs_by_name(const NameTree& tree, const Column& column);
+
+// Drops rows that are all zero, sorts the others, and keeps the first.
+Top rank(std::vector<FunctionCost> rows, const TopOptions& options);
 
 }  // namespace ingle

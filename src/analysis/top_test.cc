@@ -16,7 +16,7 @@ using Costs = std::map<std::string, std::pair<int64_t, int64_t>>;
 
 Top top_of(const Stacks& stacks, size_t limit = 0) {
   const Profile profile = testing::profile_of(stacks);
-  return top_functions(profile, profile.columns[0], limit);
+  return top_functions(profile, profile.columns[0], {limit});
 }
 
 FlameGraph graph_of(const Stacks& stacks, size_t max_boxes) {

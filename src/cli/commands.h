@@ -6,6 +6,7 @@
 namespace ingle {
 
 Command agent_command();
+Command calls_command();
 Command convert_command();
 Command delta_command();
 Command list_command();

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "cli/command.h"
+#include "profile/filter.h"
 #include "profile/summary.h"
 
 namespace ingle {
@@ -20,6 +21,8 @@ Result<Limits> limits_of(const SourceOptions& options);
 struct ViewOptions {
   SourceOptions read;
   std::string type;
+  std::array<std::string, kFilterParts.size()> patterns;
+  std::vector<std::string> where;
   std::string work;
 };
 

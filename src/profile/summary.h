@@ -20,8 +20,9 @@ struct TypeTotal {
 struct Coverage {
   TimeRange range;  // As it was asked for.
   uint64_t processes = 0;
-  double covered_seconds = 0;  // The time that was profiled, summed over the processes.
-  std::optional<double> rate;  // Counters only: units a second for all the processes, over covered time.
+  double covered_seconds = 0;   // The time that was profiled, summed over the processes.
+  std::optional<double> rate;   // Counters only: units a second for all the processes, over covered time.
+  std::vector<TimeRange> gaps;  // The parts of the range for which no process has data, in order.
 };
 
 struct Summary {
@@ -30,7 +31,8 @@ struct Summary {
   uint64_t profiles = 0;
   std::optional<Coverage> coverage;
   std::vector<std::string> warnings;
-  std::optional<double> work;  // If set, every value is divided by this many operations.
+  std::optional<double> work;              // If set, every value is divided by this many operations.
+  std::optional<Number> unfiltered_total;  // Set if a filter changed the total.
 };
 
 Summary summarize(const Profile& profile, const Column& column);

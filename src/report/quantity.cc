@@ -45,7 +45,11 @@ std::string format_quantity(Number value, std::string_view unit) {
   if (const Nanos length = nanoseconds_in(unit)) return scaled(amount * static_cast<double>(length), kTimes);
   if (unit == "bytes" || unit == "byte") return scaled(amount, kSizes);
   const auto* integer = std::get_if<int64_t>(&value);
-  return with_commas(integer != nullptr ? std::to_string(*integer) : fmt::format("{:.2f}", amount));
+  if (integer != nullptr) return with_commas(std::to_string(*integer));
+  if (std::abs(amount) < 0.005) return fmt::format("{:.1g}", amount);
+  std::string text = with_commas(fmt::format("{:.2f}", amount));
+  if (text.ends_with(".00")) text.resize(text.size() - 3);
+  return text;
 }
 
 std::string format_share(Number part, Number whole) {

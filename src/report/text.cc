@@ -3,20 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 #include "report/quantity.h"
+#include "symbols/demangle.h"
 
 namespace ingle {
 namespace {
-
-constexpr std::string_view kBold = "1";
-constexpr std::string_view kFaint = "2";
-
-std::string styled(std::string_view text, std::string_view style, bool colour) {
-  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
-}
 
 // "cpu: 1.25 s", "lines: 12 rows".
 std::string describe(const SampleType& type, Number total) {
@@ -26,8 +19,68 @@ std::string describe(const SampleType& type, Number total) {
                                needs_unit ? type.unit : ""));
 }
 
+std::string function_text(std::string_view name) { return printable(display_name(name)); }
+
+std::string to_upper(std::string text) {
+  for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return text;
+}
+
+Table frame_rows(const Summary& summary, const Top& top) {
+  Table rows = {{"SELF", "SELF%", "TOTAL", "TOTAL%", to_upper(top.group_by)}};
+  for (const auto& [name, self, total] : top.functions) {
+    rows.push_back({format_quantity(self, summary.type.unit), format_share(self, summary.total),
+                    format_quantity(total, summary.type.unit), format_share(total, summary.total),
+                    top.group_by == "file" ? printable(name) : function_text(name)});
+  }
+  return rows;
+}
+
+Table label_rows(const Summary& summary, const Top& top, std::string_view label) {
+  Table rows = {{"TOTAL", "TOTAL%", printable(label)}};
+  for (const FunctionCost& row : top.functions) {
+    rows.push_back(
+        {format_quantity(row.total, summary.type.unit), format_share(row.total, summary.total), printable(row.name)});
+  }
+  return rows;
+}
+
+// Shares are of the function's own total.
+std::string function_calls_text(const Summary& summary, const FunctionCalls& function, bool colour) {
+  const FunctionCost& cost = function.cost;
+  const std::string_view unit = summary.type.unit;
+  const auto row = [&](Number value, std::string text) -> std::vector<std::string> {
+    return {format_quantity(value, unit), format_share(value, cost.total), std::move(text)};
+  };
+  const auto edge_row = [&](const CallEdge& edge) {
+    return row(edge.total,
+               "  " + function_text(edge.name) + (edge.inlined ? styled(" (inlined)", kFaint, colour) : ""));
+  };
+  Table rows = {
+      {format_quantity(cost.total, unit), "",
+       fmt::format("{}, {} of the total", function_text(cost.name), format_share(cost.total, summary.total))}};
+  if (!function.callers.empty()) rows.push_back({"", "", styled("is called by", kFaint, colour)});
+  for (const CallEdge& edge : function.callers) rows.push_back(edge_row(edge));
+  rows.push_back({"", "", styled("spends it in", kFaint, colour)});
+  if (as_double(cost.self) != 0) rows.push_back(row(cost.self, "  its own code"));
+  for (const CallEdge& edge : function.callees) rows.push_back(edge_row(edge));
+  return table_text(rows, colour);
+}
+
+}  // namespace
+
+std::string styled(std::string_view text, std::string_view style, bool colour) {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+}
+
 std::string heading(const Summary& summary, const std::vector<TypeTotal>& types, bool colour) {
-  std::string text = styled(describe(summary.type, summary.total), kBold, colour);
+  std::string text =
+      styled(describe(summary.type, summary.total) + (summary.work ? " per operation" : ""), kBold, colour);
+  if (const auto& whole = summary.unfiltered_total) {
+    text += fmt::format(" ({} of {} before filtering)", format_share(summary.total, *whole),
+                        format_quantity(*whole, summary.type.unit));
+  }
+  if (summary.work) text += fmt::format(", over {} operations", format_quantity(*summary.work, "count"));
   text += fmt::format(" in {}\n", format_count(summary.profiles, "profile"));
   std::vector<std::string> others;
   for (const TypeTotal& other : types) {
@@ -37,16 +90,13 @@ std::string heading(const Summary& summary, const std::vector<TypeTotal>& types,
   return text;
 }
 
-// The last cell of a row is text, and the others are figures, set flush right.
-using Row = std::array<std::string, 5>;
-
-std::string table(const std::vector<Row>& rows, bool colour) {
-  std::array<size_t, 4> widths{};
-  for (const Row& row : rows) {
+std::string table_text(const Table& rows, bool colour) {
+  std::vector<size_t> widths(rows.front().size() - 1);
+  for (const auto& row : rows) {
     for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   std::string text;
-  for (const Row& row : rows) {
+  for (const auto& row : rows) {
     std::string line;
     for (size_t i = 0; i < widths.size(); ++i) line += fmt::format("{:>{}}  ", row[i], widths[i]);
     text += styled(line + row.back(), kBold, colour && &row == rows.data()) + '\n';
@@ -54,23 +104,26 @@ std::string table(const std::vector<Row>& rows, bool colour) {
   return text;
 }
 
-}  // namespace
+std::string more_rows(size_t count, std::string_view noun, bool colour) {
+  if (count == 0) return "";
+  const std::string text =
+      fmt::format("and {}; --limit 0 shows all", format_count(count, fmt::format("more {}", noun)));
+  return styled(text, kFaint, colour) + '\n';
+}
 
 std::string top_text(const Summary& summary, const std::vector<TypeTotal>& types, const Top& top, bool colour) {
   std::string text = heading(summary, types, colour);
   if (top.functions.empty()) return text;
+  const TopOptions grouping{.group_by = top.group_by};
+  const auto label = grouping.label();
+  text += '\n' + table_text(label ? label_rows(summary, top, *label) : frame_rows(summary, top), colour);
+  return text + more_rows(top.function_count - top.functions.size(), label ? "value" : top.group_by, colour);
+}
 
-  std::vector<Row> rows = {{"SELF", "SELF%", "TOTAL", "TOTAL%", "FUNCTION"}};
-  for (const auto& [name, self, total] : top.functions) {
-    rows.push_back({format_quantity(self, summary.type.unit), format_share(self, summary.total),
-                    format_quantity(total, summary.type.unit), format_share(total, summary.total), printable(name)});
-  }
-  text += '\n' + table(rows, colour);
-  if (const size_t more = top.function_count - top.functions.size()) {
-    text += styled(fmt::format("and {}; --limit 0 shows all", format_count(more, "more function")), kFaint, colour);
-    text += '\n';
-  }
-  return text;
+std::string calls_text(const Summary& summary, const std::vector<TypeTotal>& types, const Calls& calls, bool colour) {
+  std::string text = heading(summary, types, colour);
+  for (const FunctionCalls& function : calls.functions) text += '\n' + function_calls_text(summary, function, colour);
+  return text + more_rows(calls.function_count - calls.functions.size(), "function", colour);
 }
 
 }  // namespace ingle

@@ -57,7 +57,7 @@ Result<Response> top(const Request& request, Query& query) {
   INGLE_ASSIGN(const Summary summary, query.summary());
   INGLE_ASSIGN(const std::vector<TypeTotal> totals, query.type_totals());
   INGLE_ASSIGN(const Profile profile, query.merge());
-  return json_response(top_json(summary, totals, top_functions(profile, profile.columns[0], limit)));
+  return json_response(top_json(summary, totals, top_functions(profile, profile.columns[0], {limit})));
 }
 
 Result<Response> flamegraph(const Request& request, Query& query) {
