@@ -3,8 +3,8 @@
 namespace ingle {
 
 std::vector<Command> all_commands() {
-  return {serve_command(), agent_command(),   top_command(),  calls_command(),
-          list_command(),  convert_command(), delta_command()};
+  return {top_command(),   calls_command(), list_command(), convert_command(),   delta_command(),
+          serve_command(), agent_command(), push_command(), completion_command()};
 }
 
 }  // namespace ingle

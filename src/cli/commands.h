@@ -7,9 +7,11 @@ namespace ingle {
 
 Command agent_command();
 Command calls_command();
+Command completion_command();
 Command convert_command();
 Command delta_command();
 Command list_command();
+Command push_command();
 Command serve_command();
 Command top_command();
 

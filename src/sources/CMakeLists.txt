@@ -1,1 +1,1 @@
-ingle_folder(sources USES collect)
+ingle_folder(sources USES collect LIBRARIES simdjson::simdjson)

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
-#include "base/gzip.h"
 #include "base/hash.h"
+#include "base/json_writer.h"
 #include "base/text.h"
-#include "formats/formats.h"
 #include "server/http/multipart.h"
 #include "server/ingest/sample_type_config.h"
 #include "server/ingest/upload_rules.h"
@@ -20,8 +19,22 @@ Failure bad_name(std::string_view name, std::string_view cause) {
               fmt::format("the name {} {}; write it as shop{{node=n1,version=v2}}", in_quotes(name), cause));
 }
 
+struct Name {
+  SeriesKey series;
+  const CountType* count_type = nullptr;
+};
+
+// Takes a type such as ".cpu" off the end of `app`. Any other dot is part of the name.
+const CountType* take_count_type(std::string_view& app) {
+  const size_t dot = app.rfind('.');
+  if (dot == std::string_view::npos) return *count_type_named("cpu");
+  const Result<const CountType*> named = count_type_named(app.substr(dot + 1));
+  if (named) app = app.substr(0, dot);
+  return named ? *named : *count_type_named("cpu");
+}
+
 // "app" or "app{key=value,...}". Nothing is quoted or escaped, and the last repeat of a key wins.
-Result<SeriesKey> parse_name(std::string_view text) {
+Result<Name> parse_name(std::string_view text) {
   text = trim(text);
   if (text.empty())
     return fail(Fault::kUsage, "the parameter name is missing; give the service, as in /ingest?name=shop");
@@ -41,9 +54,11 @@ Result<SeriesKey> parse_name(std::string_view text) {
   std::erase_if(key.labels, [](const auto& label) {
     return label.second.empty() || (label.first.starts_with("__") && label.first != "__session_id__");
   });
-  key.labels.emplace(kServiceLabel, trim(text.substr(0, brace)));
+  std::string_view app = trim(text.substr(0, brace));
+  const CountType* count_type = take_count_type(app);
+  key.labels.emplace(kServiceLabel, app);
   if (label_value(key.labels, kServiceLabel).empty()) return bad_name(text, "names no service");
-  return key;
+  return Name{std::move(key), count_type};
 }
 
 // Agents send Unix time in several units, which only the number of digits tells apart.
@@ -91,7 +106,9 @@ Result<std::string> name_profile(const Profile& profile, std::string_view sample
 }  // namespace
 
 Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now) {
-  INGLE_ASSIGN(SeriesKey series, parse_name(request.parameter("name")));
+  INGLE_ASSIGN(Name name, parse_name(request.parameter("name")));
+  SeriesKey& series = name.series;
+  INGLE_ASSIGN(const double sample_rate, in_context("sampleRate", parse_sample_rate(request.parameter("sampleRate"))));
   INGLE_TRY(check_labels(series.labels, limits));
   StatedTimes stated;
   INGLE_ASSIGN(stated.from, time_parameter(request, "from", now));
@@ -99,10 +116,12 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   INGLE_ASSIGN(const Body body, split_body(request));
 
   // The hash is of the expanded bytes, since gzip may stamp the time of each try.
-  Gzip gzip;
-  INGLE_ASSIGN(const std::string_view content, gzip.expand(body.profile, limits.max_profile_bytes));
-  INGLE_ASSIGN(Profile profile, read_profile(content, limits));
-  if (series.name.empty()) {
+  INGLE_ASSIGN(Input sent, Input::of_bytes(body.profile, limits));
+  INGLE_ASSIGN(const std::string_view content, sent.whole());
+  INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
+  const bool named_by_config = series.name.empty() && !body.sample_type_config.empty();
+  INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, series.name));
+  if (named_by_config) {
     INGLE_ASSIGN(series.name, name_profile(profile, body.sample_type_config));
   }
   const Timing timing = upload_timing(profile, stated, now);
@@ -114,7 +133,9 @@ void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
   const auto ingest = [&intake, &clock](const Request& request) -> Result<Response> {
     INGLE_ASSIGN(const Upload upload, read_ingest_request(request, intake.limits(), clock.now()));
     INGLE_TRY(intake.add("ingest", upload));
-    return Response();  // The Go agent takes nothing but 200 for success.
+    // The Go agent takes nothing but 200 for success.
+    if (upload.profile.warnings.empty()) return Response();
+    return json_response(json_object([&](JsonWriter& json) { json.key("warnings").array(upload.profile.warnings); }));
   };
   for (const char* path : {"/ingest", "/pyroscope/ingest"}) {
     routes.push_back({"POST", path, Lane::kUpload, ingest, ErrorStyle::kFlat});

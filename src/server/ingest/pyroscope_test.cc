@@ -60,6 +60,21 @@ TEST(Ingest, NamesTheProfileByItsTypes) {
   EXPECT_EQ(must(ingest({{"name", "shop{__name__=block}"}}, body_of("delay"))).series.name, "block");
 }
 
+TEST(Ingest, TheNameSaysWhatFoldedCountsAre) {
+  const Upload cpu = must(ingest({{"name", "my.shop"}, {"sampleRate", "0"}}, "main;f 3\nmain 0.5\n"));
+  EXPECT_EQ(cpu.series.name, "process_cpu");
+  EXPECT_EQ(testing::stacks_of(cpu.profile), (testing::Stacks{{"main;f", 30'000'000}, {"main", 5'000'000}}));
+
+  const Upload wall = must(ingest({{"name", "shop.wall{a=b}"}, {"sampleRate", "1000"}}, "main 3\n"));
+  EXPECT_EQ(wall.series.labels.at("service_name"), "shop");
+  EXPECT_EQ(wall.profile.columns[0].total(), Number(int64_t{3'000'000}));
+
+  const Upload heap = must(ingest({{"name", "shop.inuse_space"}}, "main 3\n"));
+  EXPECT_EQ(heap.profile.columns[0].type, (SampleType{"inuse_space", "bytes", Kind::kGauge}));
+  EXPECT_EQ(heap.profile.columns[0].total(), Number(int64_t{3}));
+  EXPECT_TRUE(fails_with(ingest({{"sampleRate", "-1"}}, "main 3\n"), "sampleRate: "));
+}
+
 TEST(Ingest, TheProfilesOwnTimeWins) {
   const Request::Fields stated = {{"from", std::to_string(kT + 100)}, {"until", std::to_string(kT + 115)}};
   EXPECT_EQ(times(stated, body_of("cpu", kT, 30)), std::pair(int64_t{0}, int64_t{30}));

@@ -4,13 +4,15 @@
 #include <cstdlib>
 
 #include "delta/delta.h"
+#include "formats/formats.h"
 
 namespace ingle {
 namespace {
 
 constexpr Nanos kUsualLength = 10 * kSecond;
 
-// Senders with no clock, or with the wrong unit, land in 1970.
+}  // namespace
+
 bool is_real_time(Nanos time) { return time >= 365 * kDay && time <= kMaxTime; }
 
 bool is_delta(const Profile& profile) {
@@ -20,8 +22,6 @@ bool is_delta(const Profile& profile) {
                        [&](const delta::SampleType& type) { return type.type == column.type.name; });
   });
 }
-
-}  // namespace
 
 std::string profile_name_for(const std::vector<std::string>& type_names) {
   const auto any = [&](auto test) { return std::any_of(type_names.begin(), type_names.end(), test); };
@@ -38,6 +38,20 @@ std::string profile_name_for(const std::vector<std::string>& type_names) {
   if (any_has("block")) return "block";
   if (any_is("goroutine") || any_is("goroutines")) return "goroutine";
   return type_names.empty() || type_names.back().empty() ? "profile" : type_names.back();
+}
+
+Result<Profile> read_upload(Input& input, const Limits& limits, const CountType& count_type, double sample_rate,
+                            std::string& profile_name) {
+  INGLE_ASSIGN(const Format* format, detect_format(input));
+  INGLE_ASSIGN(Profile profile, read_profile(input, limits));
+  if (format->name == "folded" && profile.columns.size() == 1) {
+    if (profile_name.empty()) profile_name = count_type.profile_name;
+    return with_count_type(std::move(profile), count_type, sample_rate);
+  }
+  std::vector<std::string> type_names;
+  for (const Column& column : profile.columns) type_names.push_back(column.type.name);
+  if (profile_name.empty()) profile_name = profile_name_for(type_names);
+  return profile;
 }
 
 Timing upload_timing(const Profile& profile, const StatedTimes& stated, Nanos now) {

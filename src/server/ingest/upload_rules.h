@@ -5,13 +5,25 @@
 #include <string>
 #include <vector>
 
+#include "base/input.h"
 #include "profile/profile.h"
 #include "profile/series.h"
+#include "server/ingest/count_types.h"
 
 namespace ingle {
 
 // "process_cpu", "memory", "mutex"... from the names of the sample types, or the names that an agent shows them by.
 std::string profile_name_for(const std::vector<std::string>& type_names);
+
+// Reads a file in any format. Bare counts become `count_type`. An empty `profile_name` is filled in.
+Result<Profile> read_upload(Input& input, const Limits& limits, const CountType& count_type, double sample_rate,
+                            std::string& profile_name);
+
+// Senders with no clock, or with the wrong unit, land in 1970.
+bool is_real_time(Nanos time);
+
+// Whether it has a type that Go counts from the start of the process, and that is therefore sent as a delta.
+bool is_delta(const Profile& profile);
 
 // The period that a request names beside the profile.
 struct StatedTimes {

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/gzip.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/terminal.h"
+#include "collect/forward/batch.h"
+#include "formats/formats.h"
+#include "formats/pprof.h"
+#include "report/quantity.h"
+#include "server/ingest/count_types.h"
+#include "server/ingest/upload_rules.h"
+#include "sources/remote.h"
+#include "sources/sources.h"
+
+namespace ingle {
+namespace {
+
+struct Options {
+  SourceOptions read;
+  std::string server;
+  std::string service;
+  std::vector<std::string> labels;
+  std::string name;
+  std::string count_type = "cpu";
+  std::string sample_rate;
+};
+
+void describe(Flags& flags, Options& options) {
+  add_source_flags(flags, options.read);
+  flags.push_back({"--server", "URL", "Where to upload; or INGLE_SERVER", &options.server});
+  flags.push_back({"--service", "NAME", "The service that the profiles are of", &options.service, {}, true});
+  flags.push_back({"--label", "K=V", "A label of the process, such as version=v2", &options.labels});
+  flags.push_back(
+      {"--name", "NAME", "The kind of profile, such as mutex or block, if its types do not say", &options.name});
+  flags.push_back({"--counts", "TYPE", "What the counts of folded text are, such as alloc_space", &options.count_type});
+  flags.push_back({"--sample-rate", "HZ", "Of folded CPU samples; 100 by default", &options.sample_rate});
+}
+
+Result<Labels> labels_of(const Options& options, const Limits& limits) {
+  Labels labels;
+  for (const std::string_view text : options.labels) {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos)
+      return fail(Fault::kUsage, "--label takes NAME=VALUE, not " + in_quotes(text));
+    if (equals + 1 < text.size()) labels[std::string(text.substr(0, equals))] = text.substr(equals + 1);
+  }
+  labels[std::string(kServiceLabel)] = options.service;
+  INGLE_TRY(check_labels(labels, limits));
+  return labels;
+}
+
+// Files are read here and sent as pprof, so that text of any size can be pushed.
+class Pusher {
+ public:
+  Pusher(Remote remote, SeriesKey series, const CountType& count_type, double sample_rate, const Limits& limits)
+      : remote_(std::move(remote)),
+        series_(std::move(series)),
+        count_type_(count_type),
+        sample_rate_(sample_rate),
+        limits_(limits) {}
+
+  Status push(const std::string& source) {
+    const std::string name = source_name(source);
+    SeriesKey series = series_;
+    INGLE_ASSIGN(const Profile profile, read(source, series.name));
+    for (const std::string& warning : profile.warnings) print_warning(fmt::format("{}: {}", name, warning));
+    if (is_delta(profile) && profile.metadata.duration == 0 && profile.metadata.time != 0) {
+      print_warning(name + " may hold totals since its process started, which are stored as they are; see ingle delta");
+    }
+    const Nanos now = system_clock().now();
+    Gzip gzip;
+    BatchEntry entry{series, upload_timing(profile, {}, now), gzip.compress(write_pprof(profile))};
+    if (!is_real_time(profile.metadata.time)) print_note(name + " has no date, so it is sent as of now");
+    INGLE_ASSIGN(const BatchAnswer answer, in_context(name, send(entry)));
+    if (!answer.refusals.empty()) return fail(Fault::kBadInput, fmt::format("{}: {}", name, answer.refusals[0]));
+    return {};
+  }
+
+ private:
+  Result<Profile> read(const std::string& source, std::string& profile_name) const {
+    std::string fetched;
+    if (is_url(source)) {
+      INGLE_ASSIGN(fetched, fetch_source(source, limits_));
+    }
+    INGLE_ASSIGN(Input input, is_url(source) ? Input::of_bytes(fetched, limits_) : Input::of_file(source, limits_));
+    return in_context(source_name(source), read_upload(input, limits_, count_type_, sample_rate_, profile_name));
+  }
+
+  Result<BatchAnswer> send(const BatchEntry& entry) const {
+    INGLE_ASSIGN(const std::string body, remote_.post(kBatchPath, {}, encode_batch(entry)));
+    Result<BatchAnswer> answer = decode_answer(body);
+    if (answer && answer->accepted + answer->refusals.size() == 1) return answer;
+    return fail(Fault::kUnavailable, remote_.address() + " does not answer as an Ingle server does");
+  }
+
+  Remote remote_;
+  SeriesKey series_;
+  const CountType& count_type_;
+  double sample_rate_;
+  Limits limits_;
+};
+
+Status run(const Options& options) {
+  INGLE_ASSIGN(const Limits limits, limits_of(options.read));
+  INGLE_ASSIGN(const Labels labels, labels_of(options, limits));
+  INGLE_ASSIGN(const CountType* count_type, in_context("--counts", count_type_named(options.count_type)));
+  INGLE_ASSIGN(const double sample_rate, in_context("--sample-rate", parse_sample_rate(options.sample_rate)));
+  INGLE_ASSIGN(const Remote remote, Remote::at(options.server));
+  INGLE_ASSIGN(const std::vector<std::string> sources, expand_folders(options.read.sources));
+
+  // A bad file does not keep the others back, but a server that cannot be reached ends it all.
+  Pusher pusher(remote, {.labels = labels, .name = options.name}, *count_type, sample_rate, limits);
+  size_t pushed = 0;
+  for (const std::string& source : sources) {
+    Status status = pusher.push(source);
+    if (!status && sources.size() == 1) return status;
+    status ? ++pushed : report_failure(status.error());
+    if (!status && status.error().fault == Fault::kUnavailable && !remote.get("/ready", {})) break;
+  }
+  const std::string outcome = fmt::format("pushed {} to {}", format_count(pushed, "profile"), remote.address());
+  if (pushed < sources.size()) return fail(Fault::kBadInput, fmt::format("{}, of {}", outcome, sources.size()));
+  print_note(outcome);
+  return {};
+}
+
+}  // namespace
+
+Command push_command() {
+  return make_command("push", "Upload profiles to a server",
+                      {"ingle push cpu.pb.gz --server http://localhost:4040 --service shop --label version=v2",
+                       "perf script | ingle push - --service git"},
+                      describe, run);
+}
+
+}  // namespace ingle

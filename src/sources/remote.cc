@@ -1,0 +1,74 @@
+#include "sources/remote.h"
+
+#include <simdjson.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace ingle {
+namespace {
+
+// The server has a deadline and limits of its own. These only keep a command from waiting or growing for ever.
+constexpr Nanos kTimeout = 30 * kMinute;
+constexpr uint64_t kMaxAnswerBytes = 4096 * kMiB;
+
+std::optional<std::string> message_in(const std::string& body) {
+  simdjson::dom::parser parser;
+  std::string_view message;
+  if (parser.parse(body)["error"]["message"].get(message) != simdjson::SUCCESS) return {};
+  return std::string(message);
+}
+
+}  // namespace
+
+Result<Remote> Remote::at(std::string_view url) {
+  if (url.empty()) url = environment_variable("INGLE_SERVER");
+  if (url.empty()) return fail(Fault::kUsage, "say which server, with --server URL or INGLE_SERVER");
+  INGLE_ASSIGN(Url parsed, Url::parse(url));
+  while (parsed.path.ends_with('/')) parsed.path.pop_back();
+  if (printable(environment_variable("INGLE_TENANT")) != environment_variable("INGLE_TENANT")) {
+    return fail(Fault::kUsage, "INGLE_TENANT holds a control character");
+  }
+  return Remote(std::move(parsed));
+}
+
+Result<std::string> Remote::get(std::string_view path, const Parameters& parameters) const {
+  return send(request_for(path, parameters));
+}
+
+Result<std::string> Remote::post(std::string_view path, const Parameters& parameters, std::string_view body) const {
+  HttpRequest request = request_for(path, parameters);
+  request.body = body.empty() ? "" : body;
+  request.headers.emplace_back("Content-Type: application/octet-stream");
+  return send(request);
+}
+
+HttpRequest Remote::request_for(std::string_view path, const Parameters& parameters) const {
+  HttpRequest request{.url = url_, .timeout = kTimeout, .max_body_bytes = kMaxAnswerBytes};
+  request.url.path += path;
+  for (const auto& [name, value] : parameters) {
+    if (!value.empty()) request.url.add_parameter(name, value);
+  }
+  request.options.follow_redirects = false;
+  request.options.credentials.value = environment_variable("INGLE_TOKEN");
+  if (const std::string_view tenant = environment_variable("INGLE_TENANT"); !tenant.empty()) {
+    request.headers.push_back("X-Scope-OrgID: " + std::string(tenant));
+  }
+  return request;
+}
+
+Result<std::string> Remote::send(const HttpRequest& request) const {
+  HttpClient client;
+  std::optional<Result<HttpAnswer>> answer;
+  client.start(request, [&](Result<HttpAnswer> done) { answer = std::move(done); });
+  while (!answer) client.run(kSecond);
+  if (*answer && (*answer)->status >= 400) {
+    if (const auto message = message_in((*answer)->body)) {
+      return (*answer)->status == 400 ? fail(Fault::kUsage, *message)
+                                      : fail(Fault::kUnavailable, address() + ": " + *message);
+    }
+  }
+  return in_context(address(), body_of_success(std::move(*answer)));
+}
+
+}  // namespace ingle

@@ -1,0 +1,34 @@
+// An Ingle server, as the commands reach it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "collect/http_client.h"
+
+namespace ingle {
+
+class Remote {
+ public:
+  using Parameters = std::vector<std::pair<std::string, std::string>>;  // Those with no value are left out.
+
+  // An empty `url` means INGLE_SERVER. INGLE_TOKEN and INGLE_TENANT go with it.
+  static Result<Remote> at(std::string_view url);
+
+  // The body of a good answer. The server's refusal of a parameter is a kUsage failure, in its own words.
+  Result<std::string> get(std::string_view path, const Parameters& parameters) const;
+  Result<std::string> post(std::string_view path, const Parameters& parameters, std::string_view body = {}) const;
+
+  std::string address() const { return url_.text(); }
+
+ private:
+  explicit Remote(Url url) : url_(std::move(url)) {}
+  HttpRequest request_for(std::string_view path, const Parameters& parameters) const;
+  Result<std::string> send(const HttpRequest& request) const;
+
+  Url url_;
+};
+
+}  // namespace ingle
