@@ -1,4 +1,4 @@
-// V8's .cpuprofile.
+// V8's .cpuprofile and .heapprofile, and the CPU profiles within a Chrome trace.
 #pragma once
 
 #include <string_view>
