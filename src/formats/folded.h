@@ -1,4 +1,4 @@
-// Folded stacks.
+// Folded stacks: "root;caller;leaf 12", or with two counts a line as difffolded.pl writes.
 #pragma once
 
 #include <string_view>

@@ -5,12 +5,14 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "formats/cpuprofile.h"
 #include "formats/folded.h"
 #include "formats/jemalloc.h"
 #include "formats/jfr.h"
 #include "formats/julia_tree.h"
 #include "formats/legacy_pprof.h"
+#include "formats/other_files.h"
 #include "formats/perf_script.h"
 #include "formats/pprof.h"
 #include "formats/speedscope.h"
@@ -33,8 +35,17 @@ constexpr auto kFormats = std::to_array<Format>({
     {"cpuprofile", looks_like_cpuprofile, read_cpuprofile},
     {"julia-tree", looks_like_julia_tree, read_julia_tree},
     {"perf-script", looks_like_perf_script, read_perf_script},
-    {"folded", looks_like_folded, read_folded},
+    {.name = "folded",
+     .looks_like = looks_like_folded,
+     .read = read_folded,
+     .keeps_spelling = true,
+     .bare_counts = true},
 });
+
+Failure not_read(const OtherFile& other) {
+  return fail(Fault::kBadInput,
+              fmt::format("this looks like {}, which is in no format that Ingle reads; {}", other.what, other.advice));
+}
 
 }  // namespace
 
@@ -47,18 +58,23 @@ std::string format_names() {
 }
 
 Result<const Format*> detect_format(const Input& input) {
-  if (input.start().empty()) return fail(Fault::kBadInput, "the profile is empty");
+  const std::string_view start = input.start();
+  if (start.empty()) return fail(Fault::kBadInput, "the profile is empty");
+  // These come first because some of them would pass for pprof or for folded stacks.
+  if (const auto other = surely_other_file(start)) return not_read(*other);
   for (const Format& format : all_formats()) {
-    if (format.looks_like(input.start())) return &format;
+    if (format.looks_like(start)) return &format;
   }
-  return fail(Fault::kBadInput, fmt::format("this is in no format that Ingle reads ({}); it starts with {}",
-                                            format_names(), in_quotes(input.start().substr(0, 40))));
+  if (const auto other = probably_other_file(start)) return not_read(*other);
+  return fail(Fault::kBadInput, fmt::format("this {} is in no format that Ingle reads ({}); it starts with {}",
+                                            looks_binary(start) ? "binary data" : "text", format_names(),
+                                            in_quotes(start.substr(0, 40))));
 }
 
 Result<Profile> read_profile(Input& input, const Limits& limits) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
   INGLE_ASSIGN(Profile profile, in_context(fmt::format("as {}", format->name), format->read(input, limits)));
-  if (format->name == "folded") return profile;  // Its frames keep their spelling.
+  if (format->keeps_spelling) return profile;
   return with_demangled_names(std::move(profile));
 }
 

@@ -17,6 +17,10 @@ struct Format {
   // Given Input::start(). True for whatever starts as this format does, even if it breaks later.
   bool (*looks_like)(std::string_view start);
   Result<Profile> (*read)(Input& input, const Limits& limits);
+  // Its frames are only text, which is kept as it is spelt, mangled or not.
+  bool keeps_spelling = false;
+  // The file does not say what it counts, so an upload may state the type and the unit.
+  bool bare_counts = false;
 };
 
 // In the order in which they are tried: those with the surest signs come first.
@@ -25,6 +29,7 @@ std::span<const Format> all_formats();
 // Their names, with commas between.
 std::string format_names();
 
+// A failure says what the file looks like instead, and what to do.
 Result<const Format*> detect_format(const Input& input);
 
 // Reads a file in any format, compressed or not.

@@ -6,6 +6,13 @@
 
 namespace ingle {
 
+std::string_view take_line(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
+  return line;
+}
+
 std::optional<std::string_view> LineReader::next() {
   if (rest_.empty()) {
     const Result<std::string_view> lines = input_.next_lines();
@@ -13,15 +20,18 @@ std::optional<std::string_view> LineReader::next() {
     if (!lines || lines->empty()) return {};
     rest_ = *lines;
   }
-  line_ = rest_.substr(0, rest_.find('\n'));
-  rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
-  line_ = line_.substr(0, line_.find_last_not_of(" \t\r") + 1);
+  const bool open_end = rest_.back() != '\n';
+  line_ = take_line(rest_);
+  unfinished_ = open_end && rest_.empty();
   ++number_;
   return line_;
 }
 
-void LineReader::skip() {
-  if (skipped_++ == 0) first_skipped_ = fmt::format("line {}: {}", number_, in_quotes(line_));
+void LineReader::skip(uint64_t number, std::string_view line, uint64_t count) {
+  skipped_ += count;
+  if (number >= first_skipped_number_) return;
+  first_skipped_number_ = number;
+  first_skipped_ = fmt::format("line {}: {}", number, in_quotes(line));
 }
 
 Failure LineReader::broken(std::string_view cause) const {

@@ -11,6 +11,11 @@
 
 namespace ingle {
 
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+// Takes the first line off `text`, and returns it without its line end and trailing blanks.
+std::string_view take_line(std::string_view& text);
+
 class LineReader {
  public:
   explicit LineReader(Input& input) : input_(input) {}
@@ -22,8 +27,13 @@ class LineReader {
   // Of the line that next() gave last, counting from 1.
   uint64_t number() const { return number_; }
 
+  // That line is the last, and has no line end.
+  bool unfinished() const { return unfinished_; }
+
   // Counts that line as skipped.
-  void skip();
+  void skip() { skip(number_, line_); }
+  // Counts `count` earlier lines, of which this is the first.
+  void skip(uint64_t number, std::string_view line, uint64_t count = 1);
 
   // "line N: `cause`", as a kBadInput failure.
   Failure broken(std::string_view cause) const;
@@ -37,7 +47,9 @@ class LineReader {
   std::string_view line_;
   uint64_t number_ = 0;
   uint64_t skipped_ = 0;
+  uint64_t first_skipped_number_ = UINT64_MAX;
   std::string first_skipped_;
+  bool unfinished_ = false;
   Status status_;
 };
 

@@ -1,0 +1,168 @@
+#include "formats/perf_samples.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/hash.h"
+
+namespace ingle::perf {
+namespace {
+
+constexpr size_t kCacheBytes = 4 * kMiB;
+constexpr std::string_view kUnknown = "[unknown]";
+
+// The periods of the two software clocks are times. All others count events.
+std::string period_unit(std::string_view event) {
+  const std::string_view name = event.substr(0, event.find_first_of(":/"));
+  return name == "cpu-clock" || name == "task-clock" ? "nanoseconds" : "count";
+}
+
+// Without -F sym, a frame has nothing but its address to go by.
+bool lacks_symbol(std::string_view place) {
+  return place.empty() || (place[0] == '(' && parse_place(place).symbol.empty());
+}
+
+}  // namespace
+
+uint32_t TextIndex::intern(std::string_view text) {
+  const uint32_t id = index_.find_or_add(hash_bytes(text), [&](uint32_t known) { return this->text(known) == text; });
+  if (id + 1 == bounds_.size()) bounds_.push_back(bytes_.append(text).size());
+  return id;
+}
+
+Status Samples::open(const Header& header) {
+  INGLE_TRY(close());
+  choose_event(header.event);
+  const uint32_t comm = comms_.intern(header.comm);
+  if (comm == labels_by_comm_.size()) {
+    labels_by_comm_.push_back(samples_.intern({{.key = "comm", .text = std::string(header.comm)}}));
+  }
+  labels_ = labels_by_comm_[comm];
+  period_ = header.period;
+  stack_.clear();
+  has_chain_ = false;
+  is_open_ = true;
+  return {};
+}
+
+void Samples::set_only_frame(const FrameLine& line) {
+  // Where there are call chains it is a data address, and this sample's chain may be empty.
+  if (!events_[event_].has_chains) stack_.assign(1, frame_of(line));
+}
+
+Status Samples::add_frame(const FrameLine& line) {
+  if (!std::exchange(has_chain_, true)) stack_.clear();
+  if (stack_.size() >= limits_.max_profile_frames) return too_many_frames();
+  stack_.push_back(frame_of(line));
+  return {};
+}
+
+void Samples::set_source(const SourceLine& source) {
+  if (stack_.empty()) return;
+  Frame frame = frames_[at(stack_.back())];
+  frame.file = tree_.intern(source.file);
+  frame.line = source.line;
+  frame.inlined = frame.inlined || source.inlined;
+  stack_.back() = intern(frame);
+}
+
+bool Samples::has_event(std::string_view name) const {
+  return std::any_of(events_.begin(), events_.end(), [&](const Event& event) { return event.name == name; });
+}
+
+Result<Profile> Samples::finish(LineReader& lines) && {
+  INGLE_TRY(lines.finish(samples_));
+  INGLE_TRY(close());
+  if (rows_ == 0) return lines.broken("the text ends before any sample; check that `perf record` took some");
+  const Event& main = *std::max_element(events_.begin(), events_.end(),
+                                        [](const Event& a, const Event& b) { return a.samples < b.samples; });
+  samples_.metadata().default_type = samples_.columns()[main.period_column.value_or(*main.count_column)].type.name;
+  return std::move(samples_).finish(tree_.snapshot());
+}
+
+Status Samples::close() {
+  if (!std::exchange(is_open_, false)) return {};
+  const size_t row = samples_.row({node_of_stack(), labels_});
+  if (row == rows_) {
+    ++rows_;
+    row_frames_ += stack_.size();
+    if (row_frames_ > limits_.max_profile_frames) return too_many_frames();
+  }
+  Event& event = events_[event_];
+  INGLE_TRY(add_columns(event));
+  ++event.samples;
+  event.has_chains = event.has_chains || has_chain_;
+  samples_.add(row, *event.count_column, int64_t{1});
+  if (period_) samples_.add(row, *event.period_column, *period_);
+  return {};
+}
+
+void Samples::choose_event(std::string_view name) {
+  if (event_ < events_.size() && events_[event_].name == name) return;
+  event_ = 0;
+  while (event_ < events_.size() && events_[event_].name != name) ++event_;
+  if (event_ == events_.size()) events_.push_back({.name = std::string(name)});
+}
+
+Status Samples::add_columns(Event& event) {
+  if (!event.count_column) {
+    event.count_column = samples_.add_column({event.name.empty() ? "samples" : event.name + "_samples", "count"});
+  }
+  if (period_ && !event.period_column) {
+    event.period_column = samples_.add_column({event.name.empty() ? "period" : event.name, period_unit(event.name)});
+  }
+  if (samples_.columns().size() <= limits_.max_sample_types) return {};
+  return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
+}
+
+FrameId Samples::frame_of(const FrameLine& line) {
+  if (lacks_symbol(line.place)) {
+    uint64_t address = 0;
+    std::from_chars(line.address.data(), line.address.data() + line.address.size(), address, 16);
+    return parse_frame(line.place, address);
+  }
+  if (places_.bytes() > kCacheBytes) {
+    places_ = {};
+    frames_by_place_.clear();
+  }
+  const uint32_t place = places_.intern(line.place);
+  if (place == frames_by_place_.size()) frames_by_place_.push_back(parse_frame(line.place, 0));
+  return frames_by_place_[place];
+}
+
+FrameId Samples::parse_frame(std::string_view text, uint64_t address) {
+  Place place = parse_place(text);
+  has_modules_ = has_modules_ || !place.module.empty();
+  if (place.module == kUnknown || place.module == "unknown") place.module = {};
+  // A frame with no symbol is named after its module, in brackets. Some modules have them already.
+  if (place.symbol == kUnknown) place.symbol = place.module.starts_with('[') ? place.module : std::string_view();
+  Frame frame{.name = tree_.intern(place.symbol), .offset = address, .inlined = place.inlined};
+  if (!place.module.empty()) frame.mapping = tree_.intern(Mapping{.file = tree_.intern(place.module)});
+  return intern(frame);
+}
+
+FrameId Samples::intern(const Frame& frame) {
+  const FrameId id = tree_.intern(frame);
+  if (at(id) == frames_.size()) frames_.push_back(frame);
+  return id;
+}
+
+NodeId Samples::node_of_stack() {
+  if (stacks_.bytes() > kCacheBytes) {
+    stacks_ = {};
+    nodes_by_stack_.clear();
+  }
+  const uint32_t id = stacks_.intern({reinterpret_cast<const char*>(stack_.data()), stack_.size() * sizeof(FrameId)});
+  if (id == nodes_by_stack_.size()) {
+    NodeId node = kRoot;
+    for (size_t level = stack_.size(); level-- > 0;) node = tree_.child(node, stack_[level]);
+    nodes_by_stack_.push_back(node);
+  }
+  return nodes_by_stack_[id];
+}
+
+Failure Samples::too_many_frames() const {
+  return over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames");
+}
+
+}  // namespace ingle::perf
