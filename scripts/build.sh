@@ -18,6 +18,16 @@ build_targets() {
   cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }
 
+# build_test_project SOURCE FOLDER TARGET [CMAKE_OPTION...]: for the projects in tests/ that need another compiler.
+build_test_project() {
+  local source=$1 folder=$2 target=$3
+  shift 3
+  say "Building $folder"
+  cmake -S "$source" -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache --log-level=WARNING "$@" >/dev/null
+  CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 \
+    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$target" >&2
+}
+
 build_ingle() { build_targets release ingle; }
 
 build_example() {

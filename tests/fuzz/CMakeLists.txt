@@ -9,12 +9,17 @@ add_compile_options(-O1 -g1 -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED QUIET IMPORTED_TARGET fmt libdeflate libisal liblz4 libxxhash libzstd)
+find_package(simdjson REQUIRED)
+find_library(libiberty iberty REQUIRED)
 
-# add_sources(NAME PATTERN...) makes a library of the files under src/ that match, less the tests.
+# add_sources(NAME PATTERN... [EXCEPT REGEX...]) makes a library of the files under src/ that match, less the tests.
 function(add_sources name)
-  list(TRANSFORM ARGN PREPEND ${src}/)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND ${src}/ OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  foreach(unwanted ".*_test" ${arg_EXCEPT})
+    list(FILTER sources EXCLUDE REGEX "/${unwanted}\\.cc$")
+  endforeach()
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${name} PUBLIC ${src})
   target_compile_options(${name} PRIVATE -fsanitize=fuzzer-no-link)
@@ -23,19 +28,22 @@ endfunction()
 
 add_sources(wire base/protobuf.cc formats/pprof_parse.cc formats/pprof_serialize.cc)
 add_sources(deltas base/cpu.cc delta/*.cc collect/reference_delta*.cc collect/testing/delta_comparison.cc)
-add_sources(reader base/block.cc base/gzip*.cc base/hash.cc base/limits.cc base/text.cc profile/call_tree.cc
-            profile/profile*.cc profile/*_builder.cc profile/tree_copy.cc formats/formats.cc formats/pprof_read.cc
-            formats/pprof_write.cc)
+# A new reader needs no entry. What no reader uses is left out, to keep the build short.
+add_sources(readers base/*.cc profile/*.cc symbols/demangle.cc formats/*.cc formats/*/*.cc
+            EXCEPT "base/(cpu|json_writer|log|metrics|protobuf|worker_pool)" "profile/(series|summary)" "testing/[^/]*"
+                   "formats/(pprof_parse|pprof_serialize|folded_write|speedscope_write|merged_stacks)")
+target_link_libraries(deltas PUBLIC wire)
+target_link_libraries(readers PUBLIC wire simdjson::simdjson ${libiberty})
 
-add_library(mutation STATIC mutation.cc)
-target_link_libraries(mutation PUBLIC wire)
+add_library(helpers STATIC mutation.cc wrapping.cc)
+target_link_libraries(helpers PUBLIC wire)
 
-function(add_fuzzer name library)
-  add_executable(${name}_fuzzer ${name}_fuzzer.cc)
-  target_link_libraries(${name}_fuzzer PRIVATE ${library} mutation -fsanitize=fuzzer)
-endfunction()
-add_fuzzer(delta deltas)
-add_fuzzer(pprof reader)
+add_executable(delta_fuzzer delta_fuzzer.cc)
+target_link_libraries(delta_fuzzer PRIVATE helpers deltas -fsanitize=fuzzer)
+add_executable(reader_fuzzer reader_fuzzer.cc profile_checks.cc)
+target_link_libraries(reader_fuzzer PRIVATE helpers readers -fsanitize=fuzzer)
 
+add_executable(sort_seeds sort_seeds.cc)
+target_link_libraries(sort_seeds PRIVATE helpers readers)
 add_executable(make_seeds EXCLUDE_FROM_ALL make_seeds.cc ${src}/delta/testing/made_profile.cc)
-target_link_libraries(make_seeds PRIVATE reader)
+target_link_libraries(make_seeds PRIVATE readers)

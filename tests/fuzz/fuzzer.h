@@ -43,7 +43,11 @@ class Mutator {
   // format. All other bytes stay as they are, however oddly encoded.
   std::string change_message(std::string_view message);
 
+  // Gives one number an extreme value, or drops, repeats or moves one line or one item of a list.
+  std::string change_text(std::string_view text);
+
  private:
+  std::string change_digits(std::string_view text);
   std::string change_field(std::string_view field);
   std::string change_list(std::string_view packed);
   std::string change_number(uint64_t number);

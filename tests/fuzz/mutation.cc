@@ -37,6 +37,15 @@ Parts split_numbers(std::string_view packed) {
   return numbers;
 }
 
+// Each part keeps the character that ends it.
+Parts split_after(std::string_view text, std::string_view ends) {
+  Parts parts;
+  for (; !text.empty(); text.remove_prefix(parts.back().size())) {
+    parts.emplace_back(text.substr(0, std::min(text.find_first_of(ends), text.size()) + 1));
+  }
+  return parts;
+}
+
 // Drops, repeats or moves one part or, most often, hands it to `change`.
 template <class Change>
 std::string change_one(Parts parts, Mutator& mutator, Change change) {
@@ -67,6 +76,25 @@ std::string Mutator::change_message(std::string_view message) {
   Parts fields = split_fields(message);
   if (fields.empty()) return change_list(message);
   return change_one(std::move(fields), *this, [&](std::string_view field) { return change_field(field); });
+}
+
+std::string Mutator::change_text(std::string_view text) {
+  if (text.empty()) return change_bytes("");
+  return change_one(split_after(text, one_in(2) ? "\n" : "\n,;"), *this, [&](std::string_view part) {
+    return one_in(2) ? change_digits(part) : change_bytes(std::string(part));
+  });
+}
+
+std::string Mutator::change_digits(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr auto kNumbers = std::to_array<std::string_view>(
+      {"0", "1", "-1", "0.5", "1e308", "1e-320", "2147483648", "4294967296", "9007199254740993", "9223372036854775807",
+       "-9223372036854775808", "18446744073709551615", "99999999999999999999", "ffffffffffffffff"});
+  const size_t digit = text.find_first_of(kDigits, below(text.size()));
+  if (digit == std::string_view::npos) return change_bytes(std::string(text));
+  const size_t start = text.find_last_not_of(kDigits, digit) + 1;
+  return std::string(text).replace(start, text.find_first_not_of(kDigits, digit) - start,
+                                   kNumbers[below(kNumbers.size())]);
 }
 
 std::string Mutator::change_field(std::string_view field) {
