@@ -1,8 +1,9 @@
-# ingle_embed(TARGET file...)
+# ingle_embed(TARGET HEADER FUNCTION file...)
 #
-# Adds the definition of embedded_files() (src/server/page.h) to TARGET. The assembler includes the files, which is
-# far quicker than compiling them as arrays.
-function(ingle_embed target)
+# Adds to TARGET the definition of `std::string_view ingle::FUNCTION(std::string_view name)`, which HEADER declares. It
+# gives the content of the file of that name. The assembler includes the files, which is far quicker than compiling
+# them as arrays.
+function(ingle_embed target header function)
   set(definitions "")
   set(entries "")
   foreach(path IN LISTS ARGN)
@@ -11,19 +12,17 @@ function(ingle_embed target)
     string(APPEND definitions
       "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${path}\"\n${symbol}_end:\n.popsection)\");\n"
       "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
-    string(APPEND entries "      {\"${name}\", {${symbol}, ${symbol}_end}},\n")
+    string(APPEND entries "  if (name == \"${name}\") return {${symbol}, ${symbol}_end};\n")
   endforeach()
 
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cc)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 // Written by cmake/embed.cmake.
-#include "server/page.h"
+#include "@header@"
 
 @definitions@
-std::span<const ingle::EmbeddedFile> ingle::embedded_files() {
-  static const EmbeddedFile files[] = {
-@entries@  };
-  return files;
+std::string_view ingle::@function@(std::string_view name) {
+@entries@  return {};
 }
 ]])
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")

@@ -10,7 +10,9 @@
 #include "formats/folded_write.h"
 #include "formats/speedscope_write.h"
 #include "profile/summary.h"
+#include "report/export_html.h"
 #include "report/export_pprof.h"
+#include "report/export_svg.h"
 
 namespace ingle {
 namespace {
@@ -39,11 +41,15 @@ std::string speedscope_caveat(const Column& column) {
 constexpr std::array<std::string_view, 5> kPprofExtensions = {".pb", ".pprof", ".prof", ".pgo", ".out"};
 constexpr std::array<std::string_view, 3> kFoldedExtensions = {".folded", ".collapsed", ".txt"};
 constexpr std::array<std::string_view, 3> kSpeedscopeExtensions = {".speedscope.json", ".json", ".speedscope"};
+constexpr std::array<std::string_view, 1> kSvgExtensions = {".svg"};
+constexpr std::array<std::string_view, 2> kHtmlExtensions = {".html", ".htm"};
 
 constexpr auto kFormats = std::to_array<ExportFormat>({
     {"pprof", "application/octet-stream", kPprofExtensions, true, false, as_pprof, pprof_caveat},
     {"folded", "text/plain; charset=utf-8", kFoldedExtensions, false, true, as_folded},
     {"speedscope", "application/json", kSpeedscopeExtensions, false, false, as_speedscope, speedscope_caveat},
+    {"svg", "image/svg+xml", kSvgExtensions, false, true, export_svg},
+    {"html", "text/html; charset=utf-8", kHtmlExtensions, false, false, export_html},
 });
 
 }  // namespace

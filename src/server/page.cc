@@ -3,11 +3,17 @@
 #include <fmt/core.h>
 
 #include "base/hash.h"
+#include "report/web_files.h"
 
 namespace ingle {
 namespace {
 
 constexpr std::string_view kPolicy = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'";
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view content;
+};
 
 std::string content_type(std::string_view name) {
   if (name.ends_with(".html")) return "text/html; charset=utf-8";
@@ -30,10 +36,12 @@ Response serve(const EmbeddedFile& file, const Request& request) {
 }  // namespace
 
 void add_page_routes(Routes& routes) {
-  for (const EmbeddedFile& file : embedded_files()) {
-    const auto handle = [&file](const Request& request) { return serve(file, request); };
+  const auto add = [&routes](EmbeddedFile file) {
+    const auto handle = [file](const Request& request) { return serve(file, request); };
     routes.push_back({"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Lane::kAtOnce, handle});
-  }
+  };
+  for (const std::string_view name : {"index.html", "app.js", "app.css", "favicon.svg"}) add({name, web_file(name)});
+  add({"openapi.yaml", api_file("openapi.yaml")});
 }
 
 }  // namespace ingle

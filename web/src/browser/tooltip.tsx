@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { place } from "./place";
 import "./tooltip.css";
 
 /** A position in the window, in CSS pixels. */
@@ -7,8 +8,6 @@ export interface Pointer {
   clientX: number;
   clientY: number;
 }
-
-const OFFSET = 14;
 
 /** Floats beside the pointer, on whichever side keeps it in the window. */
 export function Tooltip({ at, children }: { at: Pointer; children: ComponentChildren }) {
@@ -23,8 +22,4 @@ export function Tooltip({ at, children }: { at: Pointer; children: ComponentChil
       {children}
     </div>
   );
-}
-
-function place(pointer: number, size: number, limit: number): number {
-  return pointer + size + 2 * OFFSET <= limit ? pointer + OFFSET : Math.max(0, pointer - OFFSET - size);
 }

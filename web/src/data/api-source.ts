@@ -4,7 +4,10 @@ import type * as data from "./source";
 type Parameters = Record<string, string>;
 
 /** Reads from the server that served the page. Addresses are relative, so any path prefix works. */
-export class ApiSource implements data.DataSource {
+export class ApiSource implements data.DataSource, data.Store {
+  readonly store = this;
+  readonly title = "";
+
   async services({ from, to }: data.TimeRange, signal: AbortSignal) {
     return (await get<{ services: data.Service[] }>("services", { from, to }, signal)).services;
   }

@@ -35,6 +35,8 @@ export interface Measure {
 export interface ProfileType extends Measure {
   id: string;
   name: string;
+  /** Set where the profile itself says which type to show first. */
+  is_default?: boolean;
 }
 
 export interface Label {
@@ -47,16 +49,22 @@ export interface LabelValue {
   processes: number;
 }
 
-/** What every report says about its selection. */
-export interface Summary extends Measure {
-  total: number;
-  profiles: number;
+/** What is known of stored profiles, and not of files. */
+export interface Coverage {
   processes: number;
   /** The range as resolved, in Unix seconds. */
   from: number;
   to: number;
   /** Units per second of the whole selection, counting covered time only; null for a gauge. */
   rate: number | null;
+}
+
+/** What every report says about its selection. */
+export interface Summary extends Measure, Partial<Coverage> {
+  total: number;
+  profiles: number;
+  /** If set, every value is divided by this many operations. */
+  work?: number;
   warnings: string[];
 }
 
@@ -94,7 +102,7 @@ export interface Point {
   value: number;
 }
 
-export interface Timeline extends Summary {
+export interface Timeline extends Omit<Summary, keyof Coverage>, Coverage {
   /** Seconds in a bucket. Buckets without data are left out. */
   step: number;
   series: { labels: Record<string, string>; points: Point[] }[];
@@ -112,16 +120,24 @@ export interface Target {
   profiles: Scrape[];
 }
 
-/** All that the page knows about data. A failure rejects with an Error whose message is fit to show. */
-export interface DataSource {
+/** What only stored profiles have: services, the labels of processes, and time. */
+export interface Store {
   services(range: TimeRange, signal: AbortSignal): Promise<Service[]>;
-  types(scope: Scope, signal: AbortSignal): Promise<ProfileType[]>;
   labels(scope: Scope, signal: AbortSignal): Promise<Label[]>;
   labelValues(name: string, scope: Scope, signal: AbortSignal): Promise<LabelValue[]>;
-  top(selection: Selection, signal: AbortSignal): Promise<Top>;
-  flameGraph(selection: Selection, signal: AbortSignal): Promise<FlameGraph>;
   timeline(selection: Selection, signal: AbortSignal): Promise<Timeline>;
   targets(signal: AbortSignal): Promise<Target[]>;
   /** The address from which the selection downloads as a pprof file. */
   exportUrl(selection: Selection): string;
+}
+
+/** All that the page knows about data. A failure rejects with an Error whose message is fit to show. */
+export interface DataSource {
+  /** Null where the data is one fixed profile. Of a selection, only the type then counts. */
+  readonly store: Store | null;
+  /** What a fixed profile is called. May be empty. */
+  readonly title: string;
+  types(scope: Scope, signal: AbortSignal): Promise<ProfileType[]>;
+  top(selection: Selection, signal: AbortSignal): Promise<Top>;
+  flameGraph(selection: Selection, signal: AbortSignal): Promise<FlameGraph>;
 }

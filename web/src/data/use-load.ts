@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { poll, type PollOptions } from "./poll";
 
 export interface Loaded<T> {
@@ -20,11 +20,13 @@ export function useLoad<T>(
   const [attempt, setAttempt] = useState(0);
   const [state, setState] = useState({ question: "", value: null as T | null, error: null as string | null });
   const question = `${attempt}:${key}`;
+  const latestLoad = useRef(load);
+  latestLoad.current = load;
 
   useEffect(
     () =>
       poll({
-        load: (signal) => pageVisible(signal).then(() => load(signal)),
+        load: (signal) => pageVisible(signal).then(() => latestLoad.current(signal)),
         onValue: (value) => setState({ question, value, error: null }),
         onError: (error) => setState(({ value }) => ({ question, value, error })),
         nextDelay,

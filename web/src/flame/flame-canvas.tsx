@@ -76,9 +76,10 @@ function FrameDetails({ tree, node, summary }: { tree: FlameTree; node: number; 
   const row = (title: string, value: number) => (
     <tr>
       <th>{title}</th>
-      <td>{formatValue(value, summary.unit)}</td>
+      <td>
+{formatValue(value, summary.unit)}{summary.work && "/op"}</td>
       <td>{formatShare(value, summary.total)}</td>
-      {summary.rate !== null && <td>{formatRate(value, summary)}</td>}
+      {typeof summary.rate === "number" && <td>{formatRate(value, summary)}</td>}
     </tr>
   );
   return (

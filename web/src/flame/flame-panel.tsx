@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { useWindowEvent } from "../browser/hooks";
-import type { FlameGraph } from "../data/source";
+import type { FlameGraph, Summary } from "../data/source";
 import type { UpdateView } from "../state/use-view";
 import type { View } from "../state/view";
 import { searchFor } from "../text/function-names";
@@ -61,14 +61,31 @@ function Caption({ graph, typeId }: { graph: FlameGraph; typeId: string }) {
   return (
     <p class="flame-caption">
       <span>
-        Width is <b>{typePhrase(typeId)}</b>, {graph.kind === "gauge" ? "averaged" : "summed"} over{" "}
-        <b>{formatCount(graph.profiles, "profile")}</b> from{" "}
-        <b>{formatCount(graph.processes, "process", "processes")}</b>. Left to right is by name, not time.
+        Width is <b>{typePhrase(typeId)}</b>
+        {graph.work && (
+          <>
+            {" "}
+            <b>per operation</b>, over {formatCount(graph.work, "operation")}
+          </>
+        )}
+        <Origin summary={graph} />. Left to right is by name, not time.
         {graph.omitted_nodes > 0 && ` Too small to show: ${formatCount(graph.omitted_nodes, "frame")}.`}
       </span>
       <span>
         Colour is package <i class="inline-key" /> Inlined
       </span>
     </p>
+  );
+}
+
+/** Files are always added up. Only a store, which knows their times, averages a gauge. */
+function Origin({ summary: { kind, profiles, processes } }: { summary: Summary }) {
+  const count = <b>{formatCount(profiles, "profile")}</b>;
+  if (processes === undefined) return profiles > 1 ? <>, summed over {count}</> : null;
+  return (
+    <>
+      , {kind === "gauge" ? "averaged" : "summed"} over {count} from{" "}
+      <b>{formatCount(processes, "process", "processes")}</b>
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { loadSnapshot, type Reports, type Snapshot } from "../data/snapshot";
 import type { DataSource, Selection } from "../data/source";
 import { useLoad } from "../data/use-load";
@@ -25,17 +25,22 @@ function nextLoadDelay(snapshot: Snapshot | null): number | null {
 }
 
 export function App({ source }: { source: DataSource }) {
-  const [view, update] = useView();
+  const [view, update] = useView(source.store ? "search" : "hash");
   const wanted = selectionOf(view);
+  // Naming the default service, once it is known, asks no new question.
+  const defaultService = useRef("");
+  const key = JSON.stringify({ ...wanted, service: wanted.service === defaultService.current ? "" : wanted.service });
   const load = (signal: AbortSignal) => loadSnapshot(source, wanted, signal);
-  const { value: snapshot, error, loading, retry } = useLoad(JSON.stringify(wanted), load, nextLoadDelay);
+  const { value: snapshot, error, loading, retry } = useLoad(key, load, source.store ? nextLoadDelay : undefined);
 
   useEffect(() => {
     if (!snapshot) return;
     const { service, type } = snapshot.selection;
-    document.title = [service, typeTitle(type), "Ingle"].filter(Boolean).join(" · ");
+    document.title = [service || source.title, typeTitle(type), "Ingle"].filter(Boolean).join(" · ");
     // Once in the URL, the default service cannot change under the user when another one appears.
-    if (!view.service) update({ service }, "replace");
+    if (view.service) return;
+    defaultService.current = service;
+    update({ service }, "replace");
   }, [snapshot]);
 
   return (
@@ -80,8 +85,8 @@ interface PanelsProps {
 function Panels({ reports, selection, view, update }: PanelsProps) {
   const [hovered, setHovered] = useState("");
   return (
-    <div class="panels">
-      <TimelinePanel timeline={reports.timeline} selection={selection} onSelect={update} />
+    <div class={reports.timeline ? "panels" : "panels timeless"}>
+      {reports.timeline && <TimelinePanel timeline={reports.timeline} selection={selection} onSelect={update} />}
       <FlamePanel
         graph={reports.flameGraph}
         typeId={selection.type}

@@ -1,3 +1,4 @@
+import logo from "../../static/favicon.svg";
 import type { Snapshot } from "../data/snapshot";
 import type { Target } from "../data/source";
 import { isLive } from "../state/range";
@@ -13,7 +14,7 @@ export function EmptyState({ snapshot, update }: { snapshot: Snapshot; update: U
   const isWaiting = services.length === 0 && isLive(selection);
   return (
     <div class="empty-state">
-      <img src="favicon.svg" alt="" width="44" height="44" class={isWaiting ? "waiting" : ""} />
+      <img src={logo} alt="" width="44" height="44" class={isWaiting ? "waiting" : ""} />
       <h1>{isWaiting ? "Waiting for profiles" : "No profiles match"}</h1>
       {isWaiting ? (
         <p>

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { useWindowEvent } from "../browser/hooks";
-import type { DataSource, Filter, Label, Scope } from "../data/source";
+import type { Filter, Label, Scope, Store } from "../data/source";
 import { useLoad } from "../data/use-load";
 import { searchFor } from "../text/function-names";
 import { formatCount } from "../text/quantity";
@@ -11,7 +11,7 @@ const VALUES_WITHOUT_SEARCH = 10;
 const MAX_VALUES_SHOWN = 200;
 
 interface Props {
-  source: DataSource;
+  store: Store;
   labels: Label[];
   scope: Scope;
   onChange: (filters: Filter[]) => void;
@@ -38,7 +38,7 @@ export function LabelFilters({ labels, ...shared }: Props) {
   );
 }
 
-function LabelMenu({ name, source, scope, onChange }: Omit<Props, "labels"> & { name: string }) {
+function LabelMenu({ name, store, scope, onChange }: Omit<Props, "labels"> & { name: string }) {
   const root = useRef<HTMLDivElement>(null);
   const button = useRef<HTMLButtonElement>(null);
   const [isOpen, setOpen] = useState(false);
@@ -70,20 +70,20 @@ function LabelMenu({ name, source, scope, onChange }: Omit<Props, "labels"> & { 
       <button ref={button} class="control dropdown" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <span class="muted">{name}</span> <span>{chosen?.value ?? "all"}</span>
       </button>
-      {isOpen && <ValueList name={name} source={source} scope={{ ...scope, filters: others }} onChoose={choose} />}
+      {isOpen && <ValueList name={name} store={store} scope={{ ...scope, filters: others }} onChoose={choose} />}
     </div>
   );
 }
 
-interface ValueListProps extends Pick<Props, "source" | "scope"> {
+interface ValueListProps extends Pick<Props, "store" | "scope"> {
   name: string;
   /** Null stands for all values. */
   onChoose: (value: string | null) => void;
 }
 
-function ValueList({ name, source, scope, onChoose }: ValueListProps) {
+function ValueList({ name, store, scope, onChoose }: ValueListProps) {
   const key = JSON.stringify([name, scope]);
-  const { value: values, error, loading } = useLoad(key, (signal) => source.labelValues(name, scope, signal));
+  const { value: values, error, loading } = useLoad(key, (signal) => store.labelValues(name, scope, signal));
   const [search, setSearch] = useState("");
   const isMatch = searchFor(search);
   const matches = values?.filter(({ value }) => isMatch(value)) ?? [];

@@ -1,8 +1,10 @@
+import logo from "../../static/favicon.svg";
 import type { Snapshot } from "../data/snapshot";
-import type { DataSource, TimeRange } from "../data/source";
+import type { DataSource, Store, TimeRange } from "../data/source";
 import { isLive, presetRange, PRESETS } from "../state/range";
 import type { UpdateView } from "../state/use-view";
 import { DEFAULT_VIEW, type View } from "../state/view";
+import { formatValue } from "../text/quantity";
 import { orderTypes, typeTitle } from "../text/type-names";
 import { LabelFilters } from "./label-filters";
 import "./toolbar.css";
@@ -14,13 +16,17 @@ interface Props {
   update: UpdateView;
 }
 
-export function Toolbar({ source, snapshot, view, update }: Props) {
+export function Toolbar(props: Props) {
+  const { store } = props.source;
+  return <header class="toolbar">{store ? <StoreTools {...props} store={store} /> : <FileTools {...props} />}</header>;
+}
+
+function StoreTools({ store, snapshot, view, update }: Props & { store: Store }) {
   const service = view.service || (snapshot?.selection.service ?? "");
   return (
-    <header class="toolbar">
+    <>
       <a class="brand" href="./">
-        <img src="favicon.svg" alt="" width="22" height="22" />
-        Ingle
+        <Brand />
       </a>
       <Picker
         label="Service"
@@ -28,27 +34,54 @@ export function Toolbar({ source, snapshot, view, update }: Props) {
         options={snapshot?.services.map(({ name }) => name) ?? []}
         onChange={(service) => update({ ...DEFAULT_VIEW, service, from: view.from, to: view.to })}
       />
-      <Picker
-        label="Type"
-        value={view.type || (snapshot?.selection.type ?? "")}
-        options={orderTypes(snapshot?.types.map(({ id }) => id) ?? [])}
-        titleOf={typeTitle}
-        onChange={(type) => update({ type })}
-      />
+      <TypePicker value={view.type || (snapshot?.selection.type ?? "")} snapshot={snapshot} update={update} />
       <LabelFilters
-        source={source}
+        store={store}
         labels={snapshot?.labels ?? []}
         scope={{ ...view, service }}
         onChange={(filters) => update({ filters })}
       />
       <RangePicker range={view} onChange={update} />
       {snapshot?.reports && (
-        <a class="control" href={source.exportUrl(snapshot.selection)} download>
+        <a class="control" href={store.exportUrl(snapshot.selection)} download>
           Download pprof
         </a>
       )}
-    </header>
+    </>
   );
+}
+
+function FileTools({ source, snapshot, update }: Props) {
+  const summary = snapshot?.reports?.flameGraph;
+  return (
+    <>
+      <span class="brand">
+        <Brand />
+      </span>
+      <TypePicker value={snapshot?.selection.type ?? ""} snapshot={snapshot} update={update} />
+      {summary && (
+        <span class="file-total">
+          <strong>{formatValue(summary.total, summary.unit)}</strong>{" "}
+          <span class="muted">{summary.work ? "per operation" : "in all"}</span>
+        </span>
+      )}
+      <span class="file-title muted">{source.title}</span>
+    </>
+  );
+}
+
+function Brand() {
+  return (
+    <>
+      <img src={logo} alt="" width="22" height="22" />
+      Ingle
+    </>
+  );
+}
+
+function TypePicker({ value, snapshot, update }: Pick<Props, "snapshot" | "update"> & { value: string }) {
+  const options = orderTypes(snapshot?.types.map(({ id }) => id) ?? []);
+  return <Picker label="Type" value={value} options={options} titleOf={typeTitle} onChange={(type) => update({ type })} />;
 }
 
 interface PickerProps {

@@ -21,8 +21,23 @@ const TIMES: Scale = [
 
 const NANOSECONDS_PER_SECOND = 1e9;
 
+// Files spell their units in all the ways that src/profile/profile.cc knows.
+const SCALES = new Map<string, Scale>([
+  ...Object.entries({ nanosecond: 1, microsecond: 1e3, millisecond: 1e6, second: 1e9 }).flatMap(([name, length], index) => {
+    const scale: Scale = TIMES.map(([size, suffix]) => [size / length, suffix]);
+    return [name, `${name}s`, ["ns", "us", "ms", "s"][index]].map((unit) => [unit, scale] as const);
+  }),
+  ["byte", BYTES],
+  ["bytes", BYTES],
+]);
+
+/** Whether it is a unit of time or of size. */
+export function hasScale(unit: string): boolean {
+  return SCALES.has(unit);
+}
+
 function scaleStep(value: number, unit: string): Scale[number] {
-  const scale = unit === "bytes" ? BYTES : unit === "nanoseconds" ? TIMES : COUNTS;
+  const scale = SCALES.get(unit) ?? COUNTS;
   // A value that would be rounded up to the next step belongs to it: "1 s", not "1000 ms".
   return scale.filter(([size]) => Math.abs(value) >= size * 0.9995).at(-1) ?? scale[0];
 }
@@ -35,7 +50,7 @@ function formatNumber(value: number): string {
 export function formatValue(value: number, unit: string): string {
   if (value === 0) return "0";
   const [size, suffix] = scaleStep(value, unit);
-  const unitName = ["bytes", "nanoseconds", "count", ""].includes(unit) ? "" : ` ${unit}`;
+  const unitName = hasScale(unit) || ["count", ""].includes(unit) ? "" : ` ${unit}`;
   return formatNumber(value / size) + suffix + unitName;
 }
 
@@ -59,7 +74,7 @@ export function levelUnit(level: number, measure: Measure): number {
 
 /** The rate of one part of a selection, or "" where it has none. */
 export function formatRate(value: number, summary: Summary): string {
-  if (summary.rate === null || summary.total === 0) return "";
+  if (typeof summary.rate !== "number" || summary.total === 0) return "";
   return formatLevel((summary.rate * value) / summary.total, summary);
 }
 

@@ -10,6 +10,17 @@ const TITLES = new Map([
   ["block:delay", "Blocked time"],
   ["block:contentions", "Blocking events"],
   ["goroutine:goroutine", "Goroutines"],
+  // In a file, a type's id is its name alone.
+  ["cpu", "CPU time"],
+  ["wall", "Wall-clock time"],
+  ["samples", "Samples"],
+  ["alloc_space", "Allocated memory"],
+  ["alloc_objects", "Allocated objects"],
+  ["inuse_space", "Memory in use"],
+  ["inuse_objects", "Objects in use"],
+  ["delay", "Wait time"],
+  ["contentions", "Contentions"],
+  ["goroutine", "Goroutines"],
 ]);
 
 /** A profile type's name for people. A type that is not known keeps its id. */

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "profile/profile.h"
+#include "report/export_options.h"
+
+namespace ingle {
+
+// The server's page in one file, with the whole profile inside it. It opens on the type of `shown`.
+std::string export_html(const Profile& profile, const Column& shown, const ExportOptions& options);
+
+}  // namespace ingle

@@ -1,0 +1,250 @@
+#include "report/export_svg.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/package.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "report/export_svg_layout.h"
+#include "report/quantity.h"
+#include "report/web_files.h"
+#include "symbols/demangle.h"
+
+namespace ingle {
+namespace {
+
+// In pixels. A browser stretches the width to its window's.
+constexpr uint32_t kWidth = 1200;
+constexpr double kGraphWidth = kWidth * 0.98;
+constexpr uint32_t kRowHeight = 21;
+constexpr uint32_t kLineHeight = 18;
+constexpr uint32_t kPadding = 5;
+constexpr uint32_t kBottomMargin = 16;
+constexpr double kLetterWidth = 6.6;
+
+// `text` is UTF-8 with no control character that XML forbids.
+std::string xml(std::string_view text) {
+  std::string out;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (text[0] == '&') {
+      out += "&amp;";
+    } else if (text[0] == '<') {
+      out += "&lt;";
+    } else if (text[0] == '>') {
+      out += "&gt;";
+    } else if (text.starts_with("\uFFFE") || text.starts_with("\uFFFF")) {  // XML has no way to write these two.
+      out += "\uFFFD";
+      text.remove_prefix(2);
+    } else {
+      out += text[0];
+    }
+  }
+  return out;
+}
+
+// A class of web/src/svg/colours.css. The hash is the page's, so that a package has one colour in both.
+std::string colour_of(std::string_view name) {
+  constexpr uint32_t kHues = 11;
+  const std::string package(package_of(name));
+  if (package == "main") return "main";
+  const std::string_view top = std::string_view(package).substr(0, package.find('/'));
+  if (top == "runtime" || top == "internal") return "runtime";
+  uint32_t hash = 0x811c9dc5;
+  for (const char c : package.empty() ? name : package) hash = (hash ^ static_cast<uint8_t>(c)) * 0x01000193;
+  return fmt::format("c{}", hash % kHues);
+}
+
+// The bytes of the first `count` characters.
+size_t prefix_length(std::string_view text, size_t count) {
+  size_t length = 0;
+  for (; count > 0 && length < text.size(); --count) length += std::max<size_t>(1, utf8_length(text.substr(length)));
+  return length;
+}
+
+std::string cut_to(std::string_view text, size_t letters) {
+  if (prefix_length(text, letters) == text.size()) return std::string(text);
+  return std::string(text.substr(0, prefix_length(text, letters - 1))) + "…";
+}
+
+// What fits of a name: without the folders of its package, without its package, or cut short.
+std::string fit_label(std::string_view label, double pixels) {
+  const double room = (pixels - 2 * kPadding) / kLetterWidth;
+  if (room < 3) return "";
+  const auto letters = static_cast<size_t>(room);
+  const std::string package(package_of(label));
+  if (package.empty() || !label.starts_with(package)) return cut_to(label, letters);
+  const std::string_view with_package = label.substr(package.rfind('/') + 1);
+  if (prefix_length(with_package, letters) == with_package.size()) return std::string(with_package);
+  const size_t bare = label.find_first_not_of(".:", package.size());
+  return cut_to(bare == std::string_view::npos ? with_package : label.substr(bare), letters);
+}
+
+std::string type_phrase(const SampleType& type) {
+  constexpr auto kPhrases = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"cpu", "CPU time"},
+      {"wall", "wall-clock time"},
+      {"alloc_space", "allocated memory"},
+      {"alloc_objects", "allocated objects"},
+      {"inuse_space", "memory in use"},
+      {"inuse_objects", "objects in use"},
+      {"delay", "wait time"},
+      {"goroutine", "goroutines"},
+      {"", "the samples' value"},
+  });
+  for (const auto& [name, phrase] : kPhrases) {
+    if (name == type.name) return std::string(phrase);
+  }
+  return printable(type.name);
+}
+
+class Figure {
+ public:
+  Figure(const Profile& profile, const Column& column, const ExportOptions& options)
+      : column_(column), options_(options), layout_(lay_out_svg(flame_graph(profile, column, 0))) {
+    for (const std::string& name : layout_.graph.names) {
+      labels_.push_back(printable(display_name(name)));
+      colours_.push_back(colours_.empty() ? "root" : colour_of(name));
+    }
+    for (const SvgLayout::Place& place : layout_.places) {
+      if (place.drawn) rows_ = std::max(rows_, place.depth + 1);
+      if (!place.drawn) ++undrawn_;
+    }
+    top_ = note().empty() && undrawn_ == 0 ? 70 : 70 + kLineHeight;
+  }
+
+  std::string write() const {
+    const std::string title = xml(cut_to(printable(options_.title.empty() ? "Flame graph" : options_.title), 80));
+    const std::string zoom_note =
+        undrawn_ == 0 ? "" : fmt::format("Zooming in a browser shows {} more.", format_count(undrawn_, "narrow frame"));
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" id="flame-graph" width="{}" height="{}">
+<title>{title}</title>
+<style>{style}</style>
+<rect class="backdrop" width="100%" height="100%"/>
+<text class="heading" x="1%" y="31">{title}</text>
+<text class="caption" x="1%" y="57">{caption}</text>
+<text class="caption" id="note" x="1%" y="75">{note}</text>
+<svg id="frames" x="1%" y="{top}" width="98%" overflow="visible">
+{shapes}</svg>
+<script id="figure" type="application/json">{data}</script>
+<script>{script}</script>
+</svg>
+)",
+                       kWidth, top_ + rows_ * kRowHeight + kBottomMargin, fmt::arg("title", title),
+                       fmt::arg("style", xml(web_file("svg.css"))), fmt::arg("caption", caption()),
+                       fmt::arg("note", note() + zoom_note), fmt::arg("top", top_), fmt::arg("shapes", shapes()),
+                       fmt::arg("data", xml(data())), fmt::arg("script", xml(web_file("svg.js"))));
+  }
+
+ private:
+  Number total() const { return layout_.graph.boxes[0].total; }
+
+  std::string amount(Number value) const {
+    const std::string& unit = column_.type.unit;
+    const bool named = nanoseconds_in(unit) == 0 && !unit.empty() && unit != "count" && !unit.starts_with("byte");
+    return format_quantity(value, unit) + (named ? " " + printable(unit) : "") + (options_.work ? "/op" : "");
+  }
+
+  std::string caption() const {
+    std::string extent = amount(total());
+    extent += options_.work ? fmt::format(", over {} operations", format_operations(*options_.work)) : " in all";
+    if (column_.profiles > 1) extent += ", from " + format_count(column_.profiles, "profile");
+    return fmt::format(R"(Width is <tspan font-weight="600">{}{}</tspan>: {}. )"
+                       "Callers are above callees, and left to right is by name, not time. Colour is package.",
+                       xml(type_phrase(column_.type)), options_.work ? " per operation" : "", xml(extent));
+  }
+
+  static std::string format_operations(double work) {
+    const bool whole = work == std::trunc(work) && work < 0x1p62;
+    return format_quantity(whole ? Number(static_cast<int64_t>(work)) : Number(work), "count");
+  }
+
+  // Whole sentences, each with a space after it.
+  std::string note() const {
+    std::string text;
+    if (layout_.graph.boxes.size() == 1) text += "There are no stacks of this type. ";
+    if (layout_.has_negatives) text += "Negative values are dashed, and as wide as their magnitude. ";
+    if (const size_t narrow = layout_.graph.omitted_boxes - layout_.too_deep; narrow > 0) {
+      text += fmt::format("Left out: {} of at most {:.2g}% each, which still count in their callers. ",
+                          format_count(narrow, "frame"), 100 * layout_.widest_omitted);
+    }
+    if (layout_.too_deep > 0) {
+      text += fmt::format("Left out: {} below a depth of {}. ", format_count(layout_.too_deep, "frame"),
+                          SvgBounds().depth);
+    }
+    return text;
+  }
+
+  // Each is an <svg> of its own, which clips its label at any width.
+  std::string shapes() const {
+    std::string out;
+    for (size_t id = 0; id < layout_.places.size(); ++id) {
+      const SvgLayout::Place& place = layout_.places[id];
+      if (!place.drawn) continue;
+      const FlameGraph::Box& box = layout_.graph.boxes[id];
+      const double width = std::max(place.width - 1 / kGraphWidth, place.width / 2);
+      const std::string label = fit_label(labels_[box.name], width * kGraphWidth);
+      out += fmt::format(R"(<svg class="frame {}{}" x="{:.3f}%" y="{}" width="{:.3f}%" height="{}">)",
+                         colours_[box.name], as_double(box.total) < 0 ? " negative" : "", 100 * place.left,
+                         place.depth * kRowHeight, 100 * width, kRowHeight - 1);
+      out += fmt::format(R"(<title>{} ({}, {})</title><rect width="100%" height="100%" rx="2.5"/>)",
+                         xml(layout_.graph.names[box.name]), xml(amount(box.total)),
+                         xml(format_share(box.total, total())));
+      if (!label.empty()) out += fmt::format(R"(<text x="{}" y="14">{}</text>)", kPadding, xml(label));
+      out += box.inlined ? "<path d=\"M0 0h6L0 6z\"/></svg>\n" : "</svg>\n";
+    }
+    return out;
+  }
+
+  // A Figure of web/src/svg/figure.ts.
+  std::string data() const {
+    const FlameGraph& graph = layout_.graph;
+    std::vector<std::string_view> labels;
+    for (size_t i = 0; i < labels_.size(); ++i) {
+      labels.push_back(labels_[i] == graph.names[i] ? std::string_view() : labels_[i]);
+    }
+    return json_object([&](JsonWriter& json) {
+      const auto list = [&](std::string_view name, auto get) {
+        json.key(name).array(graph.boxes, [&](const FlameGraph::Box& box) { json.value(get(box)); });
+      };
+      json.field("unit", printable(column_.type.unit));
+      json.field("total", total());
+      json.field("per_operation", options_.work.has_value());
+      json.field("omitted_nodes", graph.omitted_boxes);
+      json.field("note", note());
+      json.field("top", top_);
+      json.field("row_height", kRowHeight);
+      json.key("names").array(graph.names);
+      json.key("labels").array(labels);
+      json.key("colours").array(colours_);
+      json.key("nodes").object([&] {
+        list("parent", [](const auto& box) { return box.parent; });
+        list("name", [](const auto& box) { return box.name; });
+        list("self", [](const auto& box) { return box.self; });
+        list("total", [](const auto& box) { return box.total; });
+        list("inlined", [](const auto& box) { return box.inlined ? 1 : 0; });
+      });
+    });
+  }
+
+  const Column& column_;
+  const ExportOptions& options_;
+  SvgLayout layout_;
+  std::vector<std::string> labels_;  // These two are by name.
+  std::vector<std::string> colours_;
+  uint32_t top_ = 0;
+  uint32_t rows_ = 0;
+  size_t undrawn_ = 0;
+};
+
+}  // namespace
+
+std::string export_svg(const Profile& profile, const Column& column, const ExportOptions& options) {
+  return Figure(profile, column, options).write();
+}
+
+}  // namespace ingle

@@ -1,0 +1,22 @@
+import { formatView, parseView, type View } from "./view";
+
+/** Where in the URL the view is. A file uses the fragment, since its query may belong to whatever serves it. */
+export type AddressPart = "search" | "hash";
+
+/** "replace" is for changes that Back should skip, such as each letter of a search. */
+export type HistoryEntry = "push" | "replace";
+
+export function readView(part: AddressPart): View {
+  return parseView(location[part].slice(1));
+}
+
+/** Returns the new view, or null if the change makes no difference. */
+export function changeView(part: AddressPart, change: Partial<View>, entry: HistoryEntry): View | null {
+  const current = readView(part);
+  const next = { ...current, ...change };
+  if (formatView(next) === formatView(current)) return null;
+  const address = new URL(location.href);
+  address[part] = formatView(next);
+  history[entry === "push" ? "pushState" : "replaceState"](null, "", address);
+  return next;
+}
