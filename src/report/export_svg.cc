@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 #include "analysis/package.h"
 #include "base/json_writer.h"
@@ -47,15 +48,28 @@ std::string xml(std::string_view text) {
 }
 
 // A class of web/src/svg/colours.css. The hash is the page's, so that a package has one colour in both.
-std::string colour_of(std::string_view name) {
+std::string colour_of(std::string_view name, std::string_view file) {
   constexpr uint32_t kHues = 11;
-  const std::string package(package_of(name));
+  const std::string_view package = package_of(name, file);
   if (package == "main") return "main";
-  const std::string_view top = std::string_view(package).substr(0, package.find('/'));
+  const std::string_view top = package.substr(0, package.find('/'));
   if (top == "runtime" || top == "internal") return "runtime";
   uint32_t hash = 0x811c9dc5;
   for (const char c : package.empty() ? name : package) hash = (hash ^ static_cast<uint8_t>(c)) * 0x01000193;
   return fmt::format("c{}", hash % kHues);
+}
+
+// The source file of each of `names`, where one is known. In some languages only that tells the package.
+std::unordered_map<std::string_view, std::string_view> files_of(const std::vector<std::string>& names,
+                                                                const CallTree& tree) {
+  std::unordered_map<std::string_view, std::string_view> files;
+  for (const std::string& name : names) files[name] = {};
+  for (uint32_t id = 0, end = tree.size().frames; id < end; ++id) {
+    const Frame& frame = tree.frame(FrameId{id});
+    const auto entry = files.find(tree.text(frame.name));
+    if (entry != files.end() && entry->second.empty()) entry->second = tree.text(frame.file);
+  }
+  return files;
 }
 
 // The bytes of the first `count` characters.
@@ -75,7 +89,7 @@ std::string fit_label(std::string_view label, double pixels) {
   const double room = (pixels - 2 * kPadding) / kLetterWidth;
   if (room < 3) return "";
   const auto letters = static_cast<size_t>(room);
-  const std::string package(package_of(label));
+  const std::string_view package = package_of(label);
   if (package.empty() || !label.starts_with(package)) return cut_to(label, letters);
   const std::string_view with_package = label.substr(package.rfind('/') + 1);
   if (prefix_length(with_package, letters) == with_package.size()) return std::string(with_package);
@@ -105,9 +119,10 @@ class Figure {
  public:
   Figure(const Profile& profile, const Column& column, const ExportOptions& options)
       : column_(column), options_(options), layout_(lay_out_svg(flame_graph(profile, column, 0))) {
+    const auto files = files_of(layout_.graph.names, profile.tree);
     for (const std::string& name : layout_.graph.names) {
       labels_.push_back(printable(display_name(name)));
-      colours_.push_back(colours_.empty() ? "root" : colour_of(name));
+      colours_.push_back(colours_.empty() ? "root" : colour_of(name, files.at(name)));
     }
     for (const SvgLayout::Place& place : layout_.places) {
       if (place.drawn) rows_ = std::max(rows_, place.depth + 1);
@@ -173,8 +188,8 @@ class Figure {
                           format_count(narrow, "frame"), 100 * layout_.widest_omitted);
     }
     if (layout_.too_deep > 0) {
-      text += fmt::format("Left out: {} below a depth of {}. ", format_count(layout_.too_deep, "frame"),
-                          SvgBounds().depth);
+      text +=
+          fmt::format("Left out: {} below a depth of {}. ", format_count(layout_.too_deep, "frame"), SvgBounds().depth);
     }
     return text;
   }

@@ -71,7 +71,7 @@ function depthFirst({ parent, name }: FlameNodes): number[] {
     firstChild[parent[node]] = node;
   }
   const order = [];
-  for (const pending = [0]; pending.length > 0; ) {
+  for (const pending = [0]; pending.length > 0;) {
     const node = pending.pop()!;
     order.push(node);
     if (nextSibling[node]) pending.push(nextSibling[node]);

@@ -77,7 +77,9 @@ function FrameDetails({ tree, node, summary }: { tree: FlameTree; node: number; 
     <tr>
       <th>{title}</th>
       <td>
-{formatValue(value, summary.unit)}{summary.work && "/op"}</td>
+        {formatValue(value, summary.unit)}
+        {summary.work && "/op"}
+      </td>
       <td>{formatShare(value, summary.total)}</td>
       {typeof summary.rate === "number" && <td>{formatRate(value, summary)}</td>}
     </tr>

@@ -81,7 +81,9 @@ function Brand() {
 
 function TypePicker({ value, snapshot, update }: Pick<Props, "snapshot" | "update"> & { value: string }) {
   const options = orderTypes(snapshot?.types.map(({ id }) => id) ?? []);
-  return <Picker label="Type" value={value} options={options} titleOf={typeTitle} onChange={(type) => update({ type })} />;
+  return (
+    <Picker label="Type" value={value} options={options} titleOf={typeTitle} onChange={(type) => update({ type })} />
+  );
 }
 
 interface PickerProps {

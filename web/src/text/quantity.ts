@@ -23,10 +23,12 @@ const NANOSECONDS_PER_SECOND = 1e9;
 
 // Files spell their units in all the ways that src/profile/profile.cc knows.
 const SCALES = new Map<string, Scale>([
-  ...Object.entries({ nanosecond: 1, microsecond: 1e3, millisecond: 1e6, second: 1e9 }).flatMap(([name, length], index) => {
-    const scale: Scale = TIMES.map(([size, suffix]) => [size / length, suffix]);
-    return [name, `${name}s`, ["ns", "us", "ms", "s"][index]].map((unit) => [unit, scale] as const);
-  }),
+  ...Object.entries({ nanosecond: 1, microsecond: 1e3, millisecond: 1e6, second: 1e9 }).flatMap(
+    ([name, length], index) => {
+      const scale: Scale = TIMES.map(([size, suffix]) => [size / length, suffix]);
+      return [name, `${name}s`, ["ns", "us", "ms", "s"][index]].map((unit) => [unit, scale] as const);
+    },
+  ),
   ["byte", BYTES],
   ["bytes", BYTES],
 ]);
