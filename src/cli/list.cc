@@ -1,11 +1,93 @@
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/terminal.h"
+#include "report/listing.h"
+#include "symbols/demangle.h"
 
 namespace ingle {
+namespace {
+
+struct ListOptions {
+  std::string pattern;
+  ViewOptions view;
+  SourceSearch search;
+  uint64_t context = ListingStyle().context;
+  bool whole = false;
+  uint64_t limit = 10;
+  std::string format = "table";
+};
+
+void describe(Flags& flags, ListOptions& options) {
+  flags.push_back({"REGEX", "", "The functions: a regular expression, or a name as it is", &options.pattern, {}, true});
+  add_view_flags(flags, options.view);
+  flags.push_back({"--source-dir", "DIR", "Look for source here first", &options.search.folders});
+  flags.push_back({"--revision", "REV", "Read the source from this Git revision", &options.search.revision});
+  flags.push_back({"--context", "N", "How many lines around each that has a value", &options.context});
+  flags.push_back({"--whole", "", "Show whole functions", &options.whole});
+  flags.push_back({"--limit", "N", "How many functions; 0 is all", &options.limit});
+  flags.push_back({"--format", "", "For people or for programs", &options.format, {"table", "json"}});
+}
+
+FunctionClues clues_of(const FunctionLines& function) {
+  FunctionClues clues{function.name, function.file, function.start_line};
+  for (const LineCost& line : function.lines) {
+    if (line.line != 0) clues.lines.push_back(line.line);
+  }
+  return clues;
+}
+
+Failure nothing_to_list(const ListOptions& options, const View& view, const Listing& listing) {
+  const std::string pattern = in_quotes(options.pattern);
+  if (listing.matches_in_other_types) {
+    std::vector<std::string> others;
+    for (const TypeTotal& other : view.types) {
+      if (other.type.name != view.summary.type.name) others.push_back(other.type.name);
+    }
+    return fail(Fault::kUsage,
+                fmt::format("the functions that match {} have no {}{}{}", pattern, view.summary.type.name,
+                            others.empty() ? "" : "; --type also takes ", join(others, ", ")));
+  }
+  std::vector<std::string> names;
+  for (const std::string& name : listing.near_names) names.push_back(display_name(name));
+  return fail(Fault::kUsage,
+              fmt::format("no function matches {}; {}", pattern,
+                          names.empty() ? "ingle top shows the names" : "did you mean " + join(names, " or ") + '?'));
+}
+
+Status run(const ListOptions& options) {
+  INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
+  INGLE_ASSIGN(View view, read_view(options.view));
+  INGLE_ASSIGN(const Listing listing, list_lines(view.profile, view.column(), options.pattern, options.limit));
+  if (listing.functions.empty() && !view.profile.samples.empty()) return nothing_to_list(options, view, listing);
+
+  ListingSources sources;
+  for (const FunctionLines& function : listing.functions) {
+    const FunctionClues clues = clues_of(function);
+    sources.push_back(clues.lines.empty() && clues.start_line == 0 ? FunctionSource() : finder.find(clues));
+  }
+  const std::vector<std::string> warnings = source_warnings(listing, sources);
+  view.summary.warnings.insert(view.summary.warnings.end(), warnings.begin(), warnings.end());
+  const ListingStyle style{options.whole ? UINT64_MAX : options.context, output_takes_colour()};
+  INGLE_TRY(write_file("-", options.format == "json"
+                                ? listing_json(view.summary, listing, sources)
+                                : listing_text(view.summary, view.types, listing, sources, style)));
+  // Last, so that they do not scroll away.
+  for (const std::string& warning : warnings) print_warning(warning);
+  return {};
+}
+
+}  // namespace
 
 Command list_command() {
-  return {.name = "list", .summary = "Show annotated source", .run = []() -> Status {
-            return fail(Fault::kUsage, "list is not built yet");
-          }};
+  return make_command("list", "Show the source of functions, with the cost of each line",
+                      {"ingle list parseRefs cpu.pb.gz", "ingle list 'main.(*Server).handle' cpu.pb.gz --whole",
+                       "ingle list 'main\\.parse' mem.pb.gz --type alloc_space --work 1000",
+                       "ingle list parseRefs production.pb.gz --source-dir ~/src/shop --revision v1.4.0"},
+                      describe, run);
 }
 
 }  // namespace ingle

@@ -1,0 +1,33 @@
+// Finds functions by what people type or paste.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/pattern.h"
+#include "base/result.h"
+
+namespace ingle {
+
+class FunctionSearch {
+ public:
+  explicit FunctionSearch(std::string_view text);
+
+  // Whether the text matches `name` as a regular expression, is part of it, or is another spelling of it: short,
+  // mangled, or with a file and line.
+  bool matches(std::string_view name) const;
+
+  // Why the text is no regular expression, or null if it is one.
+  const Error* syntax_error() const { return pattern_ ? nullptr : &pattern_.error(); }
+
+  // Up to five of `names` that may have been meant. Of equally near ones the earlier are taken.
+  std::vector<std::string> near_names(const std::vector<std::string>& names) const;
+
+ private:
+  std::string text_;
+  std::string function_;  // The function that the text names, if it is a mangled symbol or a whole frame.
+  Result<Pattern> pattern_;
+};
+
+}  // namespace ingle
