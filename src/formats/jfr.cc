@@ -20,9 +20,7 @@ class RecordingReader {
       INGLE_TRY(add_chunk(chunk));
       offset += chunk.size();
       if (!chunk.is_finished() && !looks_like_jfr(file.substr(offset))) {
-        out_.samples().warn(
-            fmt::format("the recording was still being written, so it is read up to its last flush, at byte {} of {}",
-                        offset, file.size()));
+        out_.samples().warn("the recording was still being written, so it is read up to its last flush");
         break;
       }
     } while (offset < file.size());

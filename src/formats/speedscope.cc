@@ -15,8 +15,8 @@ namespace ingle {
 namespace {
 
 bool has_speedscope_keys(const JsonKeys& keys) {
-  if (keys.has_outer("shared")) return keys.has("frames");
-  if (keys.has_outer("activeProfileIndex")) return true;
+  if (keys.has_outer("shared") && keys.has("frames")) return true;
+  if (keys.has_outer("activeProfileIndex") || (keys.has_outer("$schema") && keys.has_outer("exporter"))) return true;
   return keys.has_outer("profiles") && (keys.has_outer("$schema") || keys.has("startValue") || keys.has("endValue") ||
                                         keys.has("weights") || keys.has("events") || keys.has("samples"));
 }
