@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/terminal.h"
 #include "collect/config.h"
-#include "sources/sources.h"
 
 namespace ingle {
 namespace {
@@ -74,7 +74,7 @@ Result<View> read_view(const ViewOptions& options) {
   INGLE_ASSIGN(const Filter filter, filter_of(options));
   INGLE_ASSIGN(const std::optional<double> work, work_of(options.work));
   View view;
-  INGLE_ASSIGN(view.profile, load_sources(options.read.sources, limits));
+  INGLE_ASSIGN(view.profile, load_with_progress(options.read.sources, limits));
   INGLE_ASSIGN(const Column* column, choose_column(view.profile, options.type));
   view.column_index = column - view.profile.columns.data();
   if (!options.type.empty() || !filter.empty()) view.profile.metadata.default_type = column->type.name;

@@ -6,6 +6,7 @@
 
 #include "base/protobuf.h"
 #include "formats/pprof_message.h"
+#include "formats/pprof_quick_reader.h"
 
 namespace ingle::pprof {
 namespace {
@@ -16,6 +17,11 @@ using Starts = std::vector<const char*>;
 // Finds an item by the id that the file gave it. Ids are usually 1 to n, but may be any 64-bit numbers.
 class IdTable {
  public:
+  void reserve(size_t items) {
+    ids_.reserve(items);
+    starts_.reserve(items);
+  }
+
   void add(uint64_t id, const char* start) {
     ids_.push_back(id);
     starts_.push_back(start);
@@ -48,13 +54,53 @@ class IdTable {
   std::map<uint64_t, Index> sparse_;  // In a hash table, a file could choose ids that all share a bucket.
 };
 
+// The part of `bytes` that a QuickReader may be given.
+std::string_view quick_part(std::string_view bytes) {
+  return bytes.substr(0, bytes.size() - std::min(bytes.size(), QuickReader::kSlack));
+}
+
+// About how many items of each kind a profile has, so that its lists need not grow.
+struct Census {
+  size_t samples = 1;
+  size_t sample_bytes = 0;
+  size_t sample_types = 0;
+  size_t locations = 1;
+  size_t functions = 1;
+  size_t strings = QuickReader::kSlack;
+
+  explicit Census(std::string_view bytes) {
+    const std::string_view part = quick_part(bytes);
+    for (QuickReader in(part); in.position() < part.data() + part.size();) {
+      const uint64_t tag = static_cast<uint8_t>(*in.position());
+      const auto field = static_cast<uint8_t>(tag >> 3);
+      if (in.take(field, WireType::kBytes)) {
+        count(field, in.bytes().size());
+      } else if (in.take(field, WireType::kVarint)) {
+        in.varint();
+      } else {
+        return;
+      }
+    }
+  }
+
+  void count(uint8_t field, size_t size) {
+    if (field == 2) sample_bytes += size;
+    sample_types += field == 1;
+    samples += field == 2;
+    locations += field == 4;
+    functions += field == 5;
+    strings += field == 6;
+  }
+};
+
 class Parser {
  public:
   explicit Parser(std::string_view bytes) : bytes_(bytes), damage_(bytes) {}
 
   Result<Message> parse() {
     if (bytes_.empty()) return fail(Fault::kBadInput, "the profile is empty");
-    for (ProtoReader field(bytes_, damage_); field.next();) read_top_field(field);
+    reserve(Census(bytes_));
+    for (size_t at = 0; at < bytes_.size();) at = read_one_field(read_usual_fields(at));
     INGLE_TRY(damage_.status());
     INGLE_TRY(check_tables());
     INGLE_TRY(index(mapping_ids_, "mapping"));
@@ -66,6 +112,111 @@ class Parser {
   }
 
  private:
+  void reserve(const Census& census) {
+    out_.samples.reserve(census.samples);
+    sample_starts_.reserve(census.samples);
+    out_.stacks.reserve(census.sample_bytes / 4 * 3);  // A guess. Room that is not used is never touched.
+    out_.values.reserve(std::min(census.samples * census.sample_types, census.sample_bytes));
+    out_.locations.reserve(census.locations);
+    out_.lines.reserve(2 * census.locations);
+    location_ids_.reserve(census.locations);
+    out_.functions.reserve(census.functions);
+    function_ids_.reserve(census.functions);
+    out_.strings.reserve(census.strings);
+  }
+
+  // Reads from byte `at` up to the first field that is rare, oddly encoded or damaged, and returns where that starts.
+  [[gnu::flatten]] size_t read_usual_fields(size_t at) {
+    const std::string_view part = quick_part(bytes_);
+    if (at >= part.size()) return at;
+    const char* end = part.data() + part.size();
+    for (QuickReader in(part.substr(at));;) {
+      const char* start = in.position();
+      const auto field = static_cast<uint8_t>(static_cast<uint8_t>(*start) >> 3);
+      if (!in.take(field, WireType::kBytes)) return start - bytes_.data();
+      const std::string_view content = in.bytes();
+      if (in.position() > end || !read_usual_field(field, content, start)) return start - bytes_.data();
+    }
+  }
+
+  // These change nothing if they return false.
+  bool read_usual_field(uint8_t field, std::string_view content, const char* start) {
+    if (field == 2) return read_usual_sample(QuickReader(content), start);
+    if (field == 4) return read_usual_location(QuickReader(content), start);
+    if (field == 5) return read_usual_function(QuickReader(content), start);
+    if (field == 6) out_.strings.push_back(content);
+    return field == 6;
+  }
+
+  bool read_usual_sample(QuickReader in, const char* start) {
+    const Sample sample = begin_sample();
+    while (in.append_numbers(1, out_.stacks) || in.append_numbers(2, out_.values)) continue;
+    Index highest_text = 0;
+    while (in.take(3, WireType::kBytes)) {
+      QuickReader part(in.bytes());
+      const Label label{part.number(1), part.number(2), static_cast<int64_t>(part.number(3)), part.number(4)};
+      if (!part.finished()) in.give_up();
+      highest_text = std::max({highest_text, label.key, label.text, label.unit});
+      out_.labels.push_back(label);
+    }
+    if (!in.finished()) {
+      out_.stacks.resize(sample.stack.begin);
+      out_.values.resize(sample.values.begin);
+      out_.labels.resize(sample.labels.begin);
+      return false;
+    }
+    note_text(highest_text, start);
+    end_sample(sample, start);
+    return true;
+  }
+
+  bool read_usual_location(QuickReader in, const char* start) {
+    const uint64_t id = in.number(1);
+    Location location{in.number(2), in.number(3), {out_.lines.size()}};
+    for (; in.take(4, WireType::kBytes); ++location.lines.size) {
+      QuickReader part(in.bytes());
+      out_.lines.push_back(
+          {part.number(1), static_cast<int64_t>(part.number(2)), static_cast<int64_t>(part.number(3))});
+      if (!part.finished()) in.give_up();
+    }
+    if (in.take(2, WireType::kVarint)) location.mapping = in.varint();  // Go writes it last.
+    location.folded = in.number(5) != 0;
+    if (!in.finished()) {
+      out_.lines.resize(location.lines.begin);
+      return false;
+    }
+    out_.locations.push_back(location);
+    location_ids_.add(id, start);
+    return true;
+  }
+
+  bool read_usual_function(QuickReader in, const char* start) {
+    const uint64_t id = in.number(1);
+    const Function function{in.number(2), in.number(3), in.number(4), static_cast<int64_t>(in.number(5))};
+    if (!in.finished()) return false;
+    note_text(std::max({function.name, function.system_name, function.file}), start);
+    out_.functions.push_back(function);
+    function_ids_.add(id, start);
+    return true;
+  }
+
+  // Reads the field at byte `at`, however it is encoded. Returns where the next starts, or after damage, the end.
+  size_t read_one_field(size_t at) {
+    ProtoReader field(bytes_.substr(at), damage_);
+    if (field.next()) read_top_field(field);
+    return field.next() ? field.field_start() - bytes_.data() : bytes_.size();
+  }
+
+  Sample begin_sample() const { return {{out_.stacks.size()}, {out_.values.size()}, {out_.labels.size()}}; }
+
+  void end_sample(Sample sample, const char* start) {
+    sample.stack.size = out_.stacks.size() - sample.stack.begin;
+    sample.values.size = out_.values.size() - sample.values.begin;
+    sample.labels.size = out_.labels.size() - sample.labels.begin;
+    out_.samples.push_back(sample);
+    sample_starts_.push_back(start);
+  }
+
   // clang-format off
   void read_top_field(ProtoReader& field) {
     switch (field.field()) {
@@ -98,7 +249,7 @@ class Parser {
   }
 
   void read_sample(ProtoReader& outer) {
-    Sample sample{{out_.stacks.size()}, {out_.values.size()}, {out_.labels.size()}};
+    const Sample sample = begin_sample();
     for (ProtoReader field = outer.message(); field.next();) {
       switch (field.field()) {
         case 1: field.append_numbers(out_.stacks); break;
@@ -107,11 +258,7 @@ class Parser {
         default: break;
       }
     }
-    sample.stack.size = out_.stacks.size() - sample.stack.begin;
-    sample.values.size = out_.values.size() - sample.values.begin;
-    sample.labels.size = out_.labels.size() - sample.labels.begin;
-    out_.samples.push_back(sample);
-    sample_starts_.push_back(outer.field_start());
+    end_sample(sample, outer.field_start());
   }
 
   Label read_label(ProtoReader field) {
@@ -207,16 +354,16 @@ class Parser {
   void read_comments(ProtoReader& field) {
     const size_t known = out_.comments.size();
     field.append_numbers(out_.comments);
-    for (size_t i = known; i < out_.comments.size(); ++i) note_text(out_.comments[i], field);
+    for (size_t i = known; i < out_.comments.size(); ++i) note_text(out_.comments[i], field.field_start());
   }
 
-  Index text(ProtoReader& field) { return note_text(field.number(), field); }
+  Index text(ProtoReader& field) { return note_text(field.number(), field.field_start()); }
 
   // The string table may come last, so only the highest index is kept, and checked at the end.
-  Index note_text(Index index, const ProtoReader& field) {
+  Index note_text(Index index, const char* start) {
     if (index > highest_text_) {
       highest_text_ = index;
-      highest_text_start_ = field.field_start();
+      highest_text_start_ = start;
     }
     return index;
   }

@@ -19,13 +19,32 @@ void write_label(ProtoWriter& out, const Label& label) {
   out.number(4, label.unit);
 }
 
+// The ids of a stack's locations as a packed list, which lies in `room`.
+std::string_view pack_stack(std::span<const Index> stack, std::string& room) {
+  if (room.size() < kMaxVarintBytes * stack.size()) room.resize(kMaxVarintBytes * stack.size());
+  char* end = room.data();
+  for (const Index location : stack) {
+    const uint64_t id = location + 1;
+    if (id >= uint64_t{1} << 21) {
+      end = write_varint(end, id);
+      continue;
+    }
+    // Lengths vary too much to predict, so three bytes are written, and the next id overwrites the spare ones.
+    const uint64_t has_second = id >= uint64_t{1} << 7;
+    const uint64_t has_third = id >= uint64_t{1} << 14;
+    end[0] = static_cast<char>((id & 0x7F) | has_second << 7);
+    end[1] = static_cast<char>((id >> 7 & 0x7F) | has_third << 7);
+    end[2] = static_cast<char>(id >> 14);
+    end += 1 + has_second + has_third;
+  }
+  return {room.data(), end};
+}
+
 void write_samples(ProtoWriter& out, const Message& message) {
-  std::vector<uint64_t> ids;
+  std::string room;
   for (const Sample& sample : message.samples) {
-    ids.clear();
-    for (const Index location : message.stack_of(sample)) ids.push_back(location + 1);
     out.message(2, [&] {
-      out.packed(1, ids);
+      if (sample.stack.size != 0) out.bytes(1, pack_stack(message.stack_of(sample), room));
       out.packed(2, message.values_of(sample));
       for (const Label& label : message.labels_of(sample)) out.message(3, [&] { write_label(out, label); });
     });

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/hash.h"
+#include "base/id_index.h"
 #include "formats/pprof.h"
 #include "formats/pprof_message.h"
 #include "profile/tree_copy.h"
@@ -25,9 +27,21 @@ std::vector<int64_t> as_integers(const Values& values) {
   return rounded;
 }
 
+size_t count_frames(const Profile& profile) {
+  NodeMap<uint32_t> depths(profile.tree);
+  size_t frames = 0;
+  for (const Sample& sample : profile.samples) {
+    frames += depths.map(sample.node, [](uint32_t above, NodeId /*node*/) { return above + 1; });
+  }
+  return frames;
+}
+
 class Converter {
  public:
-  explicit Converter(const Profile& profile) : in_(profile), tree_(profile.tree), chain_of_node_(profile.tree) {}
+  explicit Converter(const Profile& profile)
+      : in_(profile), tree_(profile.tree), chain_of_node_(profile.tree), steps_(tree_.size().nodes) {
+    chain_index_.add(0);
+  }
 
   pprof::Message convert() && {
     text("");
@@ -39,6 +53,9 @@ class Converter {
     }
     std::vector<pprof::Run> label_sets;
     for (const LabelSet& labels : in_.label_sets) label_sets.push_back(add_labels(labels));
+    out_.samples.reserve(in_.samples.size());
+    out_.values.reserve(in_.samples.size() * columns.size());
+    out_.stacks.reserve(count_frames(in_));
     for (size_t row = 0; row < in_.samples.size(); ++row) {
       const Sample& sample = in_.samples[row];
       out_.samples.push_back(
@@ -57,7 +74,10 @@ class Converter {
     return entry->second;
   }
 
-  pprof::Index text(StringId id) { return text(tree_.text(id)); }
+  pprof::Index text(StringId id) {
+    pprof::Index& known = tree_strings_[at(id)];
+    return known != 0 || id == kEmptyString ? known : known = text(tree_.text(id));
+  }
 
   pprof::Run add_labels(const LabelSet& labels) {
     const pprof::Run run{out_.labels.size(), labels.size()};
@@ -65,14 +85,27 @@ class Converter {
     return run;
   }
 
+  // From a node to its caller's: over one location, which may be several frames.
+  struct Step {
+    uint32_t location = UINT32_MAX;
+    NodeId caller{};
+  };
+
   pprof::Run add_stack(NodeId node) {
     const size_t begin = out_.stacks.size();
     while (node != kRoot) {
-      const pprof::Index index = location(chain_of(node));
-      out_.stacks.push_back(index);
-      for (size_t n = std::max<size_t>(1, out_.locations[index].lines.size); n > 0; --n) node = tree_.node(node).parent;
+      Step& step = steps_[at(node)];
+      if (step.location == UINT32_MAX) step = step_from(node);
+      out_.stacks.push_back(step.location);
+      node = step.caller;
     }
     return {begin, out_.stacks.size() - begin};
+  }
+
+  Step step_from(NodeId node) {
+    const pprof::Index index = location(chain_of(node));
+    for (size_t n = std::max<size_t>(1, out_.locations[index].lines.size); n > 0; --n) node = tree_.node(node).parent;
+    return {static_cast<uint32_t>(index), node};
   }
 
   // A chain is a frame and the frames that it was inlined into: what pprof calls a location.
@@ -80,10 +113,11 @@ class Converter {
     return chain_of_node_.map(node, [&](NodeId parent_chain, NodeId child) {
       const Node& link = tree_.node(child);
       const NodeId outer = tree_.frame(link.frame).inlined ? parent_chain : kRoot;
-      const uint64_t key = uint64_t{at(outer)} << 32 | at(link.frame);
-      const auto [entry, added] = chain_ids_.try_emplace(key, static_cast<NodeId>(chains_.size()));
-      if (added) chains_.push_back({{outer, link.frame}});
-      return entry->second;
+      const uint32_t id = chain_index_.find_or_add(hash_words(at(outer), at(link.frame)), [&](uint32_t known) {
+        return known != 0 && chains_[known].link.parent == outer && chains_[known].link.frame == link.frame;
+      });
+      if (id == chains_.size()) chains_.push_back({{outer, link.frame}});
+      return NodeId{id};
     });
   }
 
@@ -109,11 +143,13 @@ class Converter {
   }
 
   pprof::Index function(const Frame& frame) {
-    const auto [entry, added] =
-        functions_.try_emplace({frame.name, frame.system_name, frame.file, frame.start_line}, out_.functions.size());
-    if (added)
-      out_.functions.push_back({text(frame.name), text(frame.system_name), text(frame.file), frame.start_line});
-    return entry->second;
+    const pprof::Function wanted{text(frame.name), text(frame.system_name), text(frame.file), frame.start_line};
+    const auto key = [](const pprof::Function& f) { return std::tuple(f.name, f.system_name, f.file, f.start_line); };
+    const uint32_t id =
+        function_index_.find_or_add(hash_words(wanted.name, wanted.system_name, wanted.file, wanted.start_line),
+                                    [&](uint32_t known) { return key(out_.functions[known]) == key(wanted); });
+    if (id == out_.functions.size()) out_.functions.push_back(wanted);
+    return id;
   }
 
   pprof::Index mapping(MappingId id) {
@@ -150,10 +186,12 @@ class Converter {
   const CallTree& tree_;
   pprof::Message out_;
   std::unordered_map<std::string_view, pprof::Index> strings_;
-  std::map<std::tuple<StringId, StringId, StringId, int64_t>, pprof::Index> functions_;
+  std::vector<pprof::Index> tree_strings_ = std::vector<pprof::Index>(tree_.size().strings);  // 0 until it is added.
+  IdIndex function_index_;
   std::map<MappingId, pprof::Index> mappings_;
   NodeMap<NodeId> chain_of_node_;
-  std::unordered_map<uint64_t, NodeId> chain_ids_;
+  std::vector<Step> steps_;  // By node.
+  IdIndex chain_index_;
   std::vector<Chain> chains_ = {{}};  // The first is the empty chain.
 };
 

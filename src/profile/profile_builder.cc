@@ -15,7 +15,7 @@ size_t find_column(const std::vector<Column>& columns, const std::string& name) 
          columns.begin();
 }
 
-Status check_unit(const SampleType& known, const SampleType& added) {
+Status check_units(const SampleType& known, const SampleType& added) {
   if (known.unit == added.unit || (nanoseconds_in(known.unit) != 0 && nanoseconds_in(added.unit) != 0)) return {};
   return fail(Fault::kBadInput, fmt::format("{} is in {} here, but in {} in an earlier profile, so they do not add up",
                                             in_quotes(added.name), in_quotes(added.unit), in_quotes(known.unit)));
@@ -28,52 +28,37 @@ void keep_first(std::string& known, const std::string& added) {
 }  // namespace
 
 Status ProfileBuilder::add(const Profile& profile) {
-  INGLE_TRY(check_units(profile));
-  add_samples(profile, copy_stacks(profile));
-  return {};
-}
-
-Status ProfileBuilder::add_from_own_tree(const Profile& profile) {
-  INGLE_TRY(check_units(profile));
-  add_samples(profile, profile.samples);
-  return {};
-}
-
-Status ProfileBuilder::check_units(const Profile& profile) const {
   const std::vector<Column>& known = samples_.columns();
   for (const Column& column : profile.columns) {
     const size_t same = find_column(known, column.type.name);
-    if (same < known.size()) INGLE_TRY(check_unit(known[same].type, column.type));
+    if (same < known.size()) INGLE_TRY(check_units(known[same].type, column.type));
   }
+  const std::vector<size_t> rows = add_samples(profile);
+  for (const Column& column : profile.columns) add_column(column, rows);
+  add_metadata(profile.metadata);
+  for (const std::string& warning : profile.warnings) samples_.warn(warning);
   return {};
 }
 
-// Returns the profile's samples, with our nodes in place of its own.
-std::vector<Sample> ProfileBuilder::copy_stacks(const Profile& profile) {
+// Returns our row for each of the profile's samples.
+std::vector<size_t> ProfileBuilder::add_samples(const Profile& profile) {
   FrameCopier frames(profile.tree, tree_, Detail::kAddresses);
   if (profile.tree.size().mappings > 1) frames.copy(MappingId{1});  // The main binary stays the first mapping.
   NodeMap<NodeId> nodes(profile.tree);
   const auto extend = [&](NodeId parent, NodeId node) {
     return tree_.child(parent, frames.copy(profile.tree.node(node).frame));
   };
-  std::vector<Sample> samples = profile.samples;
-  for (Sample& sample : samples) sample.node = nodes.map(sample.node, extend);
-  return samples;
-}
 
-// `samples` stands in for the profile's own list.
-void ProfileBuilder::add_samples(const Profile& profile, const std::vector<Sample>& samples) {
   std::vector<LabelSetId> labels;
   labels.reserve(profile.label_sets.size());
   for (const LabelSet& set : profile.label_sets) labels.push_back(samples_.intern(set));
 
   std::vector<size_t> rows;
-  rows.reserve(samples.size());
-  for (const Sample& sample : samples) rows.push_back(samples_.row({sample.node, labels[at(sample.labels)]}));
-
-  for (const Column& column : profile.columns) add_column(column, rows);
-  add_metadata(profile.metadata);
-  for (const std::string& warning : profile.warnings) samples_.warn(warning);
+  rows.reserve(profile.samples.size());
+  for (const Sample& sample : profile.samples) {
+    rows.push_back(samples_.row({nodes.map(sample.node, extend), labels[at(sample.labels)]}));
+  }
+  return rows;
 }
 
 void ProfileBuilder::add_column(const Column& column, const std::vector<size_t>& rows) {

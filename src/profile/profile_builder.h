@@ -17,15 +17,10 @@ class ProfileBuilder {
   // kept and durations add up, as in pprof. Fails, and changes nothing, if one name has units that do not convert.
   Status add(const Profile& profile);
 
-  // As add(), for a profile that was built on tree(), so that its stacks need no copying.
-  Status add_from_own_tree(const Profile& profile);
-
   Profile finish() && { return std::move(samples_).finish(tree_.snapshot()); }
 
  private:
-  Status check_units(const Profile& profile) const;
-  std::vector<Sample> copy_stacks(const Profile& profile);
-  void add_samples(const Profile& profile, const std::vector<Sample>& samples);
+  std::vector<size_t> add_samples(const Profile& profile);
   void add_column(const Column& column, const std::vector<size_t>& rows);
   void add_metadata(const Metadata& metadata);
 

@@ -3,29 +3,154 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <set>
 
 #include "base/files.h"
-#include "base/text.h"
-#include "collect/http_client.h"
+#include "base/input.h"
+#include "base/worker_pool.h"
+#include "collect/url.h"
 #include "formats/formats.h"
-#include "profile/profile_builder.h"
+#include "sources/endpoint.h"
+#include "sources/source_sum.h"
 
 namespace ingle {
 namespace {
 
-// Go's CPU profile takes 30 seconds unless ?seconds= says otherwise. The rest is for the answer.
-Nanos timeout_for(const Url& url) {
-  int64_t seconds = 30;
-  for (const std::string_view parameter : split(url.query, '&')) {
-    if (parameter.starts_with("seconds=")) seconds = parse_integer(parameter.substr(8)).value_or(seconds);
+constexpr size_t kMaxReaders = 8;     // More would only wait for the thread that adds up.
+constexpr size_t kMaxEndpoints = 64;  // That are waited for at once.
+// Small files are read further ahead than there are readers, so that no thread waits for another.
+constexpr size_t kFilesAheadPerReader = 4;
+constexpr uint64_t kMaxBytesAhead = 2 * kMiB;
+
+struct Source {
+  std::string path;  // Or address.
+  std::optional<uint64_t> size;
+  // It is not opened before the earlier ones are added: a pipe, whose reading cannot be given up if one of those
+  // fails, or an endpoint that is named twice, since a process records one CPU profile at a time.
+  bool waits_its_turn = false;
+};
+
+std::vector<Source> look_at(const std::vector<std::string>& paths) {
+  std::vector<Source> sources;
+  std::set<std::string> endpoints;
+  for (const std::string& path : paths) {
+    if (is_url(path)) {
+      sources.push_back({path, 0, !endpoints.insert(path.substr(0, path.find('?'))).second});
+    } else {
+      const std::optional<uint64_t> size = path == "-" ? std::nullopt : file_size(path);
+      sources.push_back({path, size, !size});
+    }
   }
-  return (std::clamp<int64_t>(seconds, 0, kDay / kSecond) + 30) * kSecond;
+  return sources;
 }
 
-Result<Profile> load_source(const std::string& source, const Limits& limits) {
-  INGLE_ASSIGN(const std::string bytes, fetch_source(source, limits));
-  return in_context(source_name(source), read_profile(bytes, limits));
-}
+// Opens sources on any thread, and reports their progress as one.
+class Opener {
+ public:
+  Opener(const std::vector<Source>& sources, const Limits& limits, const ShowProgress& show)
+      : limits_(limits), show_(show), alone_(sources.size() == 1) {
+    if (!std::all_of(sources.begin(), sources.end(), [](const Source& source) { return source.size; })) return;
+    for (const Source& source : sources) reading_.total += *source.size;
+  }
+
+  // Returns `read(input)`, with the source's name in a failure. `body` takes the answer of an endpoint, to which the
+  // input refers.
+  template <class T, class Read>
+  Result<T> open(const Source& source, std::string& body, Read read) {
+    if (stopped_) return fail(Fault::kUnavailable, "the reading was given up");
+    const bool remote = is_url(source.path);
+    if (remote) {
+      INGLE_ASSIGN(body, fetch_endpoint(source.path, limits_, [&](const Progress& p) { return note_waiting(p); }));
+    }
+    Result<Input> input = remote ? Input::of_bytes(body, limits_) : Input::of_file(source.path, limits_, counter());
+    if (!input && input.error().fault == Fault::kUnavailable) return Failure(input.error());
+    return in_context(source_name(source.path), input ? read(std::move(*input)) : Result<T>(Failure(input.error())));
+  }
+
+  // Makes what has not begun, and what waits for an endpoint, fail soon.
+  void stop() { stopped_ = true; }
+
+ private:
+  Input::Progress counter() {
+    if (!show_) return {};
+    return [this, counted = uint64_t{0}](uint64_t read_bytes, uint64_t file_bytes) mutable {
+      const std::lock_guard lock(mutex_);
+      if (alone_) reading_.total = file_bytes;  // Standard input may be a file.
+      reading_.done += read_bytes - std::exchange(counted, read_bytes);
+      show_(reading_);
+    };
+  }
+
+  bool note_waiting(const Progress& waiting) {
+    const std::lock_guard lock(mutex_);
+    if (show_) show_(waiting);
+    return !stopped_;
+  }
+
+  const Limits& limits_;
+  const ShowProgress& show_;
+  bool alone_;
+  std::atomic<bool> stopped_ = false;
+  std::mutex mutex_;
+  Progress reading_;
+};
+
+// Hands out the addends of the sources in their order, while other threads read the next few.
+class ReadAhead {
+ public:
+  ReadAhead(const std::vector<Source>& sources, const Limits& limits, Opener& opener)
+      : sources_(sources), limits_(limits), opener_(opener), bodies_(sources.size()), pool_(readers_) {}
+  ~ReadAhead() { opener_.stop(); }
+
+  // The result lasts until the next call.
+  Result<Addend> next() {
+    if (taken_ > 0) std::string().swap(bodies_[taken_ - 1]);
+    while (has_room()) start(taken_ + ahead_.size());
+    std::future<Result<Addend>> front = std::move(ahead_.front());
+    ahead_.pop_front();
+    bytes_ahead_ -= sources_[taken_++].size.value_or(0);
+    return front.get();
+  }
+
+ private:
+  size_t count_readers() const {
+    const size_t endpoints =
+        std::count_if(sources_.begin(), sources_.end(), [](const Source& source) { return is_url(source.path); });
+    return std::min(sources_.size(), std::min(core_count(), kMaxReaders) + std::min(endpoints, kMaxEndpoints));
+  }
+
+  bool has_room() const {
+    if (taken_ + ahead_.size() == sources_.size()) return false;
+    return ahead_.size() < readers_ ||
+           (ahead_.size() < kFilesAheadPerReader * readers_ && bytes_ahead_ < kMaxBytesAhead);
+  }
+
+  void start(size_t index) {
+    const auto read = [this, index] {
+      return opener_.open<Addend>(sources_[index], bodies_[index],
+                                  [&](Input input) { return Addend::read(std::move(input), limits_); });
+    };
+    bytes_ahead_ += sources_[index].size.value_or(0);
+    if (sources_[index].waits_its_turn) return ahead_.push_back(std::async(std::launch::deferred, read));
+    const auto task = std::make_shared<std::packaged_task<Result<Addend>()>>(read);
+    ahead_.push_back(task->get_future());
+    pool_.submit([task] { (*task)(); });
+  }
+
+  const std::vector<Source>& sources_;
+  const Limits& limits_;
+  Opener& opener_;
+  size_t readers_ = count_readers();
+  std::vector<std::string> bodies_;
+  std::deque<std::future<Result<Addend>>> ahead_;
+  size_t taken_ = 0;
+  uint64_t bytes_ahead_ = 0;
+  WorkerPool pool_;  // Last, so that its tasks end before what they use.
+};
 
 }  // namespace
 
@@ -58,17 +183,23 @@ Result<std::string> fetch_source(const std::string& source, const Limits& limits
     }
     return bytes;
   }
-  INGLE_ASSIGN(const Url url, Url::parse(source));
-  return in_context(url.text(), http_get({url, {}, timeout_for(url), limits.max_body_bytes}));
+  return fetch_endpoint(source, limits, [](const Progress& /*progress*/) { return true; });
 }
 
-Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits) {
-  INGLE_ASSIGN(const std::vector<std::string> expanded, expand_folders(sources));
-  if (expanded.size() == 1) return load_source(expanded[0], limits);
-  ProfileBuilder sum;
-  for (const std::string& source : expanded) {
-    INGLE_ASSIGN(const Profile profile, load_source(source, limits));
-    INGLE_TRY(in_context(source_name(source), sum.add(profile)));
+Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits,
+                             const ShowProgress& show_progress) {
+  INGLE_ASSIGN(const std::vector<std::string> paths, expand_folders(sources));
+  const std::vector<Source> all = look_at(paths);
+  Opener opener(all, limits, show_progress);
+  if (all.size() == 1) {
+    std::string body;
+    return opener.open<Profile>(all[0], body, [&](Input input) { return read_profile(input, limits); });
+  }
+  ReadAhead reader(all, limits, opener);
+  SourceSum sum;
+  for (const Source& source : all) {
+    INGLE_ASSIGN(Addend addend, reader.next());
+    INGLE_TRY(sum.add(source_name(source.path), std::move(addend)));
   }
   return std::move(sum).finish();
 }

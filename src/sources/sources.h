@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "profile/profile.h"
+#include "sources/progress.h"
 
 namespace ingle {
 
@@ -19,7 +20,9 @@ std::string source_name(const std::string& source);
 // The bytes of a file, of standard input ("-"), or of the answer of an http or https address.
 Result<std::string> fetch_source(const std::string& source, const Limits& limits);
 
-// Reads all the sources and adds them up. A failure names the source.
-Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits);
+// Reads all the sources, several at a time, and adds them up in the order given. A failure names the first source in
+// that order that fails. If there are several sources, each warning names its own.
+Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits,
+                             const ShowProgress& show_progress = {});
 
 }  // namespace ingle
