@@ -73,7 +73,8 @@ Status run(const ConvertOptions& options) {
   if (format->one_type && options.view.type.empty()) note_chosen_type(view, *format);
   if (format->one_type || !options.view.type.empty()) view.profile.columns = {view.column()};
   for (const std::string& warning : export_warnings(view.profile, *format)) print_warning(warning);
-  const ExportOptions about{title_of(options.view.read.sources), view.summary.work};
+  ExportOptions about{title_of(options.view.read.sources), view.summary.work};
+  if (view.summary.unfiltered_total) about.title += about.title.empty() ? "Filtered profile" : ", filtered";
   return write_file(options.output, export_profile(view.profile, *format, wants_gzip(options, *format), about));
 }
 

@@ -8,9 +8,9 @@
 #include <unordered_map>
 
 #include "analysis/package.h"
-#include "base/json_writer.h"
 #include "base/text.h"
 #include "report/export_svg_layout.h"
+#include "report/json.h"
 #include "report/quantity.h"
 #include "report/web_files.h"
 #include "symbols/demangle.h"
@@ -22,9 +22,11 @@ namespace {
 constexpr uint32_t kWidth = 1200;
 constexpr double kGraphWidth = kWidth * 0.98;
 constexpr uint32_t kRowHeight = 21;
+constexpr uint32_t kCaptionBaseline = 57;
 constexpr uint32_t kLineHeight = 18;
 constexpr uint32_t kPadding = 5;
 constexpr uint32_t kBottomMargin = 16;
+constexpr double kInlineMark = 6;
 constexpr double kLetterWidth = 6.6;
 
 // `text` is UTF-8 with no control character that XML forbids.
@@ -124,35 +126,33 @@ class Figure {
       labels_.push_back(printable(display_name(name)));
       colours_.push_back(colours_.empty() ? "root" : colour_of(name, files.at(name)));
     }
-    for (const SvgLayout::Place& place : layout_.places) {
-      if (place.drawn) rows_ = std::max(rows_, place.depth + 1);
-      if (!place.drawn) ++undrawn_;
-    }
-    top_ = note().empty() && undrawn_ == 0 ? 70 : 70 + kLineHeight;
   }
 
   std::string write() const {
     const std::string title = xml(cut_to(printable(options_.title.empty() ? "Flame graph" : options_.title), 80));
-    const std::string zoom_note =
-        undrawn_ == 0 ? "" : fmt::format("Zooming in a browser shows {} more.", format_count(undrawn_, "narrow frame"));
+    std::string lines;
+    uint32_t baseline = kCaptionBaseline;
+    for (const std::string& line : caption()) {
+      lines += fmt::format("<text class=\"caption\" x=\"1%\" y=\"{}\">{}</text>\n", baseline, line);
+      baseline += kLineHeight;
+    }
+    const uint32_t top = baseline - kPadding;
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" id="flame-graph" width="{}" height="{}">
+<svg xmlns="http://www.w3.org/2000/svg" id="flame-graph" width="{width}" height="{height}">
 <title>{title}</title>
 <style>{style}</style>
 <rect class="backdrop" width="100%" height="100%"/>
 <text class="heading" x="1%" y="31">{title}</text>
-<text class="caption" x="1%" y="57">{caption}</text>
-<text class="caption" id="note" x="1%" y="75">{note}</text>
-<svg id="frames" x="1%" y="{top}" width="98%" overflow="visible">
+{lines}<svg id="frames" x="1%" y="{top}" width="98%" overflow="visible">
 {shapes}</svg>
-<script id="figure" type="application/json">{data}</script>
+<script id="graph" type="application/json">{graph}</script>
+<script id="looks" type="application/json">{looks}</script>
 <script>{script}</script>
 </svg>
 )",
-                       kWidth, top_ + rows_ * kRowHeight + kBottomMargin, fmt::arg("title", title),
-                       fmt::arg("style", xml(web_file("svg.css"))), fmt::arg("caption", caption()),
-                       fmt::arg("note", note() + zoom_note), fmt::arg("top", top_), fmt::arg("shapes", shapes()),
-                       fmt::arg("data", xml(data())), fmt::arg("script", xml(web_file("svg.js"))));
+fmt::arg("width", kWidth), fmt::arg("height", top + rows() * kRowHeight + kBottomMargin), fmt::arg("title", title),
+fmt::arg("style", xml(web_file("svg.css"))), fmt::arg("lines", lines), fmt::arg("top", top), fmt::arg("shapes", shapes()),
+fmt::arg("graph", xml(graph_json())), fmt::arg("looks", xml(looks_json(top))), fmt::arg("script", xml(web_file("svg.js"))));
   }
 
  private:
@@ -164,7 +164,15 @@ class Figure {
     return format_quantity(value, unit) + (named ? " " + printable(unit) : "") + (options_.work ? "/op" : "");
   }
 
-  std::string caption() const {
+  uint32_t rows() const {
+    uint32_t count = 0;
+    for (const SvgLayout::Place& place : layout_.places) {
+      if (place.drawn) count = std::max(count, place.depth + 1);
+    }
+    return count;
+  }
+
+  std::string meaning_of_width() const {
     std::string extent = amount(total());
     extent += options_.work ? fmt::format(", over {} operations", format_operations(*options_.work)) : " in all";
     if (column_.profiles > 1) extent += ", from " + format_count(column_.profiles, "profile");
@@ -178,20 +186,25 @@ class Figure {
     return format_quantity(whole ? Number(static_cast<int64_t>(work)) : Number(work), "count");
   }
 
-  // Whole sentences, each with a space after it.
-  std::string note() const {
-    std::string text;
-    if (layout_.graph.boxes.size() == 1) text += "There are no stacks of this type. ";
-    if (layout_.has_negatives) text += "Negative values are dashed, and as wide as their magnitude. ";
+  // Lines of XML.
+  std::vector<std::string> caption() const {
+    std::vector<std::string> lines = {meaning_of_width()};
+    if (layout_.graph.boxes.size() == 1) lines.emplace_back("There are no stacks of this type.");
+    if (layout_.has_negatives) lines.emplace_back("Negative values are dashed, and as wide as their magnitude.");
+    const auto undrawn = std::count_if(layout_.places.begin(), layout_.places.end(),
+                                       [](const SvgLayout::Place& place) { return !place.drawn; });
+    std::vector<std::string> missing;
+    if (undrawn > 0) missing.push_back(fmt::format("Zoom in a browser for {}.", format_count(undrawn, "narrow frame")));
     if (const size_t narrow = layout_.graph.omitted_boxes - layout_.too_deep; narrow > 0) {
-      text += fmt::format("Left out: {} of at most {:.2g}% each, which still count in their callers. ",
-                          format_count(narrow, "frame"), 100 * layout_.widest_omitted);
+      missing.push_back(fmt::format("Left out: {} of at most {:.2g}% each, counted in their callers.",
+                                    format_count(narrow, "frame"), 100 * layout_.widest_omitted));
     }
     if (layout_.too_deep > 0) {
-      text +=
-          fmt::format("Left out: {} below a depth of {}. ", format_count(layout_.too_deep, "frame"), SvgBounds().depth);
+      missing.push_back(fmt::format("Left out: {} below a depth of {}.", format_count(layout_.too_deep, "frame"),
+                                    SvgBounds().depth));
     }
-    return text;
+    if (!missing.empty()) lines.push_back(join(missing, " "));
+    return lines;
   }
 
   // Each is an <svg> of its own, which clips its label at any width.
@@ -210,39 +223,27 @@ class Figure {
                          xml(layout_.graph.names[box.name]), xml(amount(box.total)),
                          xml(format_share(box.total, total())));
       if (!label.empty()) out += fmt::format(R"(<text x="{}" y="14">{}</text>)", kPadding, xml(label));
-      out += box.inlined ? "<path d=\"M0 0h6L0 6z\"/></svg>\n" : "</svg>\n";
+      out += box.inlined && width * kGraphWidth >= kInlineMark ? "<path d=\"M0 0h6L0 6z\"/></svg>\n" : "</svg>\n";
     }
     return out;
   }
 
-  // A Figure of web/src/svg/figure.ts.
-  std::string data() const {
-    const FlameGraph& graph = layout_.graph;
+  // These two together are a Figure of web/src/svg/figure.ts.
+  std::string graph_json() const {
+    const Summary summary{.type = column_.type, .total = total(), .profiles = column_.profiles, .work = options_.work};
+    return flame_graph_json(summary, layout_.graph);
+  }
+
+  std::string looks_json(uint32_t top) const {
     std::vector<std::string_view> labels;
     for (size_t i = 0; i < labels_.size(); ++i) {
-      labels.push_back(labels_[i] == graph.names[i] ? std::string_view() : labels_[i]);
+      labels.push_back(labels_[i] == layout_.graph.names[i] ? std::string_view() : labels_[i]);
     }
     return json_object([&](JsonWriter& json) {
-      const auto list = [&](std::string_view name, auto get) {
-        json.key(name).array(graph.boxes, [&](const FlameGraph::Box& box) { json.value(get(box)); });
-      };
-      json.field("unit", printable(column_.type.unit));
-      json.field("total", total());
-      json.field("per_operation", options_.work.has_value());
-      json.field("omitted_nodes", graph.omitted_boxes);
-      json.field("note", note());
-      json.field("top", top_);
+      json.field("top", top);
       json.field("row_height", kRowHeight);
-      json.key("names").array(graph.names);
       json.key("labels").array(labels);
       json.key("colours").array(colours_);
-      json.key("nodes").object([&] {
-        list("parent", [](const auto& box) { return box.parent; });
-        list("name", [](const auto& box) { return box.name; });
-        list("self", [](const auto& box) { return box.self; });
-        list("total", [](const auto& box) { return box.total; });
-        list("inlined", [](const auto& box) { return box.inlined ? 1 : 0; });
-      });
     });
   }
 
@@ -251,9 +252,6 @@ class Figure {
   SvgLayout layout_;
   std::vector<std::string> labels_;  // These two are by name.
   std::vector<std::string> colours_;
-  uint32_t top_ = 0;
-  uint32_t rows_ = 0;
-  size_t undrawn_ = 0;
 };
 
 }  // namespace

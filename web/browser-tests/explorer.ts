@@ -36,6 +36,8 @@ export function expectText(locator: Locator, pattern: RegExp): Promise<void> {
 export class Explorer {
   /** Uncaught errors and breaches of the content security policy. */
   readonly faults: string[] = [];
+  /** Every address that was asked for, the page's own included. */
+  readonly requests: string[] = [];
   readonly caption: Locator;
   readonly canvas: Locator;
   readonly tooltip: Locator;
@@ -49,6 +51,7 @@ export class Explorer {
     this.zoomedFrame = page.locator('.crumb[aria-current="true"]');
     this.functionNames = page.locator(".top-name");
     page.setDefaultTimeout(PATIENCE);
+    page.on("request", (request) => this.requests.push(request.url()));
     page.on("pageerror", (error) => this.faults.push(error.message));
     page.on("console", (entry) => {
       if (entry.text().includes("Content Security Policy")) this.faults.push(entry.text());

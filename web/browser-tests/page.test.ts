@@ -1,4 +1,4 @@
-// One file, so that all tests share one browser. Each has a server of its own.
+// The tests share one browser. Each has a server of its own.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test, type TestContext } from "node:test";
@@ -56,6 +56,18 @@ test("an empty server says that it waits, shows a failing target, and fills by i
   await expectText(explorer.page.locator("main"), /Waiting for profiles.*broken.*404.*ingle serve --scrape/s);
   await upload(server, "shop", N1);
   await expectText(explorer.caption, /1 profile from 1 process/);
+});
+
+test("the default service goes into the URL, and its data is loaded once", async (t) => {
+  const server = await startServer(t);
+  await upload(server, "shop", N1);
+  // A fixed range, which is never refreshed.
+  const now = Math.floor(Date.now() / 1000);
+  const explorer = await Explorer.open(t, `${server}/?from=${now - 600}&to=${now}`);
+  await explorer.page.waitForURL(/service=shop/);
+  await explorer.page.getByLabel("Type").selectOption({ label: "CPU samples" });
+  await expectText(explorer.caption, /CPU samples/);
+  assert.equal(explorer.requests.filter((url) => url.includes("/services?")).length, 2);
 });
 
 test("a zoom survives Back, a reload and new data, and Escape undoes it", async (t) => {

@@ -1,11 +1,12 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
+import { pathToFileURL } from "node:url";
 
 const SERVER = process.env.INGLE_BINARY ?? "../build/ingle";
 const EXAMPLES = process.env.INGLE_EXAMPLE_DIR ?? "../build/examples";
@@ -42,4 +43,13 @@ export async function startServer(t: TestContext, ...flags: string[]): Promise<s
 
 export function startExample(t: TestContext, version: "v1" | "v2"): Promise<string> {
   return start(t, join(EXAMPLES, `refserver-${version}`), ["-listen", "127.0.0.1:0", "-rate", "200"]);
+}
+
+/** Converts a profile to a file of this name, and returns its file: address. */
+export async function convert(t: TestContext, profile: Uint8Array, name: string, ...flags: string[]): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "ingle-web-"));
+  t.after(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, "shop.pb"), profile);
+  execFileSync(SERVER, ["convert", join(folder, "shop.pb"), "-o", join(folder, name), ...flags], { stdio: "pipe" });
+  return pathToFileURL(join(folder, name)).href;
 }

@@ -18,23 +18,28 @@ const message = (field: number, ...parts: Bytes[]): Bytes => [
 /** Maps a stack, written "main;work" with the root first, to its seconds of CPU time. */
 export type Stacks = Record<string, number>;
 
-/** A pprof CPU profile of ten seconds. A function's id, its location's id and its name's index are all one number. */
-function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array {
-  const header = ["", "cpu", "nanoseconds"];
-  const functions = new Set(Object.keys(stacks).flatMap((stack) => stack.split(";")));
+const framesOf = (stack: string) => (stack === "" ? [] : stack.split(";"));
+
+/**
+ * A pprof CPU profile of ten seconds, with 100 samples a second. A function's id, its location's id and its name's
+ * index are all one number.
+ */
+export function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array {
+  const header = ["", "cpu", "nanoseconds", "samples", "count"];
+  const functions = new Set(Object.keys(stacks).flatMap(framesOf));
   const ids = new Map([...functions].map((name, index) => [name, header.length + index]));
   const cpuTime = [integer(1, 1), integer(2, 2)];
 
   const samples = Object.entries(stacks).map(([stack, seconds]) => {
-    const locations = stack.split(";").map((name) => integer(1, ids.get(name)!));
-    return message(2, ...locations.reverse(), integer(2, seconds * 1e9));
+    const locations = framesOf(stack).map((name) => integer(1, ids.get(name)!));
+    return message(2, ...locations.reverse(), integer(2, seconds * 100), integer(2, seconds * 1e9));
   });
   const locations = [...ids.values()].map((id) => message(4, integer(1, id), message(4, integer(1, id))));
   const definitions = [...ids.values()].map((id) => message(5, integer(1, id), integer(2, id)));
   const strings = [...header, ...functions].map((text) => message(6, [...Buffer.from(text)]));
   const timing = [integer(9, startSeconds * 1e9), integer(10, 10e9), message(11, ...cpuTime), integer(12, 1e7)];
   return Uint8Array.from(
-    [message(1, ...cpuTime), ...samples, ...locations, ...definitions, ...strings, ...timing].flat(),
+    [message(1, integer(1, 3), integer(2, 4)), message(1, ...cpuTime), ...samples, ...locations, ...definitions, ...strings, ...timing].flat(),
   );
 }
 

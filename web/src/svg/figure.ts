@@ -2,8 +2,7 @@ import type { FlameGraph } from "../data/source";
 import { formatShare, formatValue, hasScale } from "../text/quantity";
 
 /** What src/report/export_svg.cc puts into the file for its script. */
-export interface Figure extends Pick<FlameGraph, "names" | "nodes" | "omitted_nodes" | "unit" | "total"> {
-  per_operation: boolean;
+export interface Figure extends FlameGraph {
   /** Indexed like `names`: the name as it is shown, or "" where that is the name itself. */
   labels: string[];
   /** Indexed like `names`: the class that gives the colour. */
@@ -11,15 +10,13 @@ export interface Figure extends Pick<FlameGraph, "names" | "nodes" | "omitted_no
   /** In pixels. `top` is where the first row starts. */
   top: number;
   row_height: number;
-  /** What the figure lacks at any zoom, or "". */
-  note: string;
 }
 
 /** Counts stay exact: there is no table beside the figure to look them up in. */
-export function formatAmount(value: number, { unit, per_operation }: Figure): string {
+export function formatAmount(value: number, { unit, work }: Figure): string {
   const digits = Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
   const count = value.toLocaleString("en", digits) + (unit === "count" || unit === "" ? "" : ` ${unit}`);
-  return (hasScale(unit) ? formatValue(value, unit) : count) + (per_operation ? "/op" : "");
+  return (hasScale(unit) ? formatValue(value, unit) : count) + (work ? "/op" : "");
 }
 
 /** Such as "main.parse (1.2 s, 12.0%)". */

@@ -7,6 +7,7 @@ import { describe, type Figure } from "./figure";
 // In pixels.
 const PADDING = 5;
 const MIN_LABEL_WIDTH = 28;
+const INLINE_MARK = 6;
 const BASELINE = 14;
 
 interface Frame {
@@ -65,7 +66,7 @@ export class Frames {
     const left = Math.round(x);
     const room = Math.max(1, Math.round(x + width) - left - 1);
     const colour = matches && node !== ROOT ? (matches[name] ? "picked" : "faded") : figure.colours[name];
-    const marks = [tree.depth[node] < tree.depth[focus] && "caller", tree.total[node] < 0 && "negative"];
+    const marks = [tree.depth[node] < tree.depth[focus] && "caller", tree.total[node] < 0 && "negative", room < INLINE_MARK && "narrow"];
     setAttributes(element, { x: left, width: room, class: ["frame", colour, ...marks].filter(Boolean).join(" ") });
     const measure = (label: string) => this.ruler.measureText(label).width;
     const label = figure.labels[name] || tree.names[name];
@@ -79,7 +80,7 @@ export class Frames {
     const text = svg("text", { x: PADDING, y: BASELINE });
     const shape = svg("rect", { width: "100%", height: "100%", rx: 2.5 });
     const element = svg("svg", { y: this.tree.depth[node] * row_height, height: row_height - 1 }, title, shape, text);
-    if (this.tree.inlined[node]) element.append(svg("path", { d: "M0 0h6L0 6z" }));
+    if (this.tree.inlined[node]) element.append(svg("path", { d: `M0 0h${INLINE_MARK}L0 ${INLINE_MARK}z` }));
     const frame = { element, title, text };
     this.frames.set(node, frame);
     this.nodes.set(element, node);

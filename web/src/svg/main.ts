@@ -14,7 +14,8 @@ const BOTTOM_MARGIN = 16;
 
 const root = document.querySelector<SVGSVGElement>("#flame-graph")!;
 const holder = root.querySelector<SVGSVGElement>("#frames")!;
-const figure = JSON.parse(root.querySelector("#figure")!.textContent) as Figure;
+const dataIn = (selector: string) => JSON.parse(root.querySelector(selector)!.textContent) as object;
+const figure = { ...dataIn("#graph"), ...dataIn("#looks") } as Figure;
 const tree = buildTree(figure);
 const frames = new Frames(holder, tree, figure);
 const tooltip = new Tooltip(figure);
@@ -28,6 +29,7 @@ const search = html("input", {
   spellcheck: "false",
 });
 let focus = ROOT;
+let width = 0;
 
 function matchedText(matches: boolean[]): string {
   const isWhole = figure.omitted_nodes === 0;
@@ -40,7 +42,8 @@ function draw() {
   const isMatch = searchFor(view.search);
   const matches = view.search ? tree.names.map((name, index) => index > 0 && isMatch(name)) : null;
   focus = followPath(tree, view.zoom);
-  const rows = frames.draw(focus, holder.width.baseVal.value, matches);
+  width = holder.width.baseVal.value;
+  const rows = frames.draw(focus, width, matches);
   root.setAttribute("height", String(figure.top + rows * figure.row_height + BOTTOM_MARGIN));
   if (search.value !== view.search) search.value = view.search;
   matched.textContent = matches ? matchedText(matches) : "";
@@ -67,13 +70,12 @@ function onKeyDown(event: KeyboardEvent) {
     search.blur();
   } else if (event.ctrlKey || event.metaKey ? event.key === "f" : event.key === "/" && !isSearching) {
     event.preventDefault();
-    search.focus();
+    search.focus({ preventScroll: true });
   }
 }
 
 const controls = html("div", { class: "controls" }, hint, matched, reset, search);
 root.append(svg("foreignObject", { width: "100%", height: "100%" }, html("div", {}, controls, tooltip.element)));
-root.querySelector("#note")!.textContent = figure.note;
 root.classList.add("live");
 
 holder.addEventListener("click", (event) => {
@@ -86,6 +88,10 @@ reset.addEventListener("click", () => update({ zoom: "" }));
 search.addEventListener("input", () => update({ search: search.value }, "replace"));
 addEventListener("keydown", onKeyDown);
 addEventListener("popstate", draw);
+// Nothing inside an SVG can be sticky.
+addEventListener("scroll", () => (controls.style.translate = `0 ${scrollY}px`));
 // A scroll bar that comes or goes changes the width too, with no resize event.
-new ResizeObserver(() => requestAnimationFrame(draw)).observe(root);
+new ResizeObserver(() => {
+ if (holder.width.baseVal.value !== width) requestAnimationFrame(draw);
+}).observe(root);
 draw();

@@ -49,3 +49,9 @@ test("shares stay readable at the extremes", () => {
   );
   assert.equal(formatShare(5, 0), "–");
 });
+
+test("a file's own units of time and size are scaled too", () => {
+  assert.equal(formatValue(1500, "microseconds"), "1.5 ms");
+  assert.equal(formatValue(0.25, "seconds"), "250 ms");
+  assert.equal(formatValue(2048, "byte"), "2 KiB");
+});

@@ -1,0 +1,163 @@
+// The SVG and HTML files of `ingle convert`, opened from disk.
+import assert from "node:assert/strict";
+import { test, type TestContext } from "node:test";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { EmbeddedSource } from "../src/data/embedded-source";
+import type { FlameGraph, Top } from "../src/data/source";
+import type { WholeProfile } from "../src/data/whole-profile";
+import { randomStacks } from "../src/testing/graphs";
+import { forEachSeed } from "../src/testing/random";
+import { eventually, expectText, Explorer } from "./explorer";
+import { convert, startExample, startServer } from "./processes";
+import { encodeProfile, upload, type Stacks } from "./upload";
+
+const SHOP = { "main.run;main.handle;main.parse": 6, "main.run;main.handle;main.write": 2, "main.run;runtime.gc": 2 };
+const MARKUP = [
+  "</script><script>throw new Error('ran')</script>",
+  "<!--<script>",
+  "]]></title><image href='x' onerror='throw 1'/>",
+  `&lt "$&" {title} @icon <!-- @profile -->`,
+  "解析 🔥 שלום",
+];
+const ODD = Object.fromEntries([...MARKUP, "bell\u0007\u001b[31m\uffff"].map((name) => [name, 1]));
+
+async function open(t: TestContext, stacks: Stacks, name: string, flags: string[] = [], options?: BrowserContextOptions) {
+  const explorer = await Explorer.open(t, await convert(t, encodeProfile(stacks, 1), name, ...flags), options);
+  return { explorer, page: explorer.page };
+}
+
+function expectSelfContained({ requests, faults }: Explorer) {
+  assert.deepEqual(faults, []);
+  assert.deepEqual(
+    requests.filter((url) => !/^data:|^file:.*\/shop\.(svg|html)(#|$)/.test(url)),
+    [],
+  );
+}
+
+const frame = (page: Page, name: string) => page.locator(".frame", { hasText: name }).locator("rect");
+const svgCaption = async (page: Page) => (await page.locator(".caption").allTextContents()).join("\n");
+
+function expectWidth(page: Page, name: string, share: number): Promise<void> {
+  return eventually(async () => {
+    const { width } = (await frame(page, name).boundingBox())!;
+    const whole = 0.98 * page.viewportSize()!.width;
+    assert.ok(Math.abs(width - share * whole) < 3, `${name} is ${width} pixels of ${whole}`);
+  });
+}
+
+test("the SVG zooms, goes back, searches and fills any window", async (t) => {
+  const { explorer, page } = await open(t, SHOP, "shop.svg");
+  assert.match(await svgCaption(page), /^Width is CPU time: 10\.0 s in all/);
+  await frame(page, "main.handle").hover();
+  await expectText(explorer.tooltip, /main\.handle\s+Total\s+8 s\s+80\.0%\s+Self\s+0/);
+  await frame(page, "main.handle").click();
+  await expectWidth(page, "main.parse", 0.75);
+  assert.equal(await frame(page, "runtime.gc").count(), 0);
+  await frame(page, "main.write").click();
+  await expectWidth(page, "main.write", 1);
+  await page.goBack();
+  await expectWidth(page, "main.write", 0.25);
+  await explorer.button("Reset zoom Esc").click();
+  await expectWidth(page, "main.write", 0.2);
+  await page.setViewportSize({ width: 800, height: 600 });
+  await expectWidth(page, "main.parse", 0.6);
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("MAIN.H");
+  await expectText(page.locator(".matched"), /^80\.0% matched$/);
+  assert.deepEqual(await page.locator(".picked text").allTextContents(), ["main.handle"]);
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator(".picked").count(), 0);
+  expectSelfContained(explorer);
+});
+
+test("the SVG can be read with no script", async (t) => {
+  const { page } = await open(t, SHOP, "shop.svg", [], { javaScriptEnabled: false });
+  await expectWidth(page, "main.parse (6.00 s, 60.0%)", 0.6);
+  assert.ok((await page.locator(".frame text").allTextContents()).includes("main.parse"));
+  assert.equal(await page.locator("input").count(), 0);
+});
+
+test("names in the SVG stay text", async (t) => {
+  const { explorer, page } = await open(t, ODD, "shop.svg");
+  await page.locator(".live").waitFor();
+  const titles = await page.locator(".frame title").allTextContents();
+  for (const name of [...MARKUP, "bell\\x07\\x1b[31m\ufffd"]) assert.ok(titles.includes(`${name} (1 s, 16.7%)`), name);
+  await frame(page, MARKUP[0]).hover();
+  assert.equal(await explorer.tooltip.locator("strong").textContent(), MARKUP[0]);
+  assert.equal(await page.locator("parsererror, image").count(), 0);
+  expectSelfContained(explorer);
+});
+
+test("the HTML file zooms, searches, switches type and survives a reload", async (t) => {
+  const { explorer, page } = await open(t, SHOP, "shop.html");
+  await expectText(explorer.caption, /Width is CPU time\. /);
+  await expectText(explorer.functionNames, /^main\.parse/);
+  await explorer.canvas.click(await explorer.frameAt(2, 0.4));
+  await expectText(explorer.zoomedFrame, /^main\.handle$/);
+  await page.getByLabel("Type").selectOption({ label: "Samples" });
+  await expectText(explorer.caption, /Width is samples/);
+  await page.getByLabel("Search functions").fill("parse");
+
+  await page.reload();
+  await expectText(explorer.zoomedFrame, /^main\.handle$/);
+  await expectText(page.locator(".matched"), /^60\.0% matched$/);
+  await explorer.canvas.hover(await explorer.frameAt(3, 0.1));
+  await expectText(explorer.tooltip, /main\.parse\s+Total\s+600\s+60\.0%/);
+  assert.equal(await page.title(), "shop.pb · Samples · Ingle");
+  expectSelfContained(explorer);
+});
+
+test("names in the HTML file stay text", async (t) => {
+  const { explorer, page } = await open(t, ODD, "shop.html");
+  await eventually(async () => {
+    assert.deepEqual((await page.locator(".top-name button").allTextContents()).sort(), Object.keys(ODD).sort());
+  });
+  expectSelfContained(explorer);
+});
+
+test("both files say when their values are per operation", async (t) => {
+  const { page } = await open(t, SHOP, "shop.svg", ["--work", "4000"]);
+  assert.match(await svgCaption(page), /CPU time per operation: 2\.50 ms\/op, over 4,000 operations/);
+  const { explorer } = await open(t, SHOP, "shop.html", ["--work", "4000"]);
+  await expectText(explorer.caption, /CPU time per operation, over 4,000 operations/);
+});
+
+async function expectFileEqualsApi(server: string, service: string, type: string) {
+  const get = (route: string, more: string) =>
+    fetch(`${server}/api/v1/${route}?query={service_name="${service}"}&type=${type}&${more}`);
+  const page = await (await get("export", "format=html")).text();
+  const data = /<script id="profile"[^>]*>([^<]*)</.exec(page)![1];
+  const source = new EmbeddedSource(JSON.parse(data) as WholeProfile);
+  assert.equal((await source.types()).find(({ is_default }) => is_default)?.id, type);
+
+  const graph = (await (await get("flamegraph", "max_nodes=0")).json()) as FlameGraph;
+  const top = (await (await get("top", "limit=0")).json()) as Top;
+  const drawn = ({ names, nodes, total, unit, kind }: FlameGraph) => ({ names, nodes, total, unit, kind });
+  assert.deepEqual(drawn(await source.flameGraph({ type })), drawn(graph), service);
+  assert.deepEqual((await source.top({ type })).functions, top.functions, service);
+  return graph;
+}
+
+test("an exported file answers as the API does", async (t) => {
+  const [server, example] = await Promise.all([startServer(t), startExample(t, "v1")]);
+  const cases: Stacks[] = [];
+  forEachSeed((random) => {
+    const stacks = randomStacks(random, { signed: true });
+    cases.push(Object.fromEntries(stacks.map(({ frames, value }) => [frames.join(";"), value])));
+  });
+  for (const [index, stacks] of cases.slice(0, 25).entries()) {
+    await upload(server, `random${index}`, stacks);
+    await expectFileEqualsApi(server, `random${index}`, "cpu");
+  }
+
+  // A real profile has lines and inlined calls too.
+  let services = 0;
+  await eventually(async () => {
+    const service = `real${services++}`;
+    const body = await (await fetch(`${example}/debug/pprof/profile?seconds=1`)).arrayBuffer();
+    await fetch(`${server}/ingest?name=${service}`, { method: "POST", body });
+    const { nodes } = await expectFileEqualsApi(server, service, "cpu");
+    assert.ok(nodes.inlined.includes(1));
+  });
+});
