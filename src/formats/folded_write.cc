@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "formats/formats.h"
 #include "formats/merged_stacks.h"
 
 namespace ingle {
@@ -15,6 +16,22 @@ std::string folded_name(std::string_view name) {
   std::string text = printable(trim(name));
   std::replace(text.begin(), text.end(), ';', ':');
   return text.empty() ? "[unknown]" : text;
+}
+
+// Readers skip a line that starts as a comment or a tool's message does, so the sign of that is escaped.
+std::string as_first_frame(std::string_view name) {
+  std::string text(name);
+  if (name.ends_with(':') && !name.ends_with("]:")) text.replace(text.size() - 1, 1, "\\x3a");
+  if (name == "#" || name.starts_with("# ")) text.replace(0, 1, "\\x23");
+  if (name.starts_with("// ")) text.replace(0, 1, "\\x2f");
+  return text;
+}
+
+// Whether its start would be taken for a banner, or for lines of two counts because their names end in numbers.
+bool is_ambiguous(std::string_view folded) {
+  constexpr size_t kEnoughBytes = size_t{64} << 10;
+  const Result<Profile> read = read_profile(folded.substr(0, folded.find('\n', kEnoughBytes)), Limits());
+  return read ? read->columns.size() != 1 || !read->warnings.empty() : read.error().fault != Fault::kTooLarge;
 }
 
 void append_count(std::string& out, int64_t count) {
@@ -43,8 +60,12 @@ class Folder {
   std::string fold(const std::vector<V>& self) && {
     std::string out;
     std::string callers;
+    const auto append_name = [&](std::string& text, NodeId node) {
+      callers.empty() ? text += as_first_frame(name(node)) : text += name(node);
+    };
     const auto add_line = [&](NodeId node) {
-      out.append(callers).append(name(node)) += ' ';
+      append_name(out += callers, node);
+      out += ' ';
       append_count(out, self[at(node)]);
       out += '\n';
     };
@@ -55,10 +76,11 @@ class Folder {
     for (NodeId caller = kRoot;;) {
       if (next_place[at(caller)] == first_place_[at(caller) + 1]) {
         if (caller == kRoot) return out;
-        callers.resize(callers.size() - name(caller).size() - 1);
+        callers.resize(callers.rfind(';', callers.size() - 2) + 1);
         caller = tree_.node(caller).parent;
       } else if (const Place place = places_[next_place[at(caller)]++]; place.callees) {
-        callers.append(name(place.node)) += ';';
+        append_name(callers, place.node);
+        callers += ';';
         caller = place.node;
       } else {
         add_line(place.node);
@@ -115,8 +137,10 @@ std::string write_folded(const Profile& profile, const Column& column) {
   const MergedStacks stacks(profile, [&](FrameId frame, TreeBuilder& target) {
     return Frame{.name = target.intern(folded_name(profile.tree.function_name(frame)))};
   });
-  return std::visit([&](const auto& values) { return Folder(stacks.tree).fold(stacks.self_values(values)); },
-                    column.values);
+  std::string folded = std::visit(
+      [&](const auto& values) { return Folder(stacks.tree).fold(stacks.self_values(values)); }, column.values);
+  if (!folded.empty() && !folded.starts_with(' ') && is_ambiguous(folded)) folded.insert(0, " 0\n");
+  return folded;
 }
 
 }  // namespace ingle

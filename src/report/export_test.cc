@@ -65,12 +65,13 @@ void expect_round_trip(const Weights& weights, std::string_view format, bool gzi
 
 // Names that a reader could take for a count, a comment or another format. Values are multiples of `step`.
 Weights random_weights(std::mt19937& random, double step) {
-  const Names pool = {"main", "main.func1", "main loop", "worker 7", "42",        "# duration:", "#tag",
-                      "{",    "[unknown]",  "解析",      "f_[k]",    "a \"b\" \\", "v 1.5",       "operator()(int, 2)"};
+  const Names pool = {"main",      "main.func1", "main loop", "worker 7",   "42",    "a long: name",      "#tag", "{",
+                      "[unknown]", "解析",       "f_[k]",     "a \"b\" \\", "v 1.5", "operator()(int, 2)"};
   Weights weights;
   for (auto count = 1 + random() % (random() % 2 == 0 ? 3 : 30); count > 0; --count) {
     Names names(random() % 5);
     for (std::string& name : names) name = pool[random() % pool.size()];
+    if (names == Names{"42"}) names.emplace_back("f");  // Text with nothing but numbers is taken for no format.
     weights[names] = step * static_cast<double>(1 + random() % 5000) * (random() % 5 == 0 ? -1 : 1);
   }
   return weights;
@@ -96,14 +97,26 @@ TEST(Export, VeryDeepStacksReadBack) {
 }
 
 TEST(Export, FoldedIsSortedAndAddsUpLinesAndLabels) {
-  const Profile profile = testing::profile_of(
-      {{"a:1;b", 1}, {"a:2;b node=n1", 2}, {"a.x", 4}, {"a", -5}, {"", 6}, {"z:1", 7}, {"z:2", -7}, {"ab", INT64_MAX / 2}});
+  const Profile profile = testing::profile_of({{"a:1;b", 1},
+                                               {"a:2;b node=n1", 2},
+                                               {"a.x", 4},
+                                               {"a", -5},
+                                               {"", 6},
+                                               {"z:1", 7},
+                                               {"z:2", -7},
+                                               {"ab", INT64_MAX / 2}});
   EXPECT_EQ(written(profile, "folded"), " 6\na -5\na.x 4\na;b 3\nab 4611686018427387903\n");
 }
 
 TEST(Export, FoldedHasNoExponentsAndNoNamesThatBreakLines) {
   const Profile profile = profile_with({{{"a;b", "c\r\nd\x1b"}, 1e-7}, {{"a:b", "c\r\nd\x1b"}, 1e-7}});
   EXPECT_EQ(written(profile, "folded"), "a:b;c\\x0d\\x0ad\\x1b 0.0000002\n");
+}
+
+TEST(Export, FoldedIsNotTakenForCommentsOrTwoCounts) {
+  EXPECT_EQ(written(profile_with({{{"worker 7"}, 3}}), "folded"), " 0\nworker 7 3\n");
+  const Profile read = read_back(profile_with({{{"# duration:"}, 1}, {{"#", "# a:"}, 2}}), "folded");
+  EXPECT_EQ(weights_of(read, read.columns[0]), (Weights{{{"\\x23 duration\\x3a"}, 1}, {{"\\x23", "# a:"}, 2}}));
 }
 
 TEST(Export, SpeedscopeHasAProfileForEachTypeAndSign) {

@@ -21,7 +21,13 @@ const MARKUP = [
 ];
 const ODD = Object.fromEntries([...MARKUP, "bell\u0007\u001b[31m\uffff"].map((name) => [name, 1]));
 
-async function open(t: TestContext, stacks: Stacks, name: string, flags: string[] = [], options?: BrowserContextOptions) {
+async function open(
+  t: TestContext,
+  stacks: Stacks,
+  name: string,
+  flags: string[] = [],
+  options?: BrowserContextOptions,
+) {
   const explorer = await Explorer.open(t, await convert(t, encodeProfile(stacks, 1), name, ...flags), options);
   return { explorer, page: explorer.page };
 }
@@ -83,7 +89,7 @@ test("names in the SVG stay text", async (t) => {
   await page.locator(".live").waitFor();
   const titles = await page.locator(".frame title").allTextContents();
   for (const name of [...MARKUP, "bell\\x07\\x1b[31m\ufffd"]) assert.ok(titles.includes(`${name} (1 s, 16.7%)`), name);
-  await frame(page, MARKUP[0]).hover();
+  await frame(page, MARKUP[0]).hover({ position: { x: 2, y: 10 } });
   assert.equal(await explorer.tooltip.locator("strong").textContent(), MARKUP[0]);
   assert.equal(await page.locator("parsererror, image").count(), 0);
   expectSelfContained(explorer);

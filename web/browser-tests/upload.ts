@@ -39,7 +39,15 @@ export function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array 
   const strings = [...header, ...functions].map((text) => message(6, [...Buffer.from(text)]));
   const timing = [integer(9, startSeconds * 1e9), integer(10, 10e9), message(11, ...cpuTime), integer(12, 1e7)];
   return Uint8Array.from(
-    [message(1, integer(1, 3), integer(2, 4)), message(1, ...cpuTime), ...samples, ...locations, ...definitions, ...strings, ...timing].flat(),
+    [
+      message(1, integer(1, 3), integer(2, 4)),
+      message(1, ...cpuTime),
+      ...samples,
+      ...locations,
+      ...definitions,
+      ...strings,
+      ...timing,
+    ].flat(),
   );
 }
 

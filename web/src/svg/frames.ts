@@ -66,7 +66,11 @@ export class Frames {
     const left = Math.round(x);
     const room = Math.max(1, Math.round(x + width) - left - 1);
     const colour = matches && node !== ROOT ? (matches[name] ? "picked" : "faded") : figure.colours[name];
-    const marks = [tree.depth[node] < tree.depth[focus] && "caller", tree.total[node] < 0 && "negative", room < INLINE_MARK && "narrow"];
+    const marks = [
+      tree.depth[node] < tree.depth[focus] && "caller",
+      tree.total[node] < 0 && "negative",
+      room < INLINE_MARK && "narrow",
+    ];
     setAttributes(element, { x: left, width: room, class: ["frame", colour, ...marks].filter(Boolean).join(" ") });
     const measure = (label: string) => this.ruler.measureText(label).width;
     const label = figure.labels[name] || tree.names[name];

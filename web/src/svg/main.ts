@@ -92,6 +92,6 @@ addEventListener("popstate", draw);
 addEventListener("scroll", () => (controls.style.translate = `0 ${scrollY}px`));
 // A scroll bar that comes or goes changes the width too, with no resize event.
 new ResizeObserver(() => {
- if (holder.width.baseVal.value !== width) requestAnimationFrame(draw);
+  if (holder.width.baseVal.value !== width) requestAnimationFrame(draw);
 }).observe(root);
 draw();
