@@ -29,8 +29,10 @@ endfunction()
 add_sources(wire base/protobuf.cc formats/pprof_parse.cc formats/pprof_serialize.cc)
 add_sources(deltas base/cpu.cc delta/*.cc collect/reference_delta*.cc collect/testing/delta_comparison.cc)
 # A new reader needs no entry. What no reader uses is left out, to keep the build short.
-add_sources(readers base/*.cc profile/*.cc symbols/demangle.cc formats/*.cc formats/*/*.cc
-            EXCEPT "base/(cpu|json_writer|log|metrics|protobuf|worker_pool)" "profile/(series|summary)" "testing/[^/]*"
+add_sources(readers base/*.cc profile/*.cc formats/*.cc formats/*/*.cc
+            symbols/demangle.cc symbols/libiberty.cc symbols/short_name.cc
+            EXCEPT "base/(cpu|json_writer|log|metrics|pattern|protobuf|worker_pool)" "testing/[^/]*"
+                   "profile/(filter|label_matcher|series|summary)"
                    "formats/(pprof_parse|pprof_serialize|folded_write|speedscope_write|merged_stacks)")
 target_link_libraries(deltas PUBLIC wire)
 target_link_libraries(readers PUBLIC wire simdjson::simdjson ${libiberty})
