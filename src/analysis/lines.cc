@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -152,7 +153,8 @@ class Walk {
     if (is_new_name) match->second = search_.matches(site.name);
     if (!match->second) return site;
 
-    site.function = &functions_[{site.name, std::move(place.file)}];
+    const bool is_anonymous = frame.start_line > 0 && declared_name(site.name).empty();
+    site.function = &functions_[{site.name, std::move(place.file), is_anonymous ? frame.start_line : 0}];
     site.line = &site.function->lines[place.line];
     int64_t& start = site.function->start_line;
     if (frame.start_line > 0 && (start == 0 || frame.start_line < start)) start = frame.start_line;
@@ -173,7 +175,7 @@ class Walk {
   NodeValues objects_;
   std::unordered_map<FrameId, Site> sites_;
   std::unordered_map<std::string, bool> matches_;
-  std::map<std::pair<std::string, std::string>, FunctionTally> functions_;  // By name and file.
+  std::map<std::tuple<std::string, std::string, int64_t>, FunctionTally> functions_;  // By name, file and start.
   std::vector<Step> stack_;
 };
 
@@ -217,7 +219,7 @@ Result<Listing> list_lines(const Profile& profile, const Column& column, std::st
   Listing listing{.objects_type = objects != nullptr ? objects->type.name : ""};
   std::vector<FunctionLines>& functions = listing.functions;
   for (const auto& [key, tally] : walk.functions()) {
-    FunctionLines function{key.first, key.second, tally.start_line, tally.cost(), lines_of(tally)};
+    FunctionLines function{std::get<0>(key), std::get<1>(key), tally.start_line, tally.cost(), lines_of(tally)};
     if (!function.lines.empty()) functions.push_back(std::move(function));
   }
   std::stable_sort(functions.begin(), functions.end(), [](const FunctionLines& a, const FunctionLines& b) {

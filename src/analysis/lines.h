@@ -30,7 +30,7 @@ struct LineCost {
   std::vector<CallCost> calls;  // By the magnitude of total.
 };
 
-// Functions of one name in different files are kept apart.
+// Functions of one name in different files are kept apart, and so are anonymous ones that start on different lines.
 struct FunctionLines {
   std::string name;
   std::string file;        // As the profile spells it. May be empty.

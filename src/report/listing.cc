@@ -152,7 +152,6 @@ class FunctionText {
 std::pair<std::string, std::string> source_warning(const FunctionLines& function, const FunctionSource& source) {
   const std::string name = display_name(function.name);
   const std::string file = function.file.empty() ? "the source of " + name : function.file;
-  if (!has_lines(function)) return {"lines", "the profile has no line numbers for " + name};
   if (!source.mismatch.empty()) {
     return {"mismatch " + source.path,
             fmt::format("{} seems not to match the profile: {}; name the source that was built with --revision or "
@@ -162,10 +161,13 @@ std::pair<std::string, std::string> source_warning(const FunctionLines& function
   if (!source.doubt.empty()) {
     return {"doubt " + file, fmt::format("{} is shown for {}, but {}", source.path, file, source.doubt)};
   }
-  if (source.text) return {};
-  if (source.searched.empty()) return {"file", "the profile names no file for " + name};
-  return {"missing " + file, fmt::format("cannot find {}; looked in {}; name its folder with --source-dir", file,
-                                         join(source.searched, ", "))};
+  if (!source.searched.empty()) {
+    return {"missing " + file, fmt::format("cannot find {}; looked in {}; name its folder with --source-dir", file,
+                                           join(source.searched, ", "))};
+  }
+  if (!has_lines(function)) return {"lines", "the profile has no line numbers for " + name};
+  if (!source.text) return {"file", "the profile names no file for " + name};
+  return {};
 }
 
 }  // namespace

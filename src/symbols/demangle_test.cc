@@ -22,6 +22,7 @@ TEST(Demangle, ReadsCxx) {
   EXPECT_EQ(readable("__ZN3app5parseEv"), "app::parse()");
   EXPECT_EQ(readable("_Z3maxIiET_S0_S0_"), "max<int>(int, int)");
   EXPECT_EQ(readable("_ZNKSt8functionIFiiEEclEi"), "std::function<int (int)>::operator()(int) const");
+  EXPECT_EQ(readable("_Z1fIiEN2ifIXsr3hasIT_EE5valueEvE4typeEv"), "f<int>()");
   EXPECT_EQ(readable("_Z1f" + repeated("Pi", 1000)), "f(" + repeated("int*, ", 999) + "int*)");
 }
 
@@ -97,6 +98,8 @@ TEST(DisplayName, KeepsShortNames) {
 TEST(DisplayName, ShortensTheInnermostListsFirst) {
   const std::string big(100, 'x');
   EXPECT_EQ(display_name("Map<Key, Box<" + big + "> >::find(Key const&)"), "Map<Key, Box<...> >::find(Key const&)");
+  EXPECT_EQ(display_name("Call<int (" + big + "), {lambda#2}>::run(" + big + ")"),
+            "Call<int (...), {lambda#2}>::run(...)");
   EXPECT_EQ(display_name("Out<" + big + ">::operator<<(long)"), "Out<...>::operator<<(long)");
   EXPECT_EQ(display_name("(anonymous namespace)::P::operator->(" + big + ")"),
             "(anonymous namespace)::P::operator->(...)");

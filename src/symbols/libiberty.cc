@@ -17,6 +17,8 @@ namespace {
 // Parsing takes a stack frame for each byte at worst, which is about 1 MiB at this length.
 constexpr size_t kMaxSymbolBytes = 8192;
 
+constexpr int kOptions = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
+
 // Back references let a symbol stand for a name of exponential length.
 size_t max_output(const std::string& symbol) { return 4096 + 64 * symbol.size(); }
 
@@ -109,6 +111,15 @@ bool is_cheap_to_print(const Component* root, const Component* pool, const std::
   return templates * references <= 16384;
 }
 
+// Unresolved names ("sr") have two grammars, and only this entry tries both. It gives no tree to check, so it is kept
+// from the packs that make the printer search.
+std::optional<std::string> print_unresolved_names(const std::string& symbol) {
+  const auto has = [&](const char* code) { return symbol.find(code) != std::string::npos; };
+  if (!has("sr") || has("Dp") || has("sp") || has("sZ") || has("sP")) return {};
+  return printed(symbol,
+                 [&](Output* output) { return cplus_demangle_v3_callback(symbol.c_str(), kOptions, append, output); });
+}
+
 // A binder ("FG" or "DG") counts its lifetimes in base 62, and libiberty loops over them even where it prints nothing.
 // This turns the "G" before each large count into "g". The symbol then fails to parse if that was a binder, and
 // still parses if the letters met by chance in a name or a hash.
@@ -128,10 +139,9 @@ std::optional<std::string> print_rust(const std::string& symbol) {
 
 std::optional<std::string> demangle_cxx(const std::string& symbol) {
   if (symbol.size() > kMaxSymbolBytes || is_slow_to_parse(symbol)) return {};
-  constexpr int kOptions = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
   void* memory = nullptr;
   const Component* root = cplus_demangle_v3_components(symbol.c_str(), kOptions, &memory);
-  if (root == nullptr) return {};
+  if (root == nullptr) return print_unresolved_names(symbol);
   const std::unique_ptr<void, void (*)(void*)> owner(memory, std::free);
   if (!is_cheap_to_print(root, static_cast<const Component*>(memory), symbol)) return {};
   return printed(symbol, [root](Output* output) {

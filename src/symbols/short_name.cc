@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "base/text.h"
@@ -22,12 +23,14 @@ struct List {
   size_t close = 0;
   size_t parent = kNone;
   size_t depth = 0;
+  bool of_parameters = false;  // These tell functions apart less often than template arguments do.
 };
 
 // Brackets that are part of the name do not start a list: "main.(*T).Run", "<T as Trait>::f", "f (file.py:1)".
-bool starts_list(std::string_view name, size_t open) {
+bool starts_list(std::string_view name, size_t open, bool in_list) {
   if (open == 0) return false;
   const char before = name[open - 1];
+  if (before == ' ') return in_list && name[open] == '(' && !name.substr(open).starts_with("(anonymous");
   if (before == ':') return name[open] == '<' && !name.substr(open).starts_with("<impl ");
   if (before == '_' && name[open] == '[' && open + 3 == name.size()) return false;  // "_[k]"
   return is_letter(before) || is_digit(before) || before == '_' || kClosers.find(before) != kNone ||
@@ -61,8 +64,8 @@ std::vector<List> find_lists(std::string_view name) {
       i += length - 1;
     } else if (kind != kNone) {
       const size_t outer = open.empty() ? kNone : open.back().list;
-      const bool starts = starts_list(name, i);
-      if (starts) lists.push_back({i, i, outer, outer == kNone ? 0 : lists[outer].depth + 1});
+      const bool starts = starts_list(name, i, outer != kNone);
+      if (starts) lists.push_back({i, i, outer, outer == kNone ? 0 : lists[outer].depth + 1, name[i] == '('});
       open.push_back({kClosers[kind], starts ? lists.size() - 1 : outer, starts});
     } else if (kClosers.find(name[i]) != kNone) {
       if (open.empty() || open.back().closer != name[i]) return {};
@@ -77,7 +80,9 @@ std::vector<List> find_lists(std::string_view name) {
 std::vector<bool> choose_lists(const std::vector<List>& lists, size_t length) {
   std::vector<size_t> order(lists.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](size_t i) { return std::pair(lists[i].depth, lists[i].close - lists[i].open); };
+  const auto key = [&](size_t i) {
+    return std::tuple(lists[i].depth, lists[i].of_parameters, lists[i].close - lists[i].open);
+  };
   std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return key(a) > key(b); });
 
   std::vector<bool> chosen(lists.size());

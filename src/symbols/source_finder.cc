@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "symbols/place.h"
 
 namespace ingle {
 namespace {
@@ -173,16 +174,25 @@ class SourceFinder::Lookup {
     const size_t shared = chosen.shared;
     const size_t size = path_.parts.size();
     const bool by_name_alone = shared < size && (shared == 1 || (shared == 2 && path_.parts[size - 2] == "src"));
+    if (by_name_alone && passed_over_) return false;  // The user's own folder had no worse a guess.
     if ((by_name_alone || path_.origin != Origin::kProject) && misfits == matches.begin()) {
+      passed_over_ = true;
       out_.searched.push_back(fmt::format("{} (passed over: {})", shown(chosen.whole_path()), mismatch(chosen)));
       return false;
     }
     if (matches.size() > 1 && misfits != matches.begin() + 1) {
       out_.doubt = shown(matches[1].whole_path()) + " fits as well";
-    } else if (by_name_alone) {
+    } else if (by_name_alone && !is_confirmed(chosen, trees)) {
       out_.doubt = "their folders differ";
     }
     return take(*chosen.tree, chosen.path);
+  }
+
+  // For a file that fits: whether it lies right in a folder that the user named, and declares the function at the very
+  // line that the profile gives.
+  bool is_confirmed(const Candidate& file, const Trees& trees) const {
+    return &trees == &finder_.given_ && file.path == path_.parts.back() && function_.start_line > 0 &&
+           !declared_name(function_.name).empty();
   }
 
   bool take(const SourceTree& tree, const std::string& path) {
@@ -211,6 +221,7 @@ class SourceFinder::Lookup {
   const SourcePath& path_;
   std::string whole_;
   FunctionSource& out_;
+  bool passed_over_ = false;
 };
 
 Result<SourceFinder> SourceFinder::open(const SourceSearch& search) {

@@ -76,6 +76,15 @@ TEST_F(SourceFinderTest, NeverShowsANamesakeInSilence) {
   EXPECT_EQ(found("/venv/site-packages/b/util.py", "f"), "");
 }
 
+TEST_F(SourceFinderTest, TrustsANamedFolderThatTheProfileBearsOut) {
+  add("copy/util.go");
+  add("work/other/util.go", "func other() {\n\tg()\n}\n");
+  search_.folders = {root_ / "copy"};
+  EXPECT_EQ(found("/ci/app/util.go"), "/copy/util.go?");
+  EXPECT_EQ(must(SourceFinder::open(search_)).find({"main.f", "/ci/app/util.go", 1, {2}}).doubt, "");
+  EXPECT_EQ(found("/ci/app/util.go", "main.other"), "");
+}
+
 TEST_F(SourceFinderTest, FollowsGoModules) {
   add("work/go.mod", "// A comment\nmodule \"a.com/app/v2\" // Another\n");
   add("work/main.go");

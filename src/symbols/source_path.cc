@@ -51,6 +51,7 @@ SourcePath parse_path(std::string_view file) {
   if (constexpr std::string_view kWorkspace = "/proc/self/cwd/"; text.starts_with(kWorkspace)) {
     text.erase(0, kWorkspace.size());
   }
+  if (text.starts_with('@') && text.ends_with(".jl")) text.erase(0, 1);  // Julia writes "@Package/src/a.jl".
   SourcePath path{.recorded = is_local ? text : "", .is_relative = !text.starts_with('/') && text.find(":/") != 1};
   for (const std::string_view part : split(text, '/')) {
     if (part == ".." && !path.parts.empty()) path.parts.pop_back();

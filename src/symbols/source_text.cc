@@ -103,6 +103,14 @@ int64_t SourceText::find_declaration(const FunctionClues& function, const std::s
   return mention;
 }
 
+// The line that opens the block around line `inner`, or else that line itself.
+int64_t SourceText::find_block(int64_t inner) const {
+  for (int64_t number = inner - 1; number > 0; --number) {
+    if (!is_outdented_part(line(number)) && indent_of(line(number)) < indent_of(line(inner))) return number;
+  }
+  return inner;
+}
+
 int64_t SourceText::find_end(int64_t start, int64_t last_known) const {
   const size_t indent = indent_of(line(start));
   int64_t end = last_known;
@@ -137,10 +145,7 @@ LineRange SourceText::extent(const FunctionClues& function) const {
   int64_t start = word.empty() ? 0 : find_declaration(function, word);
   if (start == 0) start = function.start_line;
   const int64_t last = std::min(std::max(first, function.lines.empty() ? 0 : function.lines.back()), line_count());
-  // With no start there is no telling where it ends either.
-  if (start == 0 || start > last) {
-    return {std::max<int64_t>(first - kStartSlack, 1), std::min(last + kStartSlack, line_count())};
-  }
+  if (start == 0 || start > last) start = find_block(first);
   return {std::min(start, first), find_end(start, last)};
 }
 

@@ -43,6 +43,7 @@ class SourceText {
 
  private:
   int64_t find_declaration(const FunctionClues& function, const std::string& word) const;
+  int64_t find_block(int64_t inner) const;
   int64_t find_end(int64_t start, int64_t last_known) const;
   bool declares(int64_t number, const std::string& word, bool is_go) const;
 

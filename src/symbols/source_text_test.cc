@@ -61,6 +61,7 @@ TEST(SourceText, FindsTheExtentOfAFunction) {
   EXPECT_EQ(go.extent({"main.walk", "a.go", 3, {3}}), (LineRange{3, 10}));
   EXPECT_EQ(go.extent({"main.walk", "a.go", 0, {7}}), (LineRange{3, 10}));
   EXPECT_EQ(go.extent({"main.walk", "a.go", 0, {10}}), (LineRange{3, 10}));
+  EXPECT_EQ(go.extent({"main.hidden.func1", "a.go", 0, {15}}), (LineRange{14, 16}));
   EXPECT_EQ(go.extent({"main.one", "a.go", 0, {11}}), (LineRange{11, 11}));
   EXPECT_EQ(go.extent({"main.one", "a.go", INT64_MAX, {INT64_MAX}}), LineRange());
 
