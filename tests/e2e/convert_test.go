@@ -13,13 +13,25 @@ import (
 	"testing"
 )
 
-// hotProgram writes its own CPU profile. Only a profile gets mix inlined: it is over the compiler's usual budget.
+// hotProgram writes its own CPU profile.
 const hotProgram = `package main
 
 import (
+	"hot/work"
 	"os"
 	"runtime/pprof"
 )
+
+func main() {
+	pprof.StartCPUProfile(os.Stdout)
+	defer pprof.StopCPUProfile()
+	work.Run()
+}
+`
+
+// Only a profile gets mix inlined: it is over the compiler's usual budget. The package imports nothing, since each
+// new profile has all that a package imports compiled anew.
+const hotPackage = `package work
 
 func mix(x uint64) uint64 {
 	for i := uint64(0); i < 4; i++ {
@@ -36,9 +48,8 @@ func mix(x uint64) uint64 {
 
 var sink uint64
 
-func main() {
-	pprof.StartCPUProfile(os.Stdout)
-	defer pprof.StopCPUProfile()
+//go:noinline
+func Run() {
 	for i := 0; i < 5_000_000; i++ {
 		sink = mix(sink)
 	}
@@ -53,9 +64,10 @@ func TestMergedProfileGuidesTheGoCompiler(t *testing.T) {
 	}
 	folder := filepath.Dir(writeFile(t, "main.go", []byte(hotProgram)))
 	check(os.WriteFile(filepath.Join(folder, "go.mod"), []byte("module hot\n\ngo 1.21\n"), 0o644))
-	// With a new profile the runtime is compiled anew, which no deadline should cut short.
+	check(os.Mkdir(filepath.Join(folder, "work"), 0o755))
+	check(os.WriteFile(filepath.Join(folder, "work", "work.go"), []byte(hotPackage), 0o644))
 	inlinesMix := func(flags ...string) bool {
-		build := exec.Command("go", append([]string{"build", "-gcflags=-m"}, flags...)...)
+		build := exec.Command("go", append([]string{"build", "-gcflags=hot/work=-m"}, flags...)...)
 		build.Dir = folder
 		log, err := build.CombinedOutput()
 		if err != nil {
@@ -72,7 +84,7 @@ func TestMergedProfileGuidesTheGoCompiler(t *testing.T) {
 	}
 	merged := filepath.Join(folder, "default.pgo")
 	ingle("convert", record(), record(), "-o", merged).succeeded(t)
-	if !inlinesMix("-pgo="+merged, "-o", "guided") {
+	if !inlinesMix("-pgo="+merged, "./work") {
 		t.Error("the merged profile did not get the hot call inlined")
 	}
 }
