@@ -65,8 +65,8 @@ std::optional<Counted> parse_line(std::string_view line) {
 }
 
 bool reads_as_prose(std::string_view text) {
+  if (text.ends_with(']') || text.find_first_of("(<") != kNowhere || text.find("::") != kNowhere) return false;
   if (text.find(": ") != kNowhere) return true;
-  if (text.find_first_of("(<_") != kNowhere || text.find("::") != kNowhere) return false;
   const std::vector<std::string_view> words = split(text, ' ');
   return std::count_if(words.begin(), words.end(), [](auto word) { return !word.empty() && is_letter(word[0]); }) >= 3;
 }
@@ -155,9 +155,9 @@ class Tally {
 class Readings {
  public:
   // False if the line does not fit the file.
-  bool add(const Counted& last) {
+  bool add(const Counted& last, bool unfinished) {
     const std::optional<Counted> first = two_ ? split_count(last.stack) : std::nullopt;
-    if (!first && !one_) return false;
+    if (two_ && !first && (!one_ || is_stray(last.stack, unfinished))) return false;
     if (!first) two_.reset();
     if (one_) one_->add(last.stack, {last.count});
     if (two_) two_->add(first->stack, {first->count, last.count});
@@ -165,14 +165,14 @@ class Readings {
     return true;
   }
 
-  // Many lines, and all so far, have had two counts, but this has one.
-  bool lacks_a_count(const Counted& last) const {
-    return two_ && lines_ >= kLinesToSuspect && !split_count(last.stack);
-  }
-
   Tally& best() { return two_ ? *two_ : *one_; }
 
  private:
+  // A message among lines of two counts, or the last of many such lines if it is cut off, rules nothing out.
+  bool is_stray(std::string_view stack, bool unfinished) const {
+    return (lines_ > 1 && !has_callers(stack) && reads_as_prose(stack)) || (unfinished && lines_ >= kLinesToSuspect);
+  }
+
   std::unique_ptr<Tally> one_ = std::make_unique<Tally>(std::initializer_list<const char*>{"samples"});
   std::unique_ptr<Tally> two_ = std::make_unique<Tally>(std::initializer_list<const char*>{"before", "after"});
   uint64_t lines_ = 0;
@@ -202,7 +202,7 @@ bool looks_like_folded(std::string_view start) {
       ++(deep + shallow == 0 ? banner : others);
     }
   }
-  if (deep != 0) return others <= 2 * (deep + shallow) + 2 && banner <= 50 * deep;
+  if (deep != 0) return others <= 5 * (deep + shallow) + 5 && banner <= 50 * deep;
   return shallow != 0 && 2 * others <= shallow && banner <= 2 * shallow;
 }
 
@@ -213,9 +213,7 @@ Result<Profile> read_folded(Input& input, const Limits& limits) {
   while (const std::optional<std::string_view> line = lines.next()) {
     if (line->empty()) continue;
     const std::optional<Counted> counted = lines.number() > banner ? parse_line(*line) : std::nullopt;
-    // A file of two counts that is cut off in its last line is still one of two counts.
-    const bool cut_off = counted && lines.unfinished() && readings.lacks_a_count(*counted);
-    if (!counted || cut_off || !readings.add(*counted)) lines.skip();
+    if (!counted || !readings.add(*counted, lines.unfinished())) lines.skip();
     if (readings.best().frames() > limits.max_profile_frames) {
       return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
     }

@@ -39,7 +39,6 @@ constexpr OtherFile kHtml{"an HTML page",
                           "give the profile itself; if it was downloaded, check the address and the login"};
 constexpr OtherFile kCallgrind{"callgrind output", "it holds calls and no whole stacks, so open it in KCachegrind"};
 constexpr OtherFile kPerfReport{"the output of `perf report`", "run `perf script` instead"};
-constexpr OtherFile kChromeTrace{"a Chrome trace", "record a .cpuprofile instead, or open it in Perfetto"};
 constexpr OtherFile kJson{"JSON that is neither speedscope's nor a .cpuprofile", "export the profile as one of those"};
 constexpr OtherFile kSvg{"an SVG picture", kGiveSource};
 
@@ -96,8 +95,6 @@ constexpr auto kLikelyWordings = std::to_array<Wording>({
     {"", "flat%", "cum%", {"a report of pprof", kGiveSource}},
     {"", "Benchmark", " ns/op", {"the output of `go test -bench`", "add -cpuprofile FILE, and give that file"}},
     {"", "function calls", "ncalls", {"a report of Python's cProfile", "record with `py-spy record -f raw` instead"}},
-    {"{", "\"traceEvents\"", "", kChromeTrace},
-    {"[", "\"ph\"", "\"pid\"", kChromeTrace},
     {"{", "\"snapshot\"", "\"node_fields\"", {"a V8 heap snapshot", "open it in Chrome's developer tools"}},
     {"{", "\"head\"", "\"selfSize\"", {"a V8 heap profile", "open it in Chrome's developer tools"}},
     {"{", "\"meta\"", "\"interval\"", {"a Firefox or samply profile", "open it in the Firefox Profiler"}},

@@ -23,8 +23,12 @@ constexpr size_t kThreadWidth = 6;
 constexpr size_t kCommBytes = 16;
 
 constexpr bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); }
-bool is_hex(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_hex_digit); }
-bool is_decimal(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_digit); }
+bool is_hex(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_hex_digit(c); });
+}
+bool is_decimal(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+}
 bool has(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
 
 struct Word {
@@ -96,24 +100,32 @@ bool is_padded_address(const Word& word) {
   return word.width >= kAddressWidth && word.text.size() <= 16 && is_hex(word.text);
 }
 
+// It shows that the word before, though hexadecimal, is a period or a thread's name such as "dd".
+bool continues_header(const Word& word) {
+  return ends_in_colon(word.text) || is_id_pair(word.text) || (is_id(word.text) && word.width < kAddressWidth);
+}
+
 // The time or, failing that, the event: the first word that ends in a colon and is not in the thread's name. With
 // neither, the result is an empty word where the frame starts, or at the end.
 std::string_view find_anchor(std::string_view line) {
   const char* const comm_end = first_word(line).text.data() + std::min(kCommBytes - 1, trim(line).size());
   std::string_view anchor;
+  bool is_short_time = false;  // As other tools than perf may print.
   std::string_view before;
   std::string_view rest = line;
   while (!rest.empty()) {
     const Word word = first_word(rest);
-    if (is_padded_address(word) && !ends_in_colon(first_word(rest.substr(word.width)).text)) break;
+    if (is_padded_address(word) && !continues_header(first_word(rest.substr(word.width)))) break;
     rest.remove_prefix(word.width);
     if (time_decimals(word.text) >= 6) return word.text;
     if (ends_in_colon(word.text)) {
       const bool in_comm = word.text.data() + word.text.size() <= comm_end;
       const bool after_field = is_id(before) || is_id_pair(before) || is_cpu(before) || is_misc(before);
-      if (anchor.empty() || (after_field && time_decimals(anchor) == 0)) anchor = word.text;
-      if (!in_comm && line.size() - rest.size() > 2 * kCommBytes) break;
-      if (!in_comm && after_field) break;
+      if (anchor.empty() || (after_field && !is_short_time)) {
+        anchor = word.text;
+        is_short_time = after_field && time_decimals(anchor) != 0;
+      }
+      if (!in_comm && (after_field || line.size() - rest.size() > 2 * kCommBytes)) break;
     }
     before = word.text;
   }
@@ -164,8 +176,15 @@ void read_after_time(std::string_view rest, Header& header) {
 
 // Such as "0x4010/0x4050/P/-/-/0", or the same with symbols.
 bool is_branch(std::string_view word) {
-  return has(word, "/P/-/") || has(word, "/M/-/") || has(word, "/-/-/") || has(word, "/P/X/") || has(word, "/M/X/") ||
-         has(word, "/PN/-/") || has(word, "/MN/-/");
+  // The flags are how it was predicted, and whether it was in a transaction.
+  for (size_t at = word.find('/'); at != kNowhere; at = word.find('/', at + 1)) {
+    if (at + 2 >= word.size() || word[at + 2] != '/' || (word[at + 1] != '-' && word[at + 1] != 'X')) continue;
+    const std::string_view front = word.substr(0, at);
+    for (const std::string_view prediction : {"/P", "/M", "/-", "/PN", "/MN"}) {
+      if (front.ends_with(prediction)) return true;
+    }
+  }
+  return false;
 }
 
 bool is_page_size(std::string_view word) {
@@ -180,11 +199,10 @@ bool starts_details(std::string_view word) {
 
 // Drops the fields that follow the frame.
 std::string_view without_details(std::string_view text) {
-  if (text.find_first_of(":/") != kNowhere) {
-    std::string_view rest = text;
-    while (!rest.empty() && !starts_details(first_word(rest).text)) take_word(rest);
-    text.remove_suffix(rest.size());
-  }
+  if (text.ends_with(')') && !has(text, ": ")) return text;
+  std::string_view rest = text;
+  while (!rest.empty() && !starts_details(first_word(rest).text)) take_word(rest);
+  text.remove_suffix(rest.size());
   if (drop_last_word_if(text, is_page_size)) drop_last_word_if(text, is_page_size);
   // A physical address has no blank of its own, and so is one column narrower than the frame's.
   if (const Word last = last_word(text); last.width == kAddressWidth - 1 && is_hex(last.text)) {

@@ -21,6 +21,9 @@ struct Place {
   std::string_view symbol;  // Without its offset.
   std::string_view module;
   bool inlined = false;  // perf prints this instead of the module.
+
+  // As nearly every module has: "/opt/shop" or "[kernel.kallsyms]".
+  bool has_path() const { return module.starts_with('/') || module.starts_with('['); }
 };
 
 Place parse_place(std::string_view place);

@@ -133,6 +133,7 @@ FrameId Samples::frame_of(const FrameLine& line) {
 FrameId Samples::parse_frame(std::string_view text, uint64_t address) {
   Place place = parse_place(text);
   has_modules_ = has_modules_ || !place.module.empty();
+  has_bare_modules_ = has_bare_modules_ || (!place.module.empty() && !place.has_path());
   if (place.module == kUnknown || place.module == "unknown") place.module = {};
   // A frame with no symbol is named after its module, in brackets. Some modules have them already.
   if (place.symbol == kUnknown) place.symbol = place.module.starts_with('[') ? place.module : std::string_view();

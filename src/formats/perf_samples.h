@@ -48,6 +48,7 @@ class Samples {
 
   bool has_event(std::string_view name) const;
   bool has_modules() const { return has_modules_; }
+  bool has_bare_modules() const { return has_bare_modules_; }  // Ones with no path.
   void warn(const std::string& warning) { samples_.warn(warning); }
 
   Result<Profile> finish(LineReader& lines) &&;
@@ -86,6 +87,7 @@ class Samples {
   size_t rows_ = 0;
   uint64_t row_frames_ = 0;
   bool has_modules_ = false;
+  bool has_bare_modules_ = false;
 
   // The open sample.
   bool is_open_ = false;

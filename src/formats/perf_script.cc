@@ -33,10 +33,7 @@ bool has_module(const FrameLine& frame) {
   return place.inlined || !place.module.empty();
 }
 
-bool has_path(const FrameLine& frame) {
-  const std::string_view module = perf::parse_place(frame.place).module;
-  return module.starts_with('/') || module.starts_with('[');
-}
+bool has_path(const FrameLine& frame) { return perf::parse_place(frame.place).has_path(); }
 
 // Unlike the last word of "Processed 12 events:".
 bool is_like_event(std::string_view name) {
@@ -174,7 +171,7 @@ class Reader {
 
   // A frame that is not padded as perf pads it: from an old perf or another tool, or after an editor.
   bool is_loose_frame(const FrameLine& frame) const {
-    if (frame.width >= 16 || has_module(frame)) return true;
+    if (frame.width >= 16 || has_module(frame) || frame.place.find("+0x") != kNowhere) return true;
     return !tabbed_ && after_ != After::kGap && !samples_.has_modules() && frame.width > frame.address.size();
   }
 
@@ -200,7 +197,10 @@ class Reader {
   }
 
   bool is_cut_off(const FrameLine& frame) const {
-    return lines_.unfinished() && samples_.has_modules() && !has_module(frame);
+    if (!lines_.unfinished() || !samples_.has_modules()) return false;
+    // What is left of "f<int (long)>" ends like a module.
+    const perf::Place place = perf::parse_place(frame.place);
+    return !place.inlined && !place.has_path() && (place.module.empty() || !samples_.has_bare_modules());
   }
 
   Status skip_cut_off() {
@@ -226,7 +226,7 @@ bool is_sign_of_perf(std::string_view line) {
     if (is_chain_frame(line, *frame) || (is_blank(line[0]) ? is_sure_frame(*frame) : has_path(*frame))) return true;
   }
   const Header header = perf::parse_header(line);
-  if (header.comm.find(';') != kNowhere && !header.has_time) return false;
+  if (header.comm.find(';') != kNowhere) return false;  // A folded stack.
   if (header.has_time && (header.has_thread || !header.event.empty() || header.period)) return true;
   if (const auto only = perf::frame_in_tail(header.tail); only && is_sure_frame(*only)) return true;
   return (header.has_thread || header.period) && is_like_event(header.event) && header.tail.empty();
