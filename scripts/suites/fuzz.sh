@@ -20,7 +20,7 @@ fuzz() {
 # Leaves a folder for each target in build/fuzz/seeds.
 gather_seeds() {
   rm -rf build/fuzz/seeds
-  build/fuzz/sort_seeds build/fuzz/seeds tests/data tests/fuzz/seeds/{pprof,text}
+  build/fuzz/sort_seeds build/fuzz/seeds tests/data tests/fuzz/seeds/{pprof,small}
   cp -r tests/fuzz/seeds/delta build/fuzz/seeds/
 }
 

@@ -23,6 +23,12 @@ void save(const fs::path& folder, const std::string& name, std::string_view byte
   out << bytes << std::flush;
 }
 
+// Short seeds make every run fast. Those that cannot be read in part stay whole.
+std::string_view shortened(std::string_view content) {
+  const std::string_view start = content.substr(0, 2 * kSmall);
+  return read_profile(start, {}) ? start : content;
+}
+
 void sort_seed(const fs::path& file, size_t number, const fs::path& out) {
   Result<Input> input = Input::of_file(file, {});
   if (!input) throw std::runtime_error(file.string() + ": " + input.error().message);
@@ -30,7 +36,7 @@ void sort_seed(const fs::path& file, size_t number, const fs::path& out) {
   const Result<std::string_view> content = input->whole();
   if (!format || !content) return;  // Such as the program that was recorded.
   const std::string name = std::to_string(number) + "-" + file.filename().string();
-  save(out / (*format)->name, name, *content);
+  save(out / (*format)->name, name, shortened(*content));
   save(out / kDetection, name, wrap(content->substr(0, kSmall), number % kWrappings));
 }
 
