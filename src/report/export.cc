@@ -52,20 +52,22 @@ constexpr auto kFormats = std::to_array<ExportFormat>({
     {"html", "text/html; charset=utf-8", kHtmlExtensions, false, false, export_html},
 });
 
-}  // namespace
-
-std::string export_format_names() {
+std::vector<std::string> all_names() {
   std::vector<std::string> names;
+  names.reserve(kFormats.size());
   for (const ExportFormat& format : kFormats) names.emplace_back(format.name);
-  return join(names, ", ");
+  return names;
 }
 
+}  // namespace
+
+std::string export_format_names() { return join(all_names(), ", "); }
+
 Result<const ExportFormat*> export_format_named(std::string_view name) {
-  std::vector<std::string> names;
   for (const ExportFormat& format : kFormats) {
     if (format.name == name) return &format;
-    names.emplace_back(format.name);
   }
+  const std::vector<std::string> names = all_names();
   const auto guess = closest_word(name, names);
   return fail(Fault::kUsage, fmt::format("there is no format {}{}; the formats are: {}", in_quotes(name),
                                          guess ? fmt::format(" (did you mean {}?)", *guess) : "", join(names, ", ")));
