@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "formats/lines.h"
 #include "profile/tree_builder.h"
 
@@ -185,7 +186,6 @@ bool has_name(std::string_view stack) {
 }  // namespace
 
 bool looks_like_folded(std::string_view start) {
-  if (start.substr(0, kSniffedBytes).find('\0') != kNowhere) return false;
   size_t deep = 0;     // Stacks of several frames.
   size_t shallow = 0;  // Of one frame, which much other text has too.
   size_t others = 0;
@@ -194,7 +194,7 @@ bool looks_like_folded(std::string_view start) {
     const std::string_view line = take_line(rest);
     const std::optional<Counted> counted = parse_line(line);
     const bool cut_short = rest.empty() && start.size() >= kSniffedBytes && line.size() != start.size();
-    if ((counted || (cut_short && !line.starts_with('{'))) && has_callers(line)) {
+    if ((counted || (cut_short && !line.starts_with('{') && !looks_binary(line))) && has_callers(line)) {
       ++deep;
     } else if (counted && (has_name(counted->stack) || counted->stack.empty())) {
       ++shallow;
@@ -202,6 +202,7 @@ bool looks_like_folded(std::string_view start) {
       ++(deep + shallow == 0 ? banner : others);
     }
   }
+  if (start.substr(0, kSniffedBytes).find('\0') != kNowhere) return deep != 0 && others + banner == 0;
   if (deep != 0) return others <= 5 * (deep + shallow) + 5 && banner <= 50 * deep;
   return shallow != 0 && 2 * others <= shallow && banner <= 2 * shallow;
 }

@@ -37,6 +37,12 @@ TEST(Folded, AddsEqualStacksAndKeepsTheirSpelling) {
             (Stacks{{"a;bc", 1}, {"a;b", 6}, {"a;b;c_[k]", 3}, {"a", 5}, {"_ZN1a1bEv", 6}}));
 }
 
+TEST(Folded, ReadsJoinedFilesAndControlCharacters) {
+  using namespace std::string_literals;
+  EXPECT_EQ(stacks_of(read("\uFEFFx;y 1\n\uFEFFx;y 2\n")), (Stacks{{"x;y", 3}}));
+  EXPECT_EQ(stacks_of(read("main;x\0y 1\n"s)), (Stacks{{"main;x\0y"s, 1}}));
+}
+
 TEST(Folded, KeepsUnnamedFramesAndEmptyStacks) {
   EXPECT_EQ(stacks_of(read("a;;b 1\na; 2\n 3\n")), (Stacks{{"a;[unknown];b", 1}, {"a;[unknown]", 2}, {"", 3}}));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -26,11 +27,22 @@ Result<Profile> read_whole_pprof(Input& input, const Limits& limits) {
   return read_pprof(bytes, limits);
 }
 
+// Text passes for pprof if a name in it holds a control character, such as the bell that ends an escape sequence. But
+// all of pprof has a zero byte, for its empty string, and any long part of it has small numbers.
+bool looks_like_pprof_not_text(std::string_view start) {
+  constexpr size_t kLongPart = size_t{64} << 10;
+  if (!looks_like_pprof(start)) return false;
+  const int least_of_text = start.size() < kLongPart ? 1 : '\a';
+  const auto is_binary = [&](char c) { return static_cast<uint8_t>(c) < least_of_text; };
+  return std::any_of(start.begin(), start.end(), is_binary) ||
+         !(looks_like_folded(start) || looks_like_perf_script(start));
+}
+
 constexpr auto kFormats = std::to_array<Format>({
     {"jfr", looks_like_jfr, read_jfr},
     {"jemalloc", looks_like_jemalloc, read_jemalloc},
     {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
-    {"pprof", looks_like_pprof, read_whole_pprof},
+    {"pprof", looks_like_pprof_not_text, read_whole_pprof},
     {"speedscope", looks_like_speedscope, read_speedscope},
     {"cpuprofile", looks_like_cpuprofile, read_cpuprofile},
     {"julia-tree", looks_like_julia_tree, read_julia_tree},

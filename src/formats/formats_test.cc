@@ -42,8 +42,9 @@ TEST(Formats, OtherFilesAreNamed) {
 }
 
 TEST(Formats, FoldedStacksAreNotTakenForOthers) {
-  for (const char* const text : {"main 1", "main;f                          12\n", "dd;add 10 20\n", "<module>;f 1\n",
-                                 "[main];run 2\n", "{closure};run 2\n", "a;tick 1 2.5: x 3\n", "BZh;f 1\n"}) {
+  for (const char* const text :
+       {"main 1", "main;f                          12\n", "dd;add 10 20\n", "<module>;f 1\n", "[main];run 2\n",
+        "{closure};run 2\n", "a;tick 1 2.5: x 3\n", "BZh;f 1\n", "root;\33]0;title\a 1\n"}) {
     EXPECT_EQ(format_of(text).name, "folded") << text;
   }
 }

@@ -22,6 +22,7 @@ std::optional<std::string_view> LineReader::next() {
   }
   const bool open_end = rest_.back() != '\n';
   line_ = take_line(rest_);
+  if (line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);  // Where `cat` joined two files.
   unfinished_ = open_end && rest_.empty();
   ++number_;
   return line_;
