@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,18 @@
 namespace ingle {
 
 namespace ondemand = simdjson::ondemand;
+
+namespace {
+
+std::optional<Number> parse_number(std::string_view text) {
+  if (const auto integer = parse_integer(text)) return *integer;
+  double real = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return std::nullopt;
+  return real;
+}
+
+}  // namespace
 
 struct JsonReader::State {
   // An object or array that was entered.
@@ -52,7 +65,9 @@ struct JsonReader::State {
   // False for null, and after failing for anything else that is not `wanted`.
   bool expect(bool found, std::string_view wanted) {
     if (!status) return false;
-    if (!found && token() != "null") reject(fmt::format("expected {}, but found {}", wanted, in_quotes(token())));
+    if (!found && token() != "null") {
+      reject(fmt::format("expected {}, but found {}", wanted, first() == '"' ? "a string" : in_quotes(token())));
+    }
     return found;
   }
 
@@ -151,6 +166,11 @@ std::string_view JsonReader::text() {
 
 std::optional<Number> JsonReader::number() {
   State& s = *state_;
+  if (at_string()) {
+    const std::optional<Number> quoted = parse_number(text());
+    if (!quoted) s.reject("expected a number, but found other text");
+    return quoted;
+  }
   if (!s.expect(is_digit(s.first()) || s.first() == '-', "a number")) return std::nullopt;
   int64_t integer = 0;
   if (s.value.get_int64().get(integer) == simdjson::SUCCESS) return integer;

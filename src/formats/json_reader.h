@@ -40,6 +40,7 @@ class JsonReader {
 
   // Texts last until rewind().
   std::string_view text();
+  // These two also take a number in quotes.
   std::optional<Number> number();
   std::optional<int64_t> integer();
   // The spelling of a string or a number, for ids that may be either.

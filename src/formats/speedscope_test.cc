@@ -50,6 +50,11 @@ TEST(Speedscope, ReadsPySpy) {
 
 TEST(Speedscope, CountsSamplesWithNoStack) { EXPECT_EQ(stacks_of(read(file_of(kSampled))), kSampledStacks); }
 
+TEST(Speedscope, TakesNumbersInQuotes) {
+  EXPECT_EQ(stacks_of(read(file_of(R"({"samples":[["0"],[1]],"weights":["2","3.0"]})"))),
+            (Stacks{{"a", 2}, {"b:7", 3}}));
+}
+
 TEST(Speedscope, AddsUpUnitsOfTimeAndKeepsOthersApart) {
   const Profile profile = read(file_of(R"({"name":"x","unit":"seconds","samples":[[0]],"weights":[0.07]},
       {"name":"y","unit":"microseconds","samples":[[0]],"weights":[5]},

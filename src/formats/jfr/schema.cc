@@ -7,7 +7,10 @@
 namespace ingle::jfr {
 namespace {
 
-constexpr size_t kMaxDepth = 16;  // Real elements nest five deep.
+// Metadata past these is damaged. The JDK's own nests five deep and has a few thousand elements.
+constexpr size_t kMaxDepth = 16;
+constexpr size_t kMaxElements = size_t{1} << 18;
+constexpr size_t kMaxFields = 1024;
 constexpr size_t kMaxNameBytes = 1024;
 
 // The metadata is a tree of elements with attributes, as in XML. These are the attributes that matter here.
@@ -58,7 +61,7 @@ std::vector<Element> read_elements(Stream& in, const std::vector<std::string>& w
     element.depth = unread.size();
     if (element.id || element.type_id || element.tag == "class" || element.tag == "field") elements.push_back(element);
     unread.push_back(in.count());
-    if (unread.size() > kMaxDepth) in.give_up();
+    if (unread.size() > kMaxDepth || elements.size() > kMaxElements) in.give_up();
   }
   return elements;
 }
@@ -106,7 +109,7 @@ bool add_fields(const std::vector<Element>& elements, Schema& schema) {
     std::vector<Field>& fields = schema.types[classes - 1].fields;
     const size_t type = element.type_id ? schema.find(*element.type_id) : kAbsent;
     if (element.tag == "field") {
-      if (type == kAbsent) return false;
+      if (type == kAbsent || fields.size() == kMaxFields) return false;
       const Encoding encoding = element.pooled ? Encoding::kReference : schema.types[type].encoding;
       fields.push_back({std::string(element.name), type, encoding, element.is_array});
       open_field = &element;
@@ -134,7 +137,9 @@ std::optional<Schema> read_schema(Stream in) {
   in.varint();  // Duration.
   in.varint();  // Id.
   std::vector<std::string> words;
-  for (size_t left = in.count(); left > 0 && !in.failed(); --left) words.push_back(in.string());
+  const size_t word_count = in.count();
+  if (word_count > kMaxElements) return std::nullopt;
+  for (size_t left = word_count; left > 0 && !in.failed(); --left) words.push_back(in.string());
   const std::vector<Element> elements = read_elements(in, words);
   Schema schema;
   if (in.failed() || !add_types(elements, schema) || !add_fields(elements, schema)) return std::nullopt;

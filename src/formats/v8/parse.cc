@@ -8,6 +8,8 @@ namespace ingle::v8 {
 namespace {
 
 constexpr int kMaxWrappers = 4;
+// Less than any real node takes as JSON. It keeps a file of empty ones from filling the memory.
+constexpr uint64_t kBytesPerNode = 64;
 
 // A profile's JSON, or an event of a trace, which may hold a piece of one.
 struct Piece {
@@ -182,6 +184,9 @@ class Parser {
   size_t open_node(Recording& recording, size_t parent) {
     if (++nodes_read_ > limits_.max_profile_frames) {
       json_.reject(over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames"));
+    }
+    if (nodes_read_ > limits_.max_profile_bytes / kBytesPerNode) {
+      json_.reject(over_limit("the size of the call tree", limits_.max_profile_bytes, "max_profile_bytes"));
     }
     json_.enter_object();
     recording.nodes.push_back({.nested_in = parent});
