@@ -1,97 +1,16 @@
 // Wire bytes to pprof::Message: one pass reads the fields in whatever order they come, a second resolves references.
+// Samples, locations and functions are tried with a QuickReader first. Only the general reader refuses anything.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/protobuf.h"
+#include "formats/pprof_id_table.h"
 #include "formats/pprof_message.h"
 #include "formats/pprof_quick_reader.h"
 
 namespace ingle::pprof {
 namespace {
-
-// Where each item of one kind starts in the input, for error messages.
-using Starts = std::vector<const char*>;
-
-// Finds an item by the id that the file gave it. Ids are usually 1 to n, but may be any 64-bit numbers.
-class IdTable {
- public:
-  void reserve(size_t items) {
-    ids_.reserve(items);
-    starts_.reserve(items);
-  }
-
-  void add(uint64_t id, const char* start) {
-    ids_.push_back(id);
-    starts_.push_back(start);
-  }
-
-  // Returns the first item whose id is zero or repeated, or kNone.
-  Index build() {
-    dense_.assign(2 * ids_.size() + 1, kNone);
-    for (Index item = 0; item < ids_.size(); ++item) {
-      const uint64_t id = ids_[item];
-      if (id == 0 || find(id) != kNone) return item;
-      (id < dense_.size() ? dense_[id] : sparse_[id]) = item;
-    }
-    return kNone;
-  }
-
-  Index find(uint64_t id) const {
-    if (id < dense_.size()) return dense_[id];
-    const auto found = sparse_.find(id);
-    return found == sparse_.end() ? kNone : found->second;
-  }
-
-  uint64_t id(Index item) const { return ids_[item]; }
-  const char* start(Index item) const { return starts_[item]; }
-
- private:
-  std::vector<uint64_t> ids_;
-  Starts starts_;
-  std::vector<Index> dense_;
-  std::map<uint64_t, Index> sparse_;  // In a hash table, a file could choose ids that all share a bucket.
-};
-
-// The part of `bytes` that a QuickReader may be given.
-std::string_view quick_part(std::string_view bytes) {
-  return bytes.substr(0, bytes.size() - std::min(bytes.size(), QuickReader::kSlack));
-}
-
-// About how many items of each kind a profile has, so that its lists need not grow.
-struct Census {
-  size_t samples = 1;
-  size_t sample_bytes = 0;
-  size_t sample_types = 0;
-  size_t locations = 1;
-  size_t functions = 1;
-  size_t strings = QuickReader::kSlack;
-
-  explicit Census(std::string_view bytes) {
-    const std::string_view part = quick_part(bytes);
-    for (QuickReader in(part); in.position() < part.data() + part.size();) {
-      const uint64_t tag = static_cast<uint8_t>(*in.position());
-      const auto field = static_cast<uint8_t>(tag >> 3);
-      if (in.take(field, WireType::kBytes)) {
-        count(field, in.bytes().size());
-      } else if (in.take(field, WireType::kVarint)) {
-        in.varint();
-      } else {
-        return;
-      }
-    }
-  }
-
-  void count(uint8_t field, size_t size) {
-    if (field == 2) sample_bytes += size;
-    sample_types += field == 1;
-    samples += field == 2;
-    locations += field == 4;
-    functions += field == 5;
-    strings += field == 6;
-  }
-};
 
 class Parser {
  public:
@@ -149,20 +68,24 @@ class Parser {
   }
 
   bool read_usual_sample(QuickReader in, const char* start) {
-    const Sample sample = begin_sample();
+    Sample& sample = begin_sample();
     while (in.append_numbers(1, out_.stacks) || in.append_numbers(2, out_.values)) continue;
     Index highest_text = 0;
     while (in.take(3, WireType::kBytes)) {
       QuickReader part(in.bytes());
-      const Label label{part.number(1), part.number(2), static_cast<int64_t>(part.number(3)), part.number(4)};
+      Label& label = out_.labels.emplace_back();
+      label.key = part.number(1);
+      label.text = part.number(2);
+      label.number = static_cast<int64_t>(part.number(3));
+      label.unit = part.number(4);
       if (!part.finished()) in.give_up();
       highest_text = std::max({highest_text, label.key, label.text, label.unit});
-      out_.labels.push_back(label);
     }
     if (!in.finished()) {
       out_.stacks.resize(sample.stack.begin);
       out_.values.resize(sample.values.begin);
       out_.labels.resize(sample.labels.begin);
+      out_.samples.pop_back();
       return false;
     }
     note_text(highest_text, start);
@@ -172,20 +95,25 @@ class Parser {
 
   bool read_usual_location(QuickReader in, const char* start) {
     const uint64_t id = in.number(1);
-    Location location{in.number(2), in.number(3), {out_.lines.size()}};
+    Location& location = out_.locations.emplace_back();
+    location.mapping = in.number(2);
+    location.address = in.number(3);
+    location.lines.begin = out_.lines.size();
     for (; in.take(4, WireType::kBytes); ++location.lines.size) {
       QuickReader part(in.bytes());
-      out_.lines.push_back(
-          {part.number(1), static_cast<int64_t>(part.number(2)), static_cast<int64_t>(part.number(3))});
+      Line& line = out_.lines.emplace_back();
+      line.function = part.number(1);
+      line.line = static_cast<int64_t>(part.number(2));
+      line.column = static_cast<int64_t>(part.number(3));
       if (!part.finished()) in.give_up();
     }
     if (in.take(2, WireType::kVarint)) location.mapping = in.varint();  // Go writes it last.
     location.folded = in.number(5) != 0;
     if (!in.finished()) {
       out_.lines.resize(location.lines.begin);
+      out_.locations.pop_back();
       return false;
     }
-    out_.locations.push_back(location);
     location_ids_.add(id, start);
     return true;
   }
@@ -207,13 +135,19 @@ class Parser {
     return field.next() ? field.field_start() - bytes_.data() : bytes_.size();
   }
 
-  Sample begin_sample() const { return {{out_.stacks.size()}, {out_.values.size()}, {out_.labels.size()}}; }
+  // Items are filled in where they will stay: copying one that was just written stalls the processor.
+  Sample& begin_sample() {
+    Sample& sample = out_.samples.emplace_back();
+    sample.stack.begin = out_.stacks.size();
+    sample.values.begin = out_.values.size();
+    sample.labels.begin = out_.labels.size();
+    return sample;
+  }
 
-  void end_sample(Sample sample, const char* start) {
+  void end_sample(Sample& sample, const char* start) {
     sample.stack.size = out_.stacks.size() - sample.stack.begin;
     sample.values.size = out_.values.size() - sample.values.begin;
     sample.labels.size = out_.labels.size() - sample.labels.begin;
-    out_.samples.push_back(sample);
     sample_starts_.push_back(start);
   }
 
@@ -249,7 +183,7 @@ class Parser {
   }
 
   void read_sample(ProtoReader& outer) {
-    const Sample sample = begin_sample();
+    Sample& sample = begin_sample();
     for (ProtoReader field = outer.message(); field.next();) {
       switch (field.field()) {
         case 1: field.append_numbers(out_.stacks); break;
@@ -432,7 +366,7 @@ class Parser {
   IdTable mapping_ids_;
   IdTable location_ids_;
   IdTable function_ids_;
-  Starts sample_starts_;
+  std::vector<const char*> sample_starts_;  // In the input, for error messages.
   Index highest_text_ = 0;
   const char* highest_text_start_ = nullptr;
 };

@@ -2,6 +2,7 @@
 // It explains nothing: a message that it does not finish is read again by a ProtoReader.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -103,6 +104,45 @@ class QuickReader {
 
   const char* at_;
   const char* end_;
+};
+
+// The part of `bytes` that a QuickReader may be given.
+inline std::string_view quick_part(std::string_view bytes) {
+  return bytes.substr(0, bytes.size() - std::min(bytes.size(), QuickReader::kSlack));
+}
+
+// About how many items of each kind a profile has, so that its lists need not grow.
+struct Census {
+  size_t samples = 1;
+  size_t sample_bytes = 0;
+  size_t sample_types = 0;
+  size_t locations = 1;
+  size_t functions = 1;
+  size_t strings = QuickReader::kSlack;
+
+  explicit Census(std::string_view bytes) {
+    const std::string_view part = quick_part(bytes);
+    for (QuickReader in(part); in.position() < part.data() + part.size();) {
+      const uint64_t tag = static_cast<uint8_t>(*in.position());
+      const auto field = static_cast<uint8_t>(tag >> 3);
+      if (in.take(field, WireType::kBytes)) {
+        count(field, in.bytes().size());
+      } else if (in.take(field, WireType::kVarint)) {
+        in.varint();
+      } else {
+        return;
+      }
+    }
+  }
+
+  void count(uint8_t field, size_t size) {
+    if (field == 2) sample_bytes += size;
+    sample_types += field == 1;
+    samples += field == 2;
+    locations += field == 4;
+    functions += field == 5;
+    strings += field == 6;
+  }
 };
 
 }  // namespace ingle::pprof

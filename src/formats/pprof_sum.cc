@@ -10,6 +10,9 @@
 namespace ingle::pprof {
 namespace {
 
+// How many samples ahead memory is asked for.
+constexpr size_t kLookAhead = 16;
+
 Digest digest_of(const void* bytes, size_t size) {
   const XXH128_hash_t hash = XXH3_128bits(bytes, size);
   return {hash.low64, hash.high64};
@@ -149,10 +152,7 @@ class Sum::State {
     INGLE_TRY(out_.add(header));
     const std::vector<uint32_t> rows = find_rows(digested);
     for (size_t column = 0; column < header.columns.size(); ++column) {
-      const size_t target = find_column(header.columns[column].type.name);
-      for (size_t i = 0; i < rows.size(); ++i) {
-        out_.samples().add(rows[i], target, message.values_of(message.samples[i])[column]);
-      }
+      add_values(message, column, rows, find_column(header.columns[column].type.name));
     }
     return {};
   }
@@ -175,7 +175,6 @@ class Sum::State {
   }
 
   std::vector<uint32_t> find_rows(const DigestedMessage& in) {
-    constexpr size_t kLookAhead = 12;
     Converter converter(in.message, out_);
     std::vector<FrameRun> runs(in.locations.size());
     const auto run_of = [&](Index location) {
@@ -196,6 +195,16 @@ class Sum::State {
       });
     }
     return rows;
+  }
+
+  void add_values(const Message& message, size_t column, const std::vector<uint32_t>& rows, size_t target) {
+    SampleBuilder& out = out_.samples();
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto* sums = std::get_if<std::vector<int64_t>>(&out.columns()[target].values);
+      const size_t later = rows[std::min(i + kLookAhead, rows.size() - 1)];
+      if (sums != nullptr && later < sums->size()) __builtin_prefetch(&(*sums)[later]);
+      out.add(rows[i], target, message.values_of(message.samples[i])[column]);
+    }
   }
 
   ProfileBuilder out_;

@@ -27,15 +27,6 @@ std::vector<int64_t> as_integers(const Values& values) {
   return rounded;
 }
 
-size_t count_frames(const Profile& profile) {
-  NodeMap<uint32_t> depths(profile.tree);
-  size_t frames = 0;
-  for (const Sample& sample : profile.samples) {
-    frames += depths.map(sample.node, [](uint32_t above, NodeId /*node*/) { return above + 1; });
-  }
-  return frames;
-}
-
 class Converter {
  public:
   explicit Converter(const Profile& profile)
@@ -43,30 +34,40 @@ class Converter {
     chain_index_.add(0);
   }
 
-  pprof::Message convert() && {
+  // Serialized messages add up by being appended, so the samples go out in batches, and only the tables are kept.
+  std::string write() && {
     text("");
     if (tree_.size().mappings > 1) mapping(MappingId{1});  // Tools take the first for the main binary.
     std::vector<std::vector<int64_t>> columns;
     for (const Column& column : in_.columns) {
-      out_.sample_types.push_back({text(column.type.name), text(column.type.unit)});
+      batch_.sample_types.push_back({text(column.type.name), text(column.type.unit)});
       columns.push_back(as_integers(column.values));
     }
     std::vector<pprof::Run> label_sets;
     for (const LabelSet& labels : in_.label_sets) label_sets.push_back(add_labels(labels));
-    out_.samples.reserve(in_.samples.size());
-    out_.values.reserve(in_.samples.size() * columns.size());
-    out_.stacks.reserve(count_frames(in_));
     for (size_t row = 0; row < in_.samples.size(); ++row) {
       const Sample& sample = in_.samples[row];
-      out_.samples.push_back(
-          {add_stack(sample.node), {out_.values.size(), columns.size()}, label_sets[at(sample.labels)]});
-      for (const auto& column : columns) out_.values.push_back(column[row]);
+      batch_.samples.push_back(
+          {add_stack(sample.node), {batch_.values.size(), columns.size()}, label_sets[at(sample.labels)]});
+      for (const auto& column : columns) batch_.values.push_back(column[row]);
+      if (batch_.stacks.size() + batch_.values.size() >= kBatchNumbers) write_batch();
     }
+    write_batch();
     add_metadata(in_.metadata);
-    return std::move(out_);
+    return std::move(bytes_ += pprof::serialize(out_));
   }
 
  private:
+  static constexpr size_t kBatchNumbers = 8192;
+
+  void write_batch() {
+    bytes_ += pprof::serialize(batch_);
+    batch_.sample_types.clear();
+    batch_.samples.clear();
+    batch_.stacks.clear();
+    batch_.values.clear();
+  }
+
   // `content` must live as long as the profile.
   pprof::Index text(std::string_view content) {
     const auto [entry, added] = strings_.try_emplace(content, out_.strings.size());
@@ -80,8 +81,8 @@ class Converter {
   }
 
   pprof::Run add_labels(const LabelSet& labels) {
-    const pprof::Run run{out_.labels.size(), labels.size()};
-    for (const SampleLabel& l : labels) out_.labels.push_back({text(l.key), text(l.text), l.number, text(l.unit)});
+    const pprof::Run run{batch_.labels.size(), labels.size()};
+    for (const SampleLabel& l : labels) batch_.labels.push_back({text(l.key), text(l.text), l.number, text(l.unit)});
     return run;
   }
 
@@ -92,14 +93,14 @@ class Converter {
   };
 
   pprof::Run add_stack(NodeId node) {
-    const size_t begin = out_.stacks.size();
+    const size_t begin = batch_.stacks.size();
     while (node != kRoot) {
       Step& step = steps_[at(node)];
       if (step.location == UINT32_MAX) step = step_from(node);
-      out_.stacks.push_back(step.location);
+      batch_.stacks.push_back(step.location);
       node = step.caller;
     }
-    return {begin, out_.stacks.size() - begin};
+    return {begin, batch_.stacks.size() - begin};
   }
 
   Step step_from(NodeId node) {
@@ -184,7 +185,9 @@ class Converter {
 
   const Profile& in_;
   const CallTree& tree_;
-  pprof::Message out_;
+  std::string bytes_;
+  pprof::Message batch_;  // The samples that are not yet in bytes_, and all the labels.
+  pprof::Message out_;    // The tables and the metadata.
   std::unordered_map<std::string_view, pprof::Index> strings_;
   std::vector<pprof::Index> tree_strings_ = std::vector<pprof::Index>(tree_.size().strings);  // 0 until it is added.
   IdIndex function_index_;
@@ -197,6 +200,6 @@ class Converter {
 
 }  // namespace
 
-std::string write_pprof(const Profile& profile) { return pprof::serialize(Converter(profile).convert()); }
+std::string write_pprof(const Profile& profile) { return Converter(profile).write(); }
 
 }  // namespace ingle
