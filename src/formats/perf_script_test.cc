@@ -88,9 +88,10 @@ TEST_P(PerfRecording, BlanksAndBannersChangeNothing) {
   std::string squeezed = replaced(text, "\t", " ");
   while (has(squeezed, "  ")) squeezed = replaced(squeezed, "  ", " ");
   const std::string banner = "Warning:\nProcessed 12 events and lost 2 chunks!\n\nadd 2 more:\n";
+  const std::string surrounded = banner + text + banner;
   for (const std::string& changed :
        {squeezed, replaced(squeezed, "\n ", "\n"), replaced(text, "\t", "        "), replaced(text, "\n", " \r\n\r\n"),
-        replaced(text, "\n\n", "\n"), replaced(text, "\n", "\n    "), banner + text + banner,
+        replaced(text, "\n\n", "\n"), replaced(text, "\n", "\n    "), surrounded,
         "# ========\n# captured on    : Mon Jan  1 00:00:00 2024\n#\n" + text}) {
     EXPECT_EQ(summed(read(changed), false, false), summed(read(text), false, false)) << changed;
   }
