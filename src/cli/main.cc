@@ -53,7 +53,7 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, const Com
   for (const Command& command : commands) {
     CLI::App& added = *app.add_subcommand(command.name, command.summary);
     add_flags(added, command.flags);
-    added.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
+    added.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  ") + "\n");
     if (command.run) added.callback([&] { chosen = &command; });
     if (!command.subcommands.empty()) add_commands(added, command.subcommands, chosen);
   }

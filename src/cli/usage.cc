@@ -62,7 +62,7 @@ std::string overview() {
   return fmt::format(
       "It reads these formats, also in gzip, zstd or LZ4:\n  {}\n\n"
       "Examples:\n  ingle top cpu.pb.gz\n  ingle list parseLine cpu.pb.gz\n  ingle convert cpu.pb.gz -o cpu.html\n"
-      "  ingle serve --scrape shop=http://localhost:6060\n  ingle help top",
+      "  ingle serve --scrape shop=http://localhost:6060\n  ingle help top\n",
       format_names());
 }
 
