@@ -34,6 +34,7 @@ paths:
           in: query
           description: The end, likewise.
           schema: { type: string }
+        - { name: sampleRate, in: query, description: Of folded CPU or wall samples., schema: { type: number, default: 100 } }
       requestBody:
         required: true
         content:
@@ -289,10 +290,10 @@ paths:
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
-        - { name: format, in: query, schema: { type: string, enum: [pprof], default: pprof } }
+        - { name: format, in: query, schema: { type: string, enum: [pprof, folded, speedscope, svg, html], default: pprof } }
       responses:
         "200":
-          description: Gzipped pprof.
+          description: Gzipped pprof, or the format that was asked for with its own content type.
           content:
             application/octet-stream:
               schema: { type: string, format: binary }

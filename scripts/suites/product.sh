@@ -22,6 +22,7 @@ suite_web() {
 }
 
 suite_e2e() {
+  need git:program:git
   build_ingle
   build_example
   (cd tests/e2e && go test -count=1 -parallel 4 ./...)

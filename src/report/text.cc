@@ -19,6 +19,21 @@ std::string describe(const SampleType& type, Number total) {
                                needs_unit ? type.unit : ""));
 }
 
+// A recording of the JVM has dozens, so a long list has names only, and is wrapped.
+std::string other_types(const SampleType& shown, const std::vector<TypeTotal>& types) {
+  constexpr size_t kMostWithTotals = 6;
+  constexpr size_t kWidth = 100;
+  std::string text;
+  for (const TypeTotal& other : types) {
+    if (other.type.name == shown.name) continue;
+    const std::string entry =
+        types.size() <= kMostWithTotals ? describe(other.type, other.total) : printable(other.type.name);
+    const bool fits = text.size() - (text.rfind('\n') + 1) + entry.size() < kWidth;
+    text += (text.empty() ? "With --type: " : fits ? "; " : ";\n  ") + entry;
+  }
+  return text;
+}
+
 std::string function_text(std::string_view name) { return printable(display_name(name)); }
 
 std::string to_upper(std::string text) {
@@ -82,12 +97,8 @@ std::string heading(const Summary& summary, const std::vector<TypeTotal>& types,
   }
   if (summary.work) text += fmt::format(", over {} operations", format_quantity(*summary.work, "count"));
   text += fmt::format(" in {}\n", format_count(summary.profiles, "profile"));
-  std::vector<std::string> others;
-  for (const TypeTotal& other : types) {
-    if (other.type.name != summary.type.name) others.push_back(describe(other.type, other.total));
-  }
-  if (!others.empty()) text += styled("With --type: " + join(others, "; "), kFaint, colour) + '\n';
-  return text;
+  const std::string others = other_types(summary.type, types);
+  return others.empty() ? text : text + styled(others, kFaint, colour) + '\n';
 }
 
 std::string table_text(const Table& rows, bool colour) {

@@ -44,7 +44,7 @@ Result<Profile> read_upload(Input& input, const Limits& limits, const CountType&
                             std::string& profile_name) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
   INGLE_ASSIGN(Profile profile, read_profile(input, limits));
-  if (format->name == "folded" && profile.columns.size() == 1) {
+  if (format->bare_counts && profile.columns.size() == 1) {
     if (profile_name.empty()) profile_name = count_type.profile_name;
     return with_count_type(std::move(profile), count_type, sample_rate);
   }
