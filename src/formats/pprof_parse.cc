@@ -1,8 +1,10 @@
 // Wire bytes to pprof::Message: one pass reads the fields in whatever order they come, a second resolves references.
 // Samples, locations and functions are tried with a QuickReader first. Only the general reader refuses anything.
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "base/protobuf.h"
 #include "formats/pprof_id_table.h"
@@ -11,6 +13,15 @@
 
 namespace ingle::pprof {
 namespace {
+
+// Faulting a long list in by small pages takes as long as parsing it. This is only a hint, and may be refused.
+template <class T>
+void prefer_huge_pages(std::vector<T>& list) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  void* start = list.data();
+  size_t size = list.capacity() * sizeof(T);
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr) madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
+}
 
 class Parser {
  public:
@@ -35,6 +46,8 @@ class Parser {
     out_.samples.reserve(census.samples);
     sample_starts_.reserve(census.samples);
     out_.stacks.reserve(census.sample_bytes / 4 * 3);  // A guess. Room that is not used is never touched.
+    prefer_huge_pages(out_.stacks);
+    out_.labels.reserve(census.samples);
     out_.values.reserve(std::min(census.samples * census.sample_types, census.sample_bytes));
     out_.locations.reserve(census.locations);
     out_.lines.reserve(2 * census.locations);
