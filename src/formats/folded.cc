@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "formats/folded_remark.h"
 #include "formats/lines.h"
 #include "profile/tree_builder.h"
 
@@ -53,15 +54,9 @@ std::optional<Counted> split_count(std::string_view line) {
 
 bool has_callers(std::string_view stack) { return stack.find(';') != kNowhere; }
 
-// A comment or a tool's message, though it may end in a number.
-bool is_remark(std::string_view text) {
-  if (text.starts_with("# ") || text.starts_with("#\t") || text.starts_with("// ")) return true;
-  return !has_callers(text) && (text.starts_with("py-spy>") || (text.ends_with(':') && !text.ends_with("]:")));
-}
-
 std::optional<Counted> parse_line(std::string_view line) {
   const std::optional<Counted> counted = split_count(line);
-  if (!counted || counted->stack == "#" || is_remark(trim(counted->stack))) return {};
+  if (!counted || is_folded_remark(trim(counted->stack))) return {};
   return counted;
 }
 

@@ -67,7 +67,23 @@ TEST(Folded, TwoCountsAreDecidedForTheWholeFile) {
 TEST(Folded, ACutOffLineDoesNotUndoTwoCounts) {
   const Profile profile = read(repeated("a;b 1 2\n", 20) + "a;c 1");
   EXPECT_EQ(profile.columns.size(), 2U);
-  EXPECT_EQ(profile.warnings, Warnings{"skipped line 21: \"a;c 1\""});
+  EXPECT_EQ(profile.warnings.at(1), "skipped line 21: \"a;c 1\"");
+}
+
+TEST(Folded, AnUnfinishedLineWithNoCountIsSaidToBeCutOff) {
+  EXPECT_TRUE(read("a;b 1\na;").warnings.at(0).starts_with("the text seems cut off in line 2;"));
+  EXPECT_EQ(read("a;b 1\na;\n").warnings.size(), 1U);
+  EXPECT_EQ(read("a;b 1\na;c 2").warnings, Warnings{});
+}
+
+TEST(Folded, LogLinesAndExitCodesAreNoStacks) {
+  for (const std::string message : {"command terminated with exit code 137", "exit status 1", "[INFO] samples 30",
+                                    "2024/05/01 12:00:31 wrote 30", "2024-05-01T12:00:31Z pid 7", "Warning: lost 3"}) {
+    const Profile profile = read(fmt::format("a;b 1\n{0}\na;c 2\n{0}\n", message));
+    EXPECT_EQ(stacks_of(profile), (Stacks{{"a;b", 1}, {"a;c", 2}})) << message;
+    EXPECT_EQ(profile.warnings.size(), 1U) << message;
+  }
+  EXPECT_EQ(stacks_of(read("a;exit code 1\n[info];b 2\nerror::new 3\n2024-05-01 4\n")).size(), 4U);
 }
 
 TEST(Folded, BannersAndCommentsAreSkippedAndCounted) {

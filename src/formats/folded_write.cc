@@ -1,11 +1,14 @@
 #include "formats/folded_write.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <numeric>
 
 #include "base/text.h"
+#include "formats/folded_remark.h"
 #include "formats/formats.h"
 #include "formats/merged_stacks.h"
 
@@ -18,13 +21,16 @@ std::string folded_name(std::string_view name) {
   return text.empty() ? "[unknown]" : text;
 }
 
-// Readers skip a line that starts as a comment or a tool's message does, so the sign of that is escaped.
+// Readers skip a line that starts or ends like a comment or a message, so the sign of that is escaped.
 std::string as_first_frame(std::string_view name) {
-  std::string text(name);
-  if (name.ends_with(':') && !name.ends_with("]:")) text.replace(text.size() - 1, 1, "\\x3a");
-  if (name == "#" || name.starts_with("# ")) text.replace(0, 1, "\\x23");
-  if (name.starts_with("// ")) text.replace(0, 1, "\\x2f");
-  return text;
+  if (!is_folded_remark(name)) return std::string(name);
+  const auto escaped = [](std::string text, size_t at) {
+    return text.replace(at, 1, fmt::format("\\x{:02x}", text[at] + 0));
+  };
+  std::string start_escaped = escaped(std::string(name), 0);
+  if (!is_folded_remark(start_escaped)) return start_escaped;
+  const std::string end_escaped = escaped(std::string(name), name.size() - 1);
+  return is_folded_remark(end_escaped) ? escaped(end_escaped, 0) : end_escaped;
 }
 
 // Whether its start would be taken for a banner, or for lines of two counts because their names end in numbers.

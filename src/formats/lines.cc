@@ -30,6 +30,7 @@ std::optional<std::string_view> LineReader::next() {
 
 void LineReader::skip(uint64_t number, std::string_view line, uint64_t count) {
   skipped_ += count;
+  cut_off_ = cut_off_ || (unfinished_ && number == number_);
   if (number >= first_skipped_number_) return;
   first_skipped_number_ = number;
   first_skipped_ = fmt::format("line {}: {}", number, in_quotes(line));
@@ -40,6 +41,10 @@ Failure LineReader::broken(std::string_view cause) const {
 }
 
 Status LineReader::finish(SampleBuilder& samples) {
+  if (cut_off_) {
+    samples.warn(
+        fmt::format("the text seems cut off in line {}; if more should follow, copy or save it again", number_));
+  }
   if (skipped_ == 1) samples.warn("skipped " + first_skipped_);
   if (skipped_ > 1) samples.warn(fmt::format("skipped {} lines, the first being {}", skipped_, first_skipped_));
   return status_;

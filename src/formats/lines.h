@@ -38,7 +38,8 @@ class LineReader {
   // "line N: `cause`", as a kBadInput failure.
   Failure broken(std::string_view cause) const;
 
-  // Fails if reading did. Otherwise it warns of the skipped lines, and quotes the first.
+  // Fails if reading did. Otherwise it warns of the skipped lines, and quotes the first. If the last line
+  // is among them and unfinished, it warns that the text is cut off.
   Status finish(SampleBuilder& samples);
 
  private:
@@ -50,6 +51,7 @@ class LineReader {
   uint64_t first_skipped_number_ = UINT64_MAX;
   std::string first_skipped_;
   bool unfinished_ = false;
+  bool cut_off_ = false;  // The unfinished line was skipped.
   Status status_;
 };
 

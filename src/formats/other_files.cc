@@ -86,12 +86,15 @@ constexpr auto kSureWordings = std::to_array<Wording>({
     {"#", "\n# Overhead ", "\n# ....", kPerfReport},
     {"#", "\n# Children ", "\n# ....", kPerfReport},
     {"attaching ", "\n@", "", {"bpftrace's output", "fold it with stackcollapse-bpftrace.pl"}},
+    {"[", R"("cat":"py-spy")", "", {"py-spy's Chrome trace", "record with `-f speedscope` or `-f raw` instead"}},
     {"version https://git-lfs", "\noid ", "", {"a Git LFS pointer", "run `git lfs pull` to get the file itself"}},
 });
 
 constexpr auto kLikelyWordings = std::to_array<Wording>({
     {"", "goroutine ", "]:", {"a dump of Go's goroutines", "fetch /debug/pprof/goroutine without debug=2"}},
     {"", "Full thread dump", "", {"a Java thread dump", "record with JFR, or fold it with stackcollapse-jstack.pl"}},
+    {"jdk.", " {", "startTime = ", {"the output of `jfr print`", "give the .jfr file itself"}},
+    {"", "Count  Overhead", "Function", {"Julia's flat profile", "print it with `format=:tree` instead"}},
     {"", "flat%", "cum%", {"a report of pprof", kGiveSource}},
     {"", "Benchmark", " ns/op", {"the output of `go test -bench`", "add -cpuprofile FILE, and give that file"}},
     {"", "function calls", "ncalls", {"a report of Python's cProfile", "record with `py-spy record -f raw` instead"}},

@@ -204,7 +204,6 @@ class Reader {
   }
 
   Status skip_cut_off() {
-    samples_.warn(fmt::format("the text is cut off in line {}, so its last sample is incomplete", lines_.number()));
     lines_.skip();
     return {};
   }
