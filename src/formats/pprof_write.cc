@@ -109,11 +109,19 @@ class Converter {
     return {static_cast<uint32_t>(index), node};
   }
 
+  // A location has one mapping, that of its innermost frame. A caller with no symbol is named after its own mapping.
+  bool shares_location(const Node& link) const {
+    const Frame& frame = tree_.frame(link.frame);
+    if (!frame.inlined || link.parent == kRoot) return false;
+    const Frame& caller = tree_.frame_of(link.parent);
+    return caller.has_symbol() || caller.mapping == frame.mapping;
+  }
+
   // A chain is a frame and the frames that it was inlined into: what pprof calls a location.
   NodeId chain_of(NodeId node) {
     return chain_of_node_.map(node, [&](NodeId parent_chain, NodeId child) {
       const Node& link = tree_.node(child);
-      const NodeId outer = tree_.frame(link.frame).inlined ? parent_chain : kRoot;
+      const NodeId outer = shares_location(link) ? parent_chain : kRoot;
       const uint32_t id = chain_index_.find_or_add(hash_words(at(outer), at(link.frame)), [&](uint32_t known) {
         return known != 0 && chains_[known].link.parent == outer && chains_[known].link.frame == link.frame;
       });

@@ -115,6 +115,8 @@ TEST(Export, FoldedHasNoExponentsAndNoNamesThatBreakLines) {
 
 TEST(Export, FoldedIsNotTakenForCommentsOrTwoCounts) {
   EXPECT_EQ(written(profile_with({{{"worker 7"}, 3}}), "folded"), " 0\nworker 7 3\n");
+  EXPECT_TRUE(written(profile_with({{{"error: x"}, 1}, {{"exit code"}, 2}, {{"größe:"}, 3}}), "folded")
+                  .ends_with("\\x65rror: x 1\n\\x65xit code 2\ngröße\\x3a 3\n"));
   const Profile read = read_back(profile_with({{{"# duration:"}, 1}, {{"#", "# a:"}, 2}}), "folded");
   EXPECT_EQ(weights_of(read, read.columns[0]), (Weights{{{"\\x23 duration\\x3a"}, 1}, {{"\\x23", "# a:"}, 2}}));
 }
@@ -164,6 +166,14 @@ TEST(Export, PprofKeepsFractionsOfTimeAndWarnsOfOthers) {
   const Names warnings = export_warnings(profile_with({{{"a"}, 0.25}, {{"b"}, 1e6}}), pprof);
   ASSERT_EQ(warnings.size(), 1U);
   EXPECT_NE(warnings[0].find("1 sample under 1 may vanish"), std::string::npos) << warnings[0];
+}
+
+TEST(Export, PprofKeepsTheBinaryOfAnUnnamedCallerOfInlinedCode) {
+  const Profile profile = *read_profile(
+      "app 1 [000] 1.000000: cycles:\n\t            1010 scan (inlined)\n\t            1010 [unknown] (/lib/libz.so)\n",
+      Limits());
+  EXPECT_EQ(testing::stacks_of(profile), (testing::Stacks{{"[libz.so];scan comm=app", 1}}));
+  EXPECT_EQ(testing::stacks_of(read_back(profile, "pprof")), testing::stacks_of(profile));
 }
 
 TEST(Export, AnExtensionChoosesTheFormat) {
