@@ -51,15 +51,15 @@ std::string from_latin1(std::string_view text) {
 }  // namespace
 
 bool Stream::take_string_reference() {
-  if (at_end() || *at_ != kPooled) return false;
-  ++at_;
+  if (at_end() || *position() != kPooled) return false;
+  byte();
   return true;
 }
 
 std::string Stream::string() {
   Stream content = *this;
   skip_string();
-  if (failed_) return {};
+  if (failed()) return {};
   switch (content.byte()) {
     case kUtf8:
       return from_java_utf8(content.bytes(content.varint()));

@@ -5,19 +5,23 @@
 #include <string>
 #include <string_view>
 
+#include "base/cursor.h"
+
 namespace ingle::jfr {
 
 // Reads JFR's numbers and strings. As with a Cursor, a read that does not fit fails the stream and yields zero.
-class Stream {
+class Stream : private Cursor {
  public:
-  explicit Stream(std::string_view bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
+  explicit Stream(std::string_view bytes) : Cursor(bytes) {}
 
-  bool at_end() const { return at_ == end_; }
-  bool failed() const { return failed_; }
-  size_t remaining() const { return static_cast<size_t>(end_ - at_); }
-  const char* position() const { return at_; }
+  using Cursor::at_end;
+  using Cursor::bytes;
+  using Cursor::failed;
+  using Cursor::give_up;
+  using Cursor::position;
+  using Cursor::remaining;
 
-  uint64_t byte() { return at_ != end_ ? static_cast<uint8_t>(*at_++) : give_up(); }
+  uint64_t byte() { return at_end() ? give_up() : static_cast<uint8_t>(bytes(1)[0]); }
 
   // Unlike protobuf's, it ends at the ninth byte, all eight bits of which count.
   uint64_t varint() {
@@ -42,28 +46,11 @@ class Stream {
     return value <= remaining() ? value : give_up();
   }
 
-  std::string_view bytes(uint64_t size) {
-    if (size > remaining()) return {end_, give_up()};
-    at_ += size;
-    return {at_ - size, size};
-  }
-
   // Passes over the start of a string that is kept in the constant pool, if that is what comes next. Its id follows.
   bool take_string_reference();
   // As UTF-8. Null, and a string that is kept in the pool, are empty.
   std::string string();
   void skip_string();
-
-  uint64_t give_up() {
-    failed_ = true;
-    at_ = end_;
-    return 0;
-  }
-
- private:
-  const char* at_;
-  const char* end_;
-  bool failed_ = false;
 };
 
 }  // namespace ingle::jfr
