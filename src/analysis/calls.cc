@@ -5,9 +5,9 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/function_search.h"
 #include "base/hash.h"
 #include "base/id_index.h"
-#include "base/text.h"
 
 namespace ingle {
 namespace {
@@ -68,29 +68,17 @@ void sort_edges(std::vector<CallEdge>& edges) {
   std::sort(edges.begin(), edges.end(), [&](const CallEdge& a, const CallEdge& b) { return key(a) < key(b); });
 }
 
-// Those that hold `text` in another case, or whose last part is nearly spelled as its last part.
-std::vector<std::string> near_names(const std::vector<std::string>& names, std::string_view text) {
-  const auto last_part = [](std::string_view name) { return to_lower(name.substr(name.find_last_of(".:") + 1)); };
-  const std::string lower = to_lower(text);
-  std::vector<std::string> near;
-  for (const std::string& name : names) {
-    const bool close =
-        to_lower(name).find(lower) != std::string::npos || closest_word(last_part(text), {last_part(name)});
-    if (close && near.size() < 3) near.push_back(name);
-  }
-  return near;
-}
-
 }  // namespace
 
 Calls calls_of(const Profile& profile, const Column& column, const Pattern& pattern, size_t limit) {
   const NameTree tree(profile, column);
   std::vector<FunctionCost> costs = costs_by_name(tree, column);
-  std::erase_if(costs, [&](const FunctionCost& cost) { return !pattern.matches(cost.name); });
+  const FunctionSearch search(pattern.text());
+  std::erase_if(costs, [&](const FunctionCost& cost) { return !search.matches(cost.name); });
   const Top top = rank(std::move(costs), {limit, Order::kTotal});
 
   Calls calls{std::vector<FunctionCalls>(top.functions.size()), top.function_count};
-  if (top.functions.empty()) calls.near_names = near_names(tree.names, pattern.text());
+  if (top.functions.empty()) calls.near_names = search.near_names(tree.names);
   std::map<std::string_view, FunctionCalls*> by_name;
   for (size_t i = 0; i < top.functions.size(); ++i) {
     calls.functions[i].cost = top.functions[i];

@@ -27,7 +27,7 @@ struct Calls {
   std::vector<std::string> near_names;   // If none matches: what may have been meant.
 };
 
-// A `limit` of 0 keeps every function that matches.
+// Functions are found as for a listing: see FunctionSearch. A `limit` of 0 keeps every function that matches.
 Calls calls_of(const Profile& profile, const Column& column, const Pattern& pattern, size_t limit);
 
 }  // namespace ingle

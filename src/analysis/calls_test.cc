@@ -49,6 +49,13 @@ TEST(Calls, EqualAPlainCountWithRecursionOnce) {
   }
 }
 
+TEST(Calls, FindAFunctionByPartOfItsNameOrByItsSymbol) {
+  const Profile profile = testing::profile_of({{"main;sort[int](x);scan()", 1}});
+  for (const char* typed : {"sort[int]", "_Z4scanv"}) {
+    EXPECT_EQ(calls_of(profile, profile.columns[0], must(Pattern::of_function(typed)), 0).function_count, 1U) << typed;
+  }
+}
+
 TEST(Calls, SuggestANameWhenNoneMatches) {
   const Profile profile = testing::profile_of({{"main.run;main.parseLine", 1}});
   for (const char* typed : {"parseline", "main.parseLien"}) {
