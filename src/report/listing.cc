@@ -165,7 +165,11 @@ std::pair<std::string, std::string> source_warning(const FunctionLines& function
     return {"missing " + file, fmt::format("cannot find {}; looked in {}; name its folder with --source-dir", file,
                                            join(source.searched, ", "))};
   }
-  if (!has_lines(function)) return {"lines", "the profile has no line numbers for " + name};
+  if (!has_lines(function)) {
+    return {"lines", fmt::format("the profile has no line numbers for {}; for perf's, build with -g and run "
+                                 "`perf script -F +srcline --full-source-path`",
+                                 name)};
+  }
   if (!source.text) return {"file", "the profile names no file for " + name};
   return {};
 }

@@ -67,6 +67,12 @@ TEST(Listing, GivesLineNumbersWithoutSource) {
             std::vector<std::string>{"cannot find a.c; looked in /src, /work; name its folder with --source-dir"});
 }
 
+TEST(Listing, SaysHowToGetLineNumbers) {
+  Example example({{"f", 1}}, "");
+  example.sources = {{}};
+  EXPECT_NE(source_warnings(example.listing, example.sources).at(0).find("-F +srcline"), std::string::npos);
+}
+
 TEST(Listing, WritesJsonWithAndWithoutSource) {
   const Example example({{"f:1;g:1", 5}}, "g();\n");
   const std::string lines =

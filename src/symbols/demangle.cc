@@ -24,18 +24,6 @@ size_t find_hash(std::string_view text, std::string_view marker) {
   return std::min(rest.find_first_not_of("0123456789abcdef"), rest.size()) == kHashDigits ? place : kNone;
 }
 
-std::optional<std::string> demangle_symbol(std::string_view symbol) {
-  // What follows a Rust symbol, as in ".llvm.123", tells apart only copies of one function.
-  if (symbol.starts_with("_R")) return demangle_rust(std::string(symbol.substr(0, symbol.find_first_of(".$"))));
-  if (const size_t hash = find_hash(symbol, "17h"); hash != kNone) {
-    const size_t end = hash + 3 + kHashDigits + 1;
-    if (end >= symbol.size() || symbol[end] == '.') {
-      if (auto name = demangle_rust(std::string(symbol.substr(0, end)))) return name;
-    }
-  }
-  return demangle_cxx(std::string(symbol));
-}
-
 // Appends what a legacy Rust escape stands for. `code` is the text between its dollar signs.
 bool append_escape(std::string& out, std::string_view code) {
   constexpr std::array<std::pair<std::string_view, char>, 8> kEscapes = {
@@ -71,12 +59,33 @@ std::string without_escapes(std::string_view path) {
   return out;
 }
 
+bool has_escapes(std::string_view name) {
+  for (size_t place = name.find("$u"); place != kNone; place = name.find("$u", place + 1)) {
+    const size_t end = name.find_first_not_of("0123456789abcdef", place + 2);
+    if (end != kNone && end >= place + 4 && name[end] == '$') return true;
+  }
+  return name.find("$LT$") != kNone;
+}
+
+std::optional<std::string> demangle_symbol(std::string_view symbol) {
+  // What follows a Rust symbol, as in ".llvm.123", tells apart only copies of one function.
+  if (symbol.starts_with("_R")) return demangle_rust(std::string(symbol.substr(0, symbol.find_first_of(".$"))));
+  if (const size_t hash = find_hash(symbol, "17h"); hash != kNone) {
+    const size_t end = hash + 3 + kHashDigits + 1;
+    if (end >= symbol.size() || symbol[end] == '.') {
+      // libiberty leaves the escapes of letters beyond ASCII, and so does perf.
+      const auto name = demangle_rust(std::string(symbol.substr(0, end)));
+      if (name) return has_escapes(*name) ? without_escapes(*name) : *name;
+    }
+  }
+  return demangle_cxx(std::string(symbol));
+}
+
 // A legacy Rust symbol is also a C++ one. A C++ demangler leaves "_$LT$a..B$GT$::f::h0123456789abcdef" of it.
 std::optional<std::string> finish_rust(std::string_view name) {
   if (name.find(':') == kNone) return {};
   const size_t hash = find_hash(name, "::h");
-  const bool has_escapes = name.find("$LT$") != kNone || name.find("$u7b$") != kNone || name.find("$u20$") != kNone;
-  if (hash == kNone || hash == 0) return has_escapes ? std::optional(without_escapes(name)) : std::nullopt;
+  if (hash == kNone || hash == 0) return has_escapes(name) ? std::optional(without_escapes(name)) : std::nullopt;
   std::string_view suffix = name.substr(hash + 3 + kHashDigits);
   if (suffix.starts_with('.')) suffix.remove_prefix(std::min(suffix.find_first_of("@ "), suffix.size()));
   if (!suffix.empty() && !suffix.starts_with("_[") && suffix.find_first_of("@+ ") != 0) return {};

@@ -45,6 +45,13 @@ TEST(Demangle, ReadsRustAndDropsItsHashes) {
   EXPECT_EQ(readable("app::run::_$u7b$$u7b$closure$u7d$$u7d$"), "app::run::{{closure}}");
 }
 
+TEST(Demangle, ReadsRustNamesInAnyScript) {
+  EXPECT_EQ(readable("_ZN1m13gr$uf6$$udf$e17h5799b32f88307643E"), "m::größe");
+  EXPECT_EQ(readable("m::gr$uf6$$udf$e"), "m::größe");
+  EXPECT_EQ(readable("m::_$u89e3$$u6790$"), "m::解析");
+  EXPECT_EQ(readable("App$ui$Panel::draw"), "(unchanged)");
+}
+
 TEST(Demangle, LeavesOtherNames) {
   for (const char* name : {"", "_", "_Z", "_R", "_Run", "_Zero", "main", "i", "__libc_start_main", "a::hash",
                            "main.(*T).Run", "App$Inner.lambda$run$0", "a::h0123456789abcdef_more", "_ZN3app"}) {

@@ -201,7 +201,7 @@ class SourceFinder::Lookup {
     out_.path = shown(tree.folder() + '/' + path);
     out_.revision = tree.revision();
     out_.extent = text->extent(function_);
-    out_.mismatch = text->mismatch(function_);
+    out_.mismatch = text->likely_mismatch(function_);
     out_.text = std::move(text);
     return true;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "symbols/place.h"
@@ -42,6 +43,16 @@ bool holds_word(std::string_view line, std::string_view word) {
     if (!is_part(i - 1) && !is_part(i + word.size())) return true;
   }
   return false;
+}
+
+// perf gives the lines of inlined code, from whatever file, to the function that it was inlined into. A profile that
+// knows where functions start keeps them apart.
+bool may_have_lines_of_others(const FunctionClues& function) {
+  constexpr auto kNative =
+      std::to_array<std::string_view>({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".tcc", ".rs"});
+  const auto is_its_kind = [&](std::string_view end) { return function.file.ends_with(end); };
+  return function.start_line == 0 &&
+         (std::any_of(kNative.begin(), kNative.end(), is_its_kind) || function.file.find("/c++/") != kNone);
 }
 
 int64_t first_line(const FunctionClues& function) {
@@ -132,6 +143,15 @@ std::string SourceText::mismatch(const FunctionClues& function) const {
     return function.start_line > 0 ? fmt::format("{} does not start at line {}", word, function.start_line)
                                    : fmt::format("line {} is not in {}", first_line(function), word);
   }
+  return line_without_code(function);
+}
+
+std::string SourceText::likely_mismatch(const FunctionClues& function) const {
+  const bool has_all_lines = function.lines.empty() || function.lines.back() <= line_count();
+  return has_all_lines && may_have_lines_of_others(function) ? line_without_code(function) : mismatch(function);
+}
+
+std::string SourceText::line_without_code(const FunctionClues& function) const {
   for (const int64_t number : function.lines) {
     if (is_blank_or_comment(line(number))) return fmt::format("line {} has a cost and no code", number);
   }

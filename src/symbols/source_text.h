@@ -37,11 +37,14 @@ class SourceText {
 
   // Why this seems not to be the text that was profiled. Empty if it fits.
   std::string mismatch(const FunctionClues& function) const;
+  // The same, less what inlined code would explain. mismatch() is for choosing a file, and this for warning of one.
+  std::string likely_mismatch(const FunctionClues& function) const;
 
   // The lines of the function, as far as the file has them. They cover all of `function.lines`.
   LineRange extent(const FunctionClues& function) const;
 
  private:
+  std::string line_without_code(const FunctionClues& function) const;
   int64_t find_declaration(const FunctionClues& function, const std::string& word) const;
   int64_t find_block(int64_t inner) const;
   int64_t find_end(int64_t start, int64_t last_known) const;

@@ -73,6 +73,14 @@ TEST(SourceText, FindsTheExtentOfAFunction) {
   EXPECT_EQ(c.extent({"f", "a.c", 0, {3}}), (LineRange{2, 7}));
 }
 
+TEST(SourceText, AllowsForNativeCodeThatWasInlined) {
+  const SourceText header = SourceText::parse("int size() {\n  return n;\n\n}\n").value();
+  EXPECT_EQ(header.mismatch({"fill", "vector.h", 0, {2}}), "line 2 is not in fill");
+  EXPECT_EQ(header.likely_mismatch({"fill", "vector.h", 0, {2}}), "");
+  EXPECT_EQ(header.likely_mismatch({"fill", "vector.h", 0, {3}}), "line 3 has a cost and no code");
+  EXPECT_EQ(header.likely_mismatch({"fill", "vector.h", 1, {2}}), "fill does not start at line 1");
+}
+
 TEST(SourceText, NoticesTextThatWasNotProfiled) {
   const SourceText go = SourceText::parse(kGo).value();
   EXPECT_EQ(go.mismatch({"main.walk", "a.go", 3, {7, 9}}), "");
