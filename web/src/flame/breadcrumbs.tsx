@@ -1,4 +1,4 @@
-import { splitName } from "../text/function-names";
+import { displayName } from "../text/function-names";
 import { lineage, nameOf, ROOT, type FlameTree } from "./tree";
 
 // Callers further up than these are still one click away, in the graph.
@@ -30,7 +30,7 @@ export function Breadcrumbs({ tree, focus, onZoom }: Props) {
           aria-current={node === focus}
           onClick={() => onZoom(node)}
         >
-          {splitName(nameOf(tree, node)).short}
+          {displayName(nameOf(tree, node))}
         </button>
       ))}
     </nav>

@@ -1,5 +1,5 @@
 import type { Viewport } from "../browser/hooks";
-import { splitName } from "../text/function-names";
+import { splitName, withoutArguments } from "../text/function-names";
 import { functionColour, type FlameTheme } from "./colours";
 import { ROW_HEIGHT, type Box } from "./layout";
 import { nameOf, ROOT, type FlameTree } from "./tree";
@@ -91,10 +91,10 @@ function paintInlineMark(context: CanvasRenderingContext2D, { x, y, width }: Rec
   context.fill();
 }
 
-/** The most telling form of a name that fits: with its package, without it, or cut short. */
+/** The most telling form of a name that fits: whole, without its arguments, without its package, or cut short. */
 export function fitLabel(name: string, room: number, measure: (text: string) => number): string {
-  const { short, bare } = splitName(name);
-  const whole = [short, bare].find((text) => measure(text) <= room);
+  const { short, bare } = splitName(withoutArguments(name));
+  const whole = [splitName(name).short, short, bare].find((text) => measure(text) <= room);
   if (whole !== undefined) return whole;
 
   // A method's own name says more than the start of its receiver.

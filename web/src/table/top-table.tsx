@@ -4,7 +4,7 @@ import type { Top } from "../data/source";
 import { DARK, functionColour, LIGHT } from "../flame/colours";
 import type { UpdateView } from "../state/use-view";
 import type { SortColumn, View } from "../state/view";
-import { searchFor, splitName } from "../text/function-names";
+import { displayName, searchFor } from "../text/function-names";
 import { formatRate, formatShare, formatValue } from "../text/quantity";
 import { sortRows } from "./rows";
 import "./table.css";
@@ -68,7 +68,7 @@ export function TopTable({ top, view, update, onHover }: Props) {
               <div class="top-name" role="cell">
                 <i style={{ background: functionColour(name, theme) }} />
                 <button title={name} aria-pressed={name === view.highlight}>
-                  {splitName(name).short}
+                  {displayName(name)}
                 </button>
               </div>
               <ValueCell value={self} top={top} />
