@@ -57,6 +57,23 @@ func (a ingleAPI) top(q query) (answer top, err error) {
 	return answer, json.Unmarshal(body, &answer)
 }
 
+// amount has a total of zero where that is a fraction, as a gauge's can be.
+func (a ingleAPI) amount(q query) (amount, error) {
+	body, err := a.get("top", q.with("limit", "1"))
+	if err != nil {
+		return amount{}, err
+	}
+	var answer struct {
+		Total    json.Number
+		Profiles int
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return amount{}, err
+	}
+	total, _ := answer.Total.Int64()
+	return amount{total, answer.Profiles}, nil
+}
+
 // metric gives the first value whose name matches.
 func (a ingleAPI) metric(pattern string) (float64, error) {
 	_, body, err := answerOf(client.Get(a.url + "/metrics"))

@@ -14,7 +14,8 @@ type code struct {
 	labelSets [][]label
 	locations []location
 
-	labelSetIndex, locationIndex map[string]int32
+	labelSetIndex map[string]int32
+	locationIndex map[uint64]int32
 }
 
 type function struct {
@@ -70,7 +71,7 @@ func (t *table[T]) add(value T) int32 {
 }
 
 func newCode() *code {
-	c := &code{labelSetIndex: map[string]int32{}, locationIndex: map[string]int32{}}
+	c := &code{labelSetIndex: map[string]int32{}, locationIndex: map[uint64]int32{}}
 	c.strings.add("")
 	return c
 }
@@ -113,7 +114,7 @@ func (c *code) convert(from *profile.Location) location {
 }
 
 func (c *code) addLocation(l location) int32 {
-	key := fmt.Sprint(l.address, l.frames)
+	key := mix(l.lineKey, l.address)
 	id, known := c.locationIndex[key]
 	if !known {
 		id = int32(len(c.locations))
@@ -149,9 +150,11 @@ func (c *code) endpoint(labels int32) string {
 	return ""
 }
 
-func (c *code) functionKey(s stack) (key uint64) {
-	for _, id := range s {
-		key = mix(key, c.locations[id].functionKey)
+// key is equal for samples with the same locations and labels.
+func (s *sample) key() uint64 {
+	key := mix(0, uint64(s.labels))
+	for _, id := range s.stack {
+		key = mix(key, uint64(id))
 	}
 	return key
 }

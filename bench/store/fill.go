@@ -56,7 +56,7 @@ func measureIntake(s *server, sources []source, first, end int, compress bool) (
 func lastWholeHour() int64 { return (time.Now().Unix() - 120) / hour * hour }
 
 func fill(s *server, p *program, profiles int) (f filling, err error) {
-	w := week{End: lastWholeHour(), Profiles: profiles, Endpoint: p.endpoint(p.busiestEndpoint())}
+	w := week{End: lastWholeHour(), Profiles: profiles, Endpoint: p.endpoint(p.busiestEndpoint)}
 	counter := newCensus(p)
 	var sources []source
 	var tallies []*tally

@@ -19,28 +19,31 @@ const (
 type peer struct {
 	files [peerRounds][][]byte
 	costs []time.Duration // Per profile, for each round so far.
-	squeezer
+
+	plain, squeezed    int64 // Bytes of the files.
+	seedBytesPerSample float64
 }
 
-// A squeezer compresses as Go's runtime does, and tells from that what other profiles would have weighed.
-type squeezer struct{ plainBytes, gzipBytes int64 }
-
-func (s *squeezer) squeeze(plain []byte) []byte {
+// squeeze compresses as Go's runtime does.
+func (p *peer) squeeze(plain []byte) []byte {
 	var out bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
 	writer.Write(plain)
 	writer.Close()
-	s.plainBytes += int64(len(plain))
-	s.gzipBytes += int64(out.Len())
+	p.plain += int64(len(plain))
+	p.squeezed += int64(out.Len())
 	return out.Bytes()
 }
 
-func (s *squeezer) gzipped(plainBytes int64) float64 {
-	return float64(plainBytes) * float64(s.gzipBytes) / float64(s.plainBytes)
+// gzipBytes is what the week would weigh as files. Made-up stacks compress a little worse than recorded ones, so it
+// allows no more for each sample than the seeds take.
+func (p *peer) gzipBytes(f filling) float64 {
+	generated := float64(f.PlainBytes) * float64(p.squeezed) / float64(p.plain)
+	return min(generated, p.seedBytesPerSample*float64(f.Counts[len(f.Counts)-1].Samples))
 }
 
 func newPeer(f *fleet) *peer {
-	p := &peer{}
+	p := &peer{seedBytesPerSample: float64(f.sampler.seedBytes) / float64(f.sampler.seedSamples)}
 	for i := range peerRounds * peerFiles {
 		// The addition keeps the choice from falling on the same nodes.
 		number := (i*f.uploads()/(peerRounds*peerFiles) + i%nodes) % f.uploads()

@@ -62,6 +62,16 @@ func (r *report) addQuestions(list []*question) {
 	fmt.Println()
 }
 
+func (r *report) addIntake(in intake) {
+	r.add("ingest_cpu_ms", "", in.each(in.ServerCPU))
+	r.add("uploads_per_second", "", float64(in.Uploads)/in.Wall.Seconds())
+	r.add("upload_ms", "", in.MedianMS)
+	r.add("upload_p99_ms", "", in.SlowMS)
+	r.add("upload_retries", "", float64(in.Retries))
+	r.add("generator_cpu_ms", "", in.each(in.GeneratorCPU))
+	r.add("sent_bytes_per_profile", "", float64(in.SentBytes)/float64(in.Uploads))
+}
+
 // finish prints the figures, and returns the failures.
 func (r *report) finish(asJSON bool) error {
 	fmt.Printf("%-28s %14s   %s\n", "figure", "measured", "target")

@@ -2,7 +2,10 @@ package main
 
 import "math"
 
-const samplesPerProfile = 1380
+const (
+	samplesPerProfile = 1380
+	longestRun        = 400 // Entries of a seed.
+)
 
 // A machine has its own load, and its own mix of endpoints.
 type machine struct {
@@ -18,20 +21,9 @@ func (p *program) newMachine(number int) machine {
 		m.weights = append(m.weights, d.around(0.15))
 	}
 	if number%50 == 17 {
-		m.weights[p.busiestEndpoint()] *= 3
+		m.weights[p.busiestEndpoint] *= 3
 	}
 	return m
-}
-
-// busiestEndpoint gives a label set.
-func (p *program) busiestEndpoint() (busiest int32) {
-	most := 0
-	for labels, draws := range p.builds[0].draws {
-		if p.endpoint(int32(labels)) != "" && len(draws) > most {
-			busiest, most = int32(labels), len(draws)
-		}
-	}
-	return busiest
 }
 
 // A sampler draws CPU profiles. Each goroutine needs its own.
@@ -50,6 +42,9 @@ func newSampler(p *program) *sampler {
 }
 
 // draw replaces samples and keys. The same arguments give the same profile.
+//
+// It replays runs of the seeds from random places, which keeps their bursts and their order, and so their size and how
+// well they compress. The rarest recorded stacks are the likeliest to give way to one from the tail.
 func (s *sampler) draw(number int, b *build, m machine, second int64) {
 	s.samples, s.keys, s.room = s.samples[:0], s.keys[:0], s.room[:0]
 	s.recordedAt.reset()
@@ -57,36 +52,35 @@ func (s *sampler) draw(number int, b *build, m machine, second int64) {
 
 	d := newDice(profileStream, uint64(number))
 	timeOfDay := 1 + 0.15*math.Sin(2*math.Pi*float64(second)/86400)
-	wanted := samplesPerProfile * m.load * timeOfDay * d.around(0.1)
-	seeded := 0
-	for _, draws := range b.draws {
-		seeded += len(draws)
-	}
-	for labels, draws := range b.draws {
-		share := m.weights[labels] * float64(len(draws)) / float64(seeded)
-		for range int(wanted*(1-lineLaw.share)*share*d.around(0.2) + 0.999*d.fraction()) {
-			s.countRecorded(draws[d.below(len(draws))])
+	for wanted := samplesPerProfile * m.load * timeOfDay * d.around(0.1); wanted > 0; {
+		at := d.below(len(b.entries))
+		for end := at + 1 + d.below(longestRun); at < end && wanted > 0; at++ {
+			e := &b.entries[at%len(b.entries)]
+			wanted -= float64(e.count)
+			count := int64(float64(e.count)*m.weights[e.labels] + 1 - d.fraction())
+			if count > 0 && d.fraction() < e.yields {
+				count--
+				s.countMadeUp(b, lineLaw.rank(lineLaw.share*d.fraction()))
+			}
+			if count > 0 {
+				s.countRecorded(e, count)
+			}
 		}
 	}
-	for range int(wanted * lineLaw.share) {
-		s.countMadeUp(b, lineLaw.rank(lineLaw.share*d.fraction()))
-	}
-	// The runtime lists stacks as it first met them, with the endpoints mixed.
 	for i := range s.samples {
 		s.samples[i].values[1] = s.samples[i].values[0] * b.period
-		j := d.below(i + 1)
-		s.samples[i], s.samples[j] = s.samples[j], s.samples[i]
-		s.keys[i], s.keys[j] = s.keys[j], s.keys[i]
 	}
 }
 
-func (s *sampler) countRecorded(index int32) {
-	if s.recordedAt.ids[index] == 0 {
-		s.recordedAt.assign(index)
-		s.samples = append(s.samples, sample{stack: s.recorded[index].stack, labels: s.recorded[index].labels})
-		s.keys = append(s.keys, uint64(index))
+func (s *sampler) countRecorded(e *entry, count int64) {
+	if at := s.recordedAt.ids[e.recorded]; at != 0 {
+		s.samples[at-1].values[0] += count
+		return
 	}
-	s.samples[s.recordedAt.ids[index]-1].values[0]++
+	s.samples = append(s.samples, sample{stack: e.stack, labels: e.labels, values: [4]int64{count}})
+	s.keys = append(s.keys, uint64(e.recorded))
+	s.recordedAt.assign(e.recorded)
+	s.recordedAt.ids[e.recorded] = uint32(len(s.samples))
 }
 
 func (s *sampler) countMadeUp(b *build, rank uint64) {

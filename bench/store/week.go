@@ -96,26 +96,20 @@ func addRatios(r *report, f filling, library *peer, list []*question, peakMB flo
 		r.add("rollup_ratio", rollupTarget, median(list[1].wall)/weekMS)
 	}
 	r.add("ingest_ratio", "at least 5", peerMS/f.Compressed.each(f.Compressed.ServerCPU))
-	r.add("size_ratio", "at least 20", library.gzipped(f.PlainBytes)/float64(f.DiskBytes))
+	r.add("size_ratio", "at least 20", library.gzipBytes(f)/float64(f.DiskBytes))
 	r.add("peak_mb", peakTarget, peakMB)
 }
 
 func addPlainFigures(r *report, f filling, library *peer) {
-	in, uploads, last := f.Compressed, float64(f.Week.uploads()), f.Counts[len(f.Counts)-1]
+	uploads, last := float64(f.Week.uploads()), f.Counts[len(f.Counts)-1]
 	r.add("peer_profile_ms", "", median(library.costs))
 	r.add("peer_week_ms", "", median(library.costs)*float64(f.Sums.All.Profiles))
-	r.add("ingest_cpu_ms", "", in.each(in.ServerCPU))
+	r.addIntake(f.Compressed)
 	r.add("ingest_plain_cpu_ms", "", f.Plain.each(f.Plain.ServerCPU))
 	r.add("ingest_peak_mb", "", f.PeakMB)
-	r.add("uploads_per_second", "", float64(in.Uploads)/in.Wall.Seconds())
-	r.add("upload_ms", "", in.MedianMS)
-	r.add("upload_p99_ms", "", in.SlowMS)
-	r.add("upload_retries", "", float64(in.Retries+f.Plain.Retries))
-	r.add("generator_cpu_ms", "", in.each(in.GeneratorCPU))
 	r.add("disk_bytes", "", float64(f.DiskBytes))
 	r.add("disk_bytes_per_profile", "", float64(f.DiskBytes)/uploads)
-	r.add("gzip_bytes_per_profile", "", library.gzipped(f.PlainBytes)/uploads)
-	r.add("sent_bytes_per_profile", "", float64(in.SentBytes)/float64(in.Uploads))
+	r.add("gzip_bytes_per_profile", "", library.gzipBytes(f)/uploads)
 	r.add("samples_per_profile", "", float64(last.Samples)/uploads)
 	r.add("profiles", "", float64(f.Sums.All.Profiles))
 	r.add("line_stacks", "", float64(last.LineStacks))
