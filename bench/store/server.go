@@ -75,7 +75,7 @@ func openServer(o options, data string) (*server, error) {
 		s := &server{program: o.ingle, data: data, isIngle: true}
 		return s, s.start()
 	}
-	if _, err := client.Get(o.url + "/ready"); err != nil {
+	if status, _, err := answerOf(client.Get(o.url + "/ready")); status == 0 {
 		return nil, err
 	}
 	_, err := ingleAPI{o.url}.metric("ingle_[a-z_]+")

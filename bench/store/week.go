@@ -44,7 +44,7 @@ func runWeek(o options, s *server, folder string, r *report) error {
 	r.add("cold_start_ms", "", median(starts))
 	r.add("upload_during_queries_p99_ms", "", quantile(during.waits, 0.99))
 	addPlainFigures(r, f, library)
-	printMethod(f)
+	printMethod(f, o.reuse != "")
 	return nil
 }
 
@@ -116,11 +116,14 @@ func addPlainFigures(r *report, f filling, library *peer) {
 	r.add("function_stacks", "", float64(last.FunctionStacks))
 }
 
-func printMethod(f filling) {
+func printMethod(f filling, reused bool) {
 	fmt.Printf("The pprof library's time and the gzipped size are scaled from %d of the %d files.\n",
 		peerRounds*peerFiles, f.Week.uploads())
 	if f.Plain.Uploads > 0 {
 		fmt.Printf("Only the last day's %d uploads were gzipped, and ingest_ratio is measured on those.\n", f.Compressed.Uploads)
+	}
+	if reused {
+		fmt.Println("The figures of ingest and size are those of the run that filled the server.")
 	}
 	fmt.Println()
 }
