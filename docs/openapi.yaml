@@ -72,10 +72,13 @@ paths:
   /api/v1/services:
     get:
       summary: The services with profiles in the range
-      parameters: &selection
+      parameters: &page
         - $ref: "#/components/parameters/query"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/page_limit"
       responses:
         "200":
           description: Sorted by name.
@@ -85,6 +88,11 @@ paths:
                 type: object
                 required: [services]
                 properties:
+                  count: { type: integer, nullable: true, description: Of all that fit the search. }
+                  has_more: { type: boolean }
+                  from: { type: number }
+                  to: { type: number }
+                  warnings: { type: array, items: { type: string } }
                   services:
                     type: array
                     items:
@@ -97,7 +105,10 @@ paths:
   /api/v1/types:
     get:
       summary: The sample types of the selection
-      parameters: *selection
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
       responses:
         "200":
           description: Sorted by the name of the profile.
@@ -120,8 +131,8 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/labels:
     get:
-      summary: The label names of the selection's processes
-      parameters: *selection
+      summary: The label names of the selection's processes and samples
+      parameters: *page
       responses:
         "200":
           description: Sorted by name.
@@ -131,6 +142,11 @@ paths:
                 type: object
                 required: [labels]
                 properties:
+                  count: { type: integer, nullable: true, description: Of all that fit the search. }
+                  has_more: { type: boolean }
+                  from: { type: number }
+                  to: { type: number }
+                  warnings: { type: array, items: { type: string } }
                   labels:
                     type: array
                     items:
@@ -138,7 +154,8 @@ paths:
                       required: [name, value_count]
                       properties:
                         name: { type: string }
-                        value_count: { type: integer }
+                        value_count: { type: integer, nullable: true, description: Null for a label of samples only. }
+                        on_samples: { type: boolean }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/label-values:
     get:
@@ -148,6 +165,9 @@ paths:
         - $ref: "#/components/parameters/query"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/page_limit"
       responses:
         "200":
           description: Sorted by value.
@@ -157,6 +177,11 @@ paths:
                 type: object
                 required: [values]
                 properties:
+                  count: { type: integer, nullable: true, description: Of all that fit the search. }
+                  has_more: { type: boolean }
+                  from: { type: number }
+                  to: { type: number }
+                  warnings: { type: array, items: { type: string } }
                   values:
                     type: array
                     items:
@@ -164,7 +189,7 @@ paths:
                       required: [value, processes]
                       properties:
                         value: { type: string }
-                        processes: { type: integer }
+                        processes: { type: integer, nullable: true, description: Null for a value on samples. }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/top:
     get:
@@ -175,9 +200,19 @@ paths:
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - { name: limit, in: query, description: 0 is all., schema: { type: integer, minimum: 0, default: 100 } }
+        - { name: sort, in: query, description: "The value that orders the rows.", schema: { type: string, enum: [self, total], default: self } }
+        - { name: group_by, in: query, description: "function, line, file, package, or a label's name.", schema: { type: string } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
       responses:
         "200":
-          description: Sorted by the magnitude of self. A recursive function counts once in its total.
+          description: Sorted by the magnitude of the chosen value. A recursive function counts once in its total.
           content:
             application/json:
               schema:
@@ -218,6 +253,15 @@ paths:
           in: query
           description: The widest nodes are kept, with their exact totals. 0 is all.
           schema: { type: integer, minimum: 0, default: 8192 }
+        - { name: zoom, in: query, description: "A JSON array of the functions from the root to the node to look below.", schema: { type: string } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
       responses:
         "200":
           description: Parallel arrays, depth first, with siblings by name. Node 0 is the root, whose parent is -1.
@@ -243,7 +287,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/timeline:
     get:
-      summary: The selection over time
+      summary: The selection, or a function or category in it, over time
       parameters:
         - $ref: "#/components/parameters/query"
         - $ref: "#/components/parameters/type"
@@ -254,6 +298,13 @@ paths:
           description: Seconds, or a length such as 5m. The default gives about 300 points at most.
           schema: { type: string }
         - { name: group_by, in: query, description: One series for each value of this label., schema: { type: string } }
+        - { name: limit, in: query, description: "The highest series are kept. 0 is all.", schema: { type: integer, minimum: 0, default: 100 } }
+        - $ref: "#/components/parameters/function"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/self"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/rollups"
       responses:
         "200":
           description: A step with no data has no point.
@@ -266,6 +317,7 @@ paths:
                     required: [step, series]
                     properties:
                       step: { type: number, description: Seconds. }
+                      archived_until: { type: number, description: "Earlier points are daily, from the archive, and not in the summary." }
                       series:
                         type: array
                         items:
@@ -281,22 +333,263 @@ paths:
                                 properties:
                                   time: { type: number, description: "The start of the step, in Unix seconds." }
                                   value: { type: number, description: "Units a second, or a gauge's level." }
+                                  share: { type: number, description: "Of the selection, from 0 to 1. Only with a function, category or filter." }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/export:
     get:
-      summary: The selection as one file, with lines, sample labels, and all the types of its kind of profile
+      summary: The selection as one file
       parameters:
         - $ref: "#/components/parameters/query"
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - { name: format, in: query, schema: { type: string, enum: [pprof, folded, speedscope, svg, html], default: pprof } }
+        - $ref: "#/components/parameters/detail"
+        - $ref: "#/components/parameters/labels"
+        - $ref: "#/components/parameters/types"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
       responses:
         "200":
           description: Gzipped pprof, or the format that was asked for with its own content type.
           content:
             application/octet-stream:
               schema: { type: string, format: binary }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/calls:
+    get:
+      summary: The callers and callees of functions
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: function, in: query, required: true, description: "A regular expression, or a name as it is.", schema: { type: string } }
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 10 } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: By total. A call counts once in a stack.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      function_count: { type: integer }
+                      functions:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name: { type: string }
+                            self: { type: number }
+                            total: { type: number }
+                            callers: { $ref: "#/components/schemas/Calls" }
+                            callees: { $ref: "#/components/schemas/Calls" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/lines:
+    get:
+      summary: The cost of each line of functions
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: function, in: query, required: true, description: "A regular expression, or a name as it is.", schema: { type: string } }
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 10 } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: By total. list.md describes the keys.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      function_count: { type: integer }
+                      functions:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name: { type: string }
+                            file: { type: string }
+                            self: { type: number }
+                            total: { type: number }
+                            lines:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  line: { type: integer }
+                                  self: { type: number }
+                                  total: { type: number }
+                                  calls: { $ref: "#/components/schemas/Calls" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/breakdown:
+    get:
+      summary: A function, a category or everything by the values of a label
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/function"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/self"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - { name: label, in: query, description: "By default the one that tells the processes apart.", schema: { type: string } }
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 100 } }
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: The unusual values first, and then by total.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      label: { type: string }
+                      value_count: { type: integer }
+                      values:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            value: { type: string }
+                            total: { type: number }
+                            share: { type: number, description: "Of all that has this value, from 0 to 1." }
+                            level: { type: number, description: "Units a second, or a gauge's level." }
+                            processes: { type: integer }
+                            profiles: { type: integer }
+                            score: { type: number, description: "Robust standard deviations from the median." }
+                            unusual: { type: boolean }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/profiles:
+    get:
+      summary: The single profiles behind a selection
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/function"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/self"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - { name: sort, in: query, description: "Which come first.", schema: { type: string, enum: [heaviest, newest, oldest], default: heaviest } }
+        - { name: limit, in: query, description: "0 is all. With the offset, 100,000 at most.", schema: { type: integer, minimum: 0, default: 100 } }
+        - { name: offset, in: query, description: "How many to pass over.", schema: { type: integer, minimum: 0 } }
+        - $ref: "#/components/parameters/at"
+      responses:
+        "200":
+          description: The summary is of the whole selection.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      items:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            id: { type: string, description: "For query=profile:ID." }
+                            labels: { $ref: "#/components/schemas/Labels" }
+                            from: { type: number }
+                            to: { type: number }
+                            total: { type: number }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/transfer:
+    get:
+      summary: The merged selection with its summary, in the form that the commands read
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/detail"
+        - $ref: "#/components/parameters/labels"
+        - $ref: "#/components/parameters/types"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: A transfer.
+          content:
+            application/octet-stream:
+              schema: { type: string, format: binary }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/pins:
+    get:
+      summary: The pins
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  pins: { type: array, items: { $ref: "#/components/schemas/Pin" } }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      summary: Copy a selection, with every kind of profile, so that it never expires
+      parameters:
+        - { name: name, in: query, required: true, description: "Up to 100 letters, digits, dots, - and _.", schema: { type: string } }
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: The new pin.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pin" }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      summary: Drop a pin
+      parameters:
+        - { name: name, in: query, required: true, description: "The pin.", schema: { type: string } }
+      responses:
+        "200": { description: It is gone. }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/targets:
     get:
@@ -353,7 +646,7 @@ components:
     query:
       name: query
       in: query
-      description: A selector on the labels of processes, with =, !=, =~ and !~. Empty selects everything.
+      description: "A selector, with =, !=, =~ and !~; or pin:NAME or profile:ID. Empty selects everything."
       schema: { type: string }
       example: '{service_name="shop",node=~"n[0-4]"}'
     type:
@@ -372,9 +665,26 @@ components:
       in: query
       description: Likewise. The default is now.
       schema: { type: string }
+    at: { name: at, in: query, description: "last, peak or a time: one snapshot of a gauge for each process.", schema: { type: string } }
+    rollups: { name: rollups, in: query, description: "false reads every profile.", schema: { type: boolean, default: true } }
+    focus: { name: focus, in: query, description: "Keeps the samples with a frame that matches.", schema: { type: string } }
+    ignore: { name: ignore, in: query, description: "Drops them.", schema: { type: string } }
+    hide: { name: hide, in: query, description: "Takes frames that match out of the stacks.", schema: { type: string } }
+    show: { name: show, in: query, description: "Takes all other frames out.", schema: { type: string } }
+    show_from: { name: show_from, in: query, description: "Starts each stack at its first match.", schema: { type: string } }
+    prune_from: { name: prune_from, in: query, description: "Ends each stack at its last match.", schema: { type: string } }
+    function: { name: function, in: query, description: "Counts the samples with a function that matches.", schema: { type: string } }
+    category: { name: category, in: query, description: "In place of function.", schema: { type: string, enum: [gc, allocation, locks, syscalls] } }
+    self: { name: self, in: query, description: "The function must be the leaf.", schema: { type: boolean, default: false } }
+    detail: { name: detail, in: query, description: "Functions come from roll-ups.", schema: { type: string, enum: [lines, functions], default: lines } }
+    labels: { name: labels, in: query, description: "none, or a JSON array of the labels to keep. By default all those of samples.", schema: { type: string } }
+    types: { name: types, in: query, description: "All those of the kind of profile, or the chosen one.", schema: { type: string, enum: [all, one], default: all } }
+    search: { name: search, in: query, description: "Only what holds this text, in any case.", schema: { type: string } }
+    after: { name: after, in: query, description: "The last item of the page before.", schema: { type: string } }
+    page_limit: { name: limit, in: query, description: 0 is all., schema: { type: integer, minimum: 0, default: 0 } }
   responses:
     Error:
-      description: 400 a bad parameter, 500 damaged data, 503 try again.
+      description: 400 a bad parameter, 413 too much for the memory, 500 damaged data, 503 try again.
       content:
         application/json:
           schema:
@@ -389,6 +699,19 @@ components:
       properties:
         code: { type: string }
         message: { type: string }
+    Calls:
+      type: array
+      items: { type: object, properties: { name: { type: string }, total: { type: number }, inlined: { type: boolean } } }
+    Pin:
+      type: object
+      properties:
+        name: { type: string }
+        selector: { type: string }
+        from: { type: number }
+        to: { type: number }
+        created: { type: number }
+        profiles: { type: integer }
+        bytes: { type: integer }
     Labels:
       type: object
       additionalProperties: { type: string }
@@ -403,7 +726,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/SampleType"
         - type: object
-          required: [total, profiles, processes, from, to, covered_seconds, rate, warnings]
+          required: [total, profiles, processes, from, to, covered_seconds, rate, gaps, warnings]
           properties:
             total: { type: number, description: Counters are summed. Gauges are averaged over time. }
             profiles: { type: integer }
@@ -412,4 +735,10 @@ components:
             to: { type: number, description: Unix seconds. }
             covered_seconds: { type: number, description: "The time that was profiled, summed over the processes." }
             rate: { type: number, nullable: true, description: Units a second over covered time. Null for a gauge. }
+            gaps:
+              type: array
+              description: Each minute or more for which no process has data.
+              items: { type: object, properties: { from: { type: number }, to: { type: number } } }
+            snapshots: { type: boolean, description: "With at: the total is of one snapshot for each process." }
+            unfiltered_total: { type: number, description: If a filter changed the total. }
             warnings: { type: array, items: { type: string } }

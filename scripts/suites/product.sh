@@ -22,10 +22,16 @@ suite_web() {
 }
 
 suite_e2e() {
-  need git:program:git
+  need git:program:git util-linux:program:prlimit
   build_ingle
   build_example
   (cd tests/e2e && go test -count=1 -parallel 4 ./...)
+}
+
+# The test of kills that e2e has too, with as many as a release should survive.
+suite_soak() {
+  build_ingle
+  (cd tests/e2e && INGLE_SOAK_KILLS=${INGLE_SOAK_KILLS:-200} go test -count=1 -timeout 0 -v -run TestKillsAtRandomPoints)
 }
 
 suite_browser() {

@@ -5,6 +5,7 @@
 #include "analysis/package.h"
 #include "base/testing/results.h"
 #include "base/text.h"
+#include "profile/profile_builder.h"
 #include "profile/testing/stacks.h"
 
 namespace ingle {
@@ -74,6 +75,19 @@ TEST(Top, GroupsAndSorts) {
   EXPECT_EQ(totals_of(top({.group_by = "user"})), (Stacks{{"x", 1}, {"y", 2}, {"(none)", 4}}));
   EXPECT_EQ(top({2, Order::kSelf, "line"}).functions[1].name, "b.g :4");
   EXPECT_EQ(top({2, Order::kTotal, "line"}).functions[1].name, "a.f :1");
+}
+
+TEST(Top, FindsFilesInTheNamesOfFoldedStacks) {
+  ProfileBuilder builder;
+  TreeBuilder& tree = builder.tree();
+  const size_t column = builder.samples().add_column({"samples", "count"});
+  for (const char* name : {"run (app.py:1)", "run (app.py:2)", "load (db.py:7)"}) {
+    const NodeId node = tree.child(kRoot, tree.intern(Frame{.name = tree.intern(name)}));
+    builder.samples().add(builder.samples().row({node}), column, int64_t{1});
+  }
+  const Profile profile = std::move(builder).finish();
+  EXPECT_EQ(totals_of(top_functions(profile, profile.columns[0], {.group_by = "file"})),
+            (Stacks{{"app.py", 2}, {"db.py", 1}}));
 }
 
 TEST(Package, IsFoundInEachLanguagesNames) {

@@ -22,7 +22,9 @@ struct FlameGraph {
   size_t omitted_boxes = 0;
 };
 
-// Keeps the `max_boxes` widest boxes, or all of them if that is 0.
-FlameGraph flame_graph(const Profile& profile, const Column& column, size_t max_boxes);
+// Keeps the `max_boxes` widest boxes, or all of them if that is 0. `zoom` names a box by the functions from the root
+// down to it: then those are kept, with the widest boxes below that one, and nothing else.
+FlameGraph flame_graph(const Profile& profile, const Column& column, size_t max_boxes,
+                       const std::vector<std::string>& zoom = {});
 
 }  // namespace ingle

@@ -7,6 +7,7 @@
 #include "analysis/package.h"
 #include "base/hash.h"
 #include "base/id_index.h"
+#include "symbols/place.h"
 
 namespace ingle {
 namespace {
@@ -15,17 +16,19 @@ constexpr uint32_t kUnknown = UINT32_MAX;
 
 std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
   const Frame& frame = tree.frame(id);
-  const std::string_view file = tree.text(frame.file);
   const std::string_view binary = tree.text(tree.mapping(frame.mapping).file);
   std::string function = tree.function_name(id);
+  if (grouping == Grouping::kFunction) return function;
+  // Folded stacks have their files in their names.
+  const std::string file = frame.file != kEmptyString ? std::string(tree.text(frame.file)) : parse_place(function).file;
   switch (grouping) {
     case Grouping::kFunction:
       break;
     case Grouping::kLine:
       if (frame.line != 0) return fmt::format("{} {}:{}", function, file, frame.line);
-      return file.empty() ? function : fmt::format("{} {}", function, file);
+      return frame.file == kEmptyString ? function : fmt::format("{} {}", function, file);
     case Grouping::kFile:
-      return std::string(!file.empty() ? file : !binary.empty() ? binary : "(no file)");
+      return !file.empty() ? file : std::string(!binary.empty() ? binary : "(no file)");
     case Grouping::kPackage:
       const std::string_view package = package_of(function, file);
       return std::string(!package.empty()  ? package

@@ -3,118 +3,180 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
+
+#include "analysis/time_ranges.h"
 
 namespace ingle {
 namespace {
 
 constexpr Nanos kWantedPoints = 300;
 
+// A process that is silent for longer than this was not there.
+constexpr Nanos kLongestPause = 2 * kHour;
+
 constexpr std::array<Nanos, 17> kRoundSteps = {kSecond,      2 * kSecond,  5 * kSecond, 10 * kSecond, 15 * kSecond,
                                                30 * kSecond, kMinute,      2 * kMinute, 5 * kMinute,  10 * kMinute,
                                                15 * kMinute, 30 * kMinute, kHour,       2 * kHour,    6 * kHour,
                                                12 * kHour,   kDay};
 
-TimeRange stands_for(Kind kind, const Timing& timing) {
-  return {kind == Kind::kGauge ? timing.end() - timing.interval : timing.start, timing.end()};
-}
-
-Nanos covered(Kind kind, const Timing& timing) { return kind == Kind::kGauge ? timing.interval : timing.duration; }
-
-TimeRange unite(TimeRange a, TimeRange b) { return {std::min(a.from, b.from), std::max(a.to, b.to)}; }
-
-Nanos overlap(TimeRange a, TimeRange b) { return std::max<Nanos>(0, std::min(a.to, b.to) - std::max(a.from, b.from)); }
-
-// From the start of the first data to the end of the last.
-TimeRange extent(Kind kind, const ProcessHistory& process) {
-  TimeRange all = stands_for(kind, process.readings.front().timing);
-  for (const Reading& reading : process.readings) all = unite(all, stands_for(kind, reading.timing));
+TimeRange extent(const ProcessHistory& process) {
+  TimeRange all = process.readings.front().time;
+  for (const Reading& reading : process.readings) all = unite(all, reading.time);
   return all;
 }
 
-// The readings as stretches of time with a level each. Processes are profiled in turns, so at either end of `window`
-// most of them lack up to one interval. They were running all the same: their first and last level is held that long.
-struct Stretch {
-  TimeRange time;
-  double level;
+// When a process was there.
+struct Presence {
+  TimeRange own;                // The extent of its data.
+  std::vector<TimeRange> runs;  // The same without long pauses, and with both ends held.
+  Nanos unheld_length = 0;
+  Nanos spacing = 0;  // The usual time from one of its profiles to the next.
+
+  // Processes are profiled in turns, so at either end of `window` most of them lack up to one turn. They were running
+  // all the same: their first and last level is held that long.
+  Presence(const ProcessHistory& process, TimeRange window) : own(extent(process)) {
+    Nanos profiles = 0;
+    for (const Reading& reading : process.readings) {
+      append_range(runs, reading.time, kLongestPause);
+      spacing = std::max(spacing, reading.interval);
+      profiles += static_cast<Nanos>(reading.profiles);
+    }
+    unheld_length = total_length(runs);
+    const auto run_count = static_cast<Nanos>(runs.size());
+    if (profiles > run_count)
+      spacing = std::max(spacing, (unheld_length - run_count * spacing) / (profiles - run_count));
+    if (own.from - window.from < spacing) runs.front().from = window.from;
+    if (window.to - own.to < spacing) runs.back().to = std::max(window.to, runs.back().from);
+  }
+
+  TimeRange held(TimeRange time) const {
+    return {time.from == own.from ? runs.front().from : time.from, time.to == own.to ? runs.back().to : time.to};
+  }
 };
 
-std::vector<Stretch> stretches(Kind kind, const ProcessHistory& process, TimeRange window) {
-  const TimeRange own = extent(kind, process);
-  std::vector<Stretch> all;
-  all.reserve(process.readings.size());
-  for (const auto& [timing, value] : process.readings) {
-    TimeRange time = stands_for(kind, timing);
-    if (time.from == own.from && own.from - window.from < timing.interval) time.from = window.from;
-    if (time.to == own.to && window.to - own.to < timing.interval) time.to = window.to;
-    all.push_back({time, as_double(value) / (kind == Kind::kGauge ? 1 : to_seconds(timing.duration))});
+// All the processes, and the time in which any of them was there.
+struct Fleet {
+  TimeRange window;
+  std::vector<Presence> presences;
+  std::vector<TimeRange> runs;
+
+  Fleet(const History& history, TimeRange within) : window(within) {
+    presences.reserve(history.processes.size());
+    for (const ProcessHistory& process : history.processes) {
+      for (const TimeRange& run : presences.emplace_back(process, window).runs) runs.push_back(run);
+    }
+    runs = merged_ranges(std::move(runs));
   }
-  return all;
+};
+
+// Units a second over the time that was covered, counted for the part of the time in which each process was there.
+double mean_rate(const History& history) {
+  const Fleet fleet(history, extent(history));
+  double sum = 0;
+  for (size_t i = 0; i < history.processes.size(); ++i) {
+    Sum amount;
+    double measured = 0;
+    for (const Reading& reading : history.processes[i].readings) {
+      amount.add(reading.amount);
+      measured += to_seconds(reading.measured);
+    }
+    // Profiles that overlap come from processes that share their labels, and add up.
+    const Presence& presence = fleet.presences[i];
+    sum += amount.rounded() / std::min(measured, to_seconds(presence.unheld_length)) *
+           to_seconds(total_length(presence.runs));
+  }
+  return fleet.runs.empty() ? 0 : sum / to_seconds(total_length(fleet.runs));
 }
 
-TimeRange extent(const std::vector<Stretch>& stretches) {
-  TimeRange all = stretches.front().time;
-  for (const Stretch& stretch : stretches) all = unite(all, stretch.time);
-  return all;
-}
-
-// Units a second over the time that was covered, counted for the part of `window` in which the process was there.
-double mean_rate(const ProcessHistory& process, TimeRange window) {
-  double value = 0;
+// What one process has in one step.
+struct Cell {
+  double area = 0;  // Level times seconds.
   double seconds = 0;
+  TimeRange time;
+};
+
+using Cells = std::map<Nanos, Cell>;  // By the start of each step.
+
+Cells cells_of(Kind kind, const ProcessHistory& process, const Presence& presence, TimeRange window, Nanos step) {
+  Cells cells;
   for (const Reading& reading : process.readings) {
-    value += as_double(reading.value);
-    seconds += to_seconds(reading.timing.duration);
-  }
-  // Profiles that overlap come from processes that share their labels, and add up.
-  seconds = std::min(seconds, to_seconds(extent(Kind::kCounter, process).length()));
-  const TimeRange present = extent(stretches(Kind::kCounter, process, window));
-  return value / seconds * to_seconds(present.length()) / to_seconds(window.length());
-}
-
-Nanos step_start(Nanos time, Nanos step) { return time - (time % step + step) % step; }
-
-// Adds one process to `levels`, which is keyed by the start of each step.
-void add_levels(const std::vector<Stretch>& stretches, TimeRange window, Nanos step, std::map<Nanos, double>& levels) {
-  struct Cell {
-    double area = 0;
-    double seconds = 0;
-  };
-  std::map<Nanos, Cell> cells;
-  for (const Stretch& stretch : stretches) {
-    const TimeRange time{stretch.time.from, std::min(stretch.time.to, window.to)};
-    for (Nanos start = step_start(time.from, step); start < time.to && time.from < time.to; start += step) {
-      const double seconds = to_seconds(overlap(time, {start, start + step}));
-      Cell& cell = cells.try_emplace(cells.end(), start)->second;
-      cell.area += stretch.level * seconds;
-      cell.seconds += seconds;
+    const double level = reading.amount.rounded() /
+                         (kind == Kind::kGauge ? static_cast<double>(reading.measured) : to_seconds(reading.measured));
+    const double density = static_cast<double>(reading.stood) / static_cast<double>(reading.time.length());
+    const TimeRange time{presence.held(reading.time).from, std::min(presence.held(reading.time).to, window.to)};
+    for (Nanos start = round_down(time.from, step); start < time.to && time.from < time.to; start += step) {
+      const double seconds = to_seconds(overlap(time, {start, start + step})) * density;
+      Cell& cell = cells.try_emplace(cells.end(), start, Cell{.time = time})->second;
+      cell = {cell.area + level * seconds, cell.seconds + seconds, unite(cell.time, time)};
     }
   }
-  const TimeRange present{extent(stretches).from, std::min(extent(stretches).to, window.to)};
-  for (const auto& [start, cell] : cells) {
-    const double present_seconds = to_seconds(overlap(present, {start, start + step}));
-    const double level = cell.area / std::min(cell.seconds, present_seconds);
-    levels[start] += level * present_seconds / to_seconds(overlap(window, {start, start + step}));
+  return cells;
+}
+
+// Draws one line. Where any process has data, one that is only between two of its profiles keeps its level.
+std::vector<Timeline::Point> draw(const History& history, const Fleet& fleet, const std::vector<size_t>& members,
+                                  Nanos step) {
+  std::vector<Cells> all_cells;
+  std::map<Nanos, double> areas;
+  for (const size_t member : members) {
+    all_cells.push_back(cells_of(history.kind, history.processes[member], fleet.presences[member], fleet.window, step));
+    for (const auto& [start, cell] : all_cells.back()) areas[start];
   }
+  const auto seconds_in = [&](const std::vector<TimeRange>& runs, Nanos start) {
+    return to_seconds(overlap(runs, {start, std::min(start + step, fleet.window.to)}));
+  };
+  for (size_t i = 0; i < members.size(); ++i) {
+    const Presence& presence = fleet.presences[members[i]];
+    for (auto cell = all_cells[i].begin(); cell != all_cells[i].end(); ++cell) {
+      const double level = cell->second.area / std::min(cell->second.seconds, seconds_in(presence.runs, cell->first));
+      const auto next = std::next(cell);
+      const bool goes_on =
+          next != all_cells[i].end() && next->second.time.from - cell->second.time.to <= presence.spacing / 2 * 5;
+      const Nanos end = goes_on ? next->first : cell->first + 1;
+      for (auto area = areas.find(cell->first); area != areas.end() && area->first < end; ++area) {
+        area->second += level * seconds_in(presence.runs, area->first);
+      }
+    }
+  }
+  std::vector<Timeline::Point> points;
+  points.reserve(areas.size());
+  for (const auto& [start, area] : areas) points.push_back({start, area / seconds_in(fleet.runs, start)});
+  return points;
 }
 
 }  // namespace
 
-TimeRange extent(const History& history) {
-  if (history.processes.empty()) return history.range;
-  TimeRange all = extent(history.kind, history.processes.front());
-  for (const ProcessHistory& process : history.processes) all = unite(all, extent(history.kind, process));
-  return all;
+Reading Reading::of(Kind kind, const Timing& timing, Number total) {
+  const bool gauge = kind == Kind::kGauge;
+  const TimeRange time{gauge ? timing.end() - timing.interval : timing.start, timing.end()};
+  Reading reading{timing.start, time, time.length(), gauge ? timing.interval : timing.duration, timing.interval, 1};
+  reading.amount.add(total, gauge ? timing.interval : 1);
+  return reading;
 }
 
-int64_t weight_of(Kind kind, const Timing& timing) { return kind == Kind::kGauge ? timing.interval : 1; }
+void Reading::add(const Reading& other) {
+  start = std::min(start, other.start);
+  time = unite(time, other.time);
+  stood = std::min(stood, kMaxTime - std::min(other.stood, kMaxTime)) + other.stood;
+  measured = std::min(measured, kMaxTime - std::min(other.measured, kMaxTime)) + other.measured;
+  interval = std::max(interval, other.interval);
+  profiles += other.profiles;
+  amount.add(other.amount);
+}
+
+TimeRange extent(const History& history) {
+  if (history.processes.empty()) return history.range;
+  TimeRange all = extent(history.processes.front());
+  for (const ProcessHistory& process : history.processes) all = unite(all, extent(process));
+  return all;
+}
 
 int64_t divisor_of(const History& history) {
   if (history.kind != Kind::kGauge || history.processes.empty()) return 1;
   // The last profiles may reach past the range, and keep their whole weight. No process may count more than once.
   Nanos divisor = overlap(extent(history), history.range);
-  for (const ProcessHistory& process : history.processes) {
-    divisor = std::max(divisor, extent(history.kind, process).length());
-  }
+  for (const ProcessHistory& process : history.processes) divisor = std::max(divisor, extent(process).length());
   return divisor;
 }
 
@@ -122,18 +184,16 @@ Summary summarize(const History& history) {
   Summary summary;
   Coverage coverage{.range = history.range, .processes = history.processes.size()};
   Sum total;
+  Sum measured;
   for (const ProcessHistory& process : history.processes) {
-    summary.profiles += process.readings.size();
-    for (const auto& [timing, value] : process.readings) {
-      total.add(value, weight_of(history.kind, timing));
-      coverage.covered_seconds += to_seconds(covered(history.kind, timing));
+    for (const Reading& reading : process.readings) {
+      summary.profiles += reading.profiles;
+      total.add(reading.amount);
+      measured.add(reading.measured);
     }
   }
-  if (history.kind == Kind::kCounter) {
-    const TimeRange window = extent(history);
-    coverage.rate = 0;
-    for (const ProcessHistory& process : history.processes) *coverage.rate += mean_rate(process, window);
-  }
+  coverage.covered_seconds = as_double(measured.divided_by(kSecond));
+  if (history.kind == Kind::kCounter) coverage.rate = mean_rate(history);
   summary.total = total.divided_by(divisor_of(history));
   summary.coverage = coverage;
   return summary;
@@ -142,28 +202,21 @@ Summary summarize(const History& history) {
 Nanos default_step(const History& history) {
   Nanos interval = history.range.length() / 30;
   for (const ProcessHistory& process : history.processes) {
-    interval = std::min(interval, process.readings.back().timing.interval / 10 * 9);  // Scrapes are never quite even.
+    interval = std::min(interval, process.readings.back().interval / 10 * 9);  // Scrapes are never quite even.
   }
   const Nanos least = std::max(history.range.length() / kWantedPoints, history.processes.empty() ? 0 : interval);
   const auto* round = std::lower_bound(kRoundSteps.begin(), kRoundSteps.end(), least);
   return round != kRoundSteps.end() ? *round : (least / kDay + 1) * kDay;
 }
 
-Timeline timeline(const History& history, Nanos step, std::string_view group_by) {
+Timeline timeline(const History& history, Nanos step) {
   Timeline result{.step = step};
-  if (history.processes.empty()) return result;
   const TimeRange all = extent(history);
-  const TimeRange window{all.from, std::min(all.to, history.range.to)};
-
-  std::map<std::string_view, std::map<Nanos, double>> groups;
-  for (const ProcessHistory& process : history.processes) {
-    add_levels(stretches(history.kind, process, window), window, step, groups[label_value(process.labels, group_by)]);
-  }
-  for (const auto& [value, levels] : groups) {
-    Timeline::Line& line = result.lines.emplace_back();
-    if (!value.empty()) line.labels.emplace(group_by, value);
-    for (const auto& [time, level] : levels) line.points.push_back({time, level});
-  }
+  const Fleet fleet(history, {all.from, std::min(all.to, history.range.to)});
+  std::map<std::string_view, std::vector<size_t>> groups;
+  for (size_t i = 0; i < history.processes.size(); ++i) groups[history.processes[i].group].push_back(i);
+  for (const auto& [group, members] : groups)
+    result.lines.push_back({std::string(group), draw(history, fleet, members, step)});
   return result;
 }
 

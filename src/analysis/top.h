@@ -24,6 +24,7 @@ struct TopOptions {
 
   // The label that it groups by, if it does.
   std::optional<std::string_view> label() const;
+  bool needs_lines() const { return group_by == "line" || group_by == "lines"; }
 };
 
 struct Top {

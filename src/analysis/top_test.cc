@@ -101,5 +101,14 @@ TEST(FlameGraph, AParentWhoseChildrenCancelIsKept) {
   EXPECT_EQ(totals_by_path(graph_of({{"m;up", 50}, {"m;down", -50}, {"other", 1}}, 4)), expected);
 }
 
+TEST(FlameGraph, ZoomingSpendsEveryBoxBelowOneNode) {
+  const Profile profile = testing::profile_of({{"m;wide;x", 900}, {"m;thin;a", 3}, {"m;thin;b", 2}, {"m;thin;c", 1}});
+  const FlameGraph graph = flame_graph(profile, profile.columns[0], 3, {"m", "thin"});
+  EXPECT_EQ(totals_by_path(graph),
+            (Stacks{{"", 906}, {";m", 906}, {";m;thin", 6}, {";m;thin;a", 3}, {";m;thin;b", 2}}));
+  EXPECT_EQ(graph.omitted_boxes, 1U);
+  EXPECT_EQ(flame_graph(profile, profile.columns[0], 0, {"m", "gone"}).boxes.size(), 2U);
+}
+
 }  // namespace
 }  // namespace ingle

@@ -22,6 +22,8 @@ void JsonWriter::value(std::string_view text) {
     const size_t length = (c & 0x80) == 0 ? 1 : utf8_length(text);
     if (length == 0) {
       out_ += "\\ufffd";
+    } else if (c == '\xC2' && static_cast<uint8_t>(text[1]) < 0xA0) {  // Controls too, which a terminal may obey.
+      out_ += fmt::format("\\u{:04x}", static_cast<uint8_t>(text[1]));
     } else if (length > 1) {
       out_ += text.substr(0, length);
     } else if (c < 0x20 || c == 0x7F) {

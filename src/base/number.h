@@ -18,17 +18,26 @@ inline double as_double(Number number) {
 // Adds numbers up exactly. The sum is an integer unless a fraction went in, or it does not fit 64 bits.
 class Sum {
  public:
+  Sum() = default;
+  Sum(Int128 integers, double fractions) : integers_(integers), fractions_(fractions) {}
+
   void add(Number number, int64_t weight = 1) {
-    if (const auto* integer = std::get_if<int64_t>(&number)) {
-      Int128 sum = 0;
-      const Int128 term = Int128{*integer} * weight;
-      if (!__builtin_add_overflow(integers_, term, &sum)) {
-        integers_ = sum;
-        return;
-      }
-    }
-    fractions_ += as_double(number) * static_cast<double>(weight);
+    const auto* integer = std::get_if<int64_t>(&number);
+    add(integer != nullptr ? Sum(Int128{*integer} * weight, 0)
+                           : Sum(0, as_double(number) * static_cast<double>(weight)));
   }
+
+  void add(const Sum& other) {
+    Int128 sum = 0;
+    const bool overflows = __builtin_add_overflow(integers_, other.integers_, &sum);
+    fractions_ += overflows ? other.fractions_ + static_cast<double>(other.integers_) : other.fractions_;
+    if (!overflows) integers_ = sum;
+  }
+
+  // Its two parts, and the two together.
+  Int128 integers() const { return integers_; }
+  double fractions() const { return fractions_; }
+  double rounded() const { return static_cast<double>(integers_) + fractions_; }
 
   Number divided_by(int64_t divisor) const {
     const Int128 whole = divisor == 1 ? integers_ : integers_ / divisor;

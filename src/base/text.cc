@@ -45,6 +45,13 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return out;
 }
 
+// Unicode's embeddings, overrides and isolates reorder the rest of a line. Its line and paragraph separators end it.
+bool changes_layout(std::string_view character) {
+  if (character.size() != 3 || character[0] != '\xE2') return false;
+  const int code = 0x2000 | (character[1] & 0x3F) << 6 | (character[2] & 0x3F);
+  return (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -125,7 +132,8 @@ std::string printable(std::string_view text) {
     const size_t length = utf8_length(text);
     const auto lead = static_cast<uint8_t>(text[0]);
     const bool c1_control = length == 2 && lead == 0xC2 && static_cast<uint8_t>(text[1]) < 0xA0;
-    const bool escape = length == 0 || lead < 0x20 || lead == 0x7F || c1_control;
+    const bool escape =
+        length == 0 || lead < 0x20 || lead == 0x7F || c1_control || changes_layout(text.substr(0, length));
     if (escape) {
       out += fmt::format("\\x{:02x}", lead);
     } else {

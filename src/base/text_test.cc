@@ -12,6 +12,8 @@ using namespace std::string_literals;
 TEST(Text, PrintableEscapesWhatATerminalWouldObey) {
   EXPECT_EQ(printable("naïve 函数"), "naïve 函数");
   EXPECT_EQ(printable("a\x1b[2Jb\n"), "a\\x1b[2Jb\\x0a");
+  EXPECT_EQ(printable("\u202Efdp\u202C \u2067x\u2069"), R"(\xe2\x80\xaefdp\xe2\x80\xac \xe2\x81\xa7x\xe2\x81\xa9)");
+  EXPECT_EQ(printable("שלום… می\u200Cرود"), "שלום… می\u200Cرود");
   EXPECT_EQ(printable("\xC2\x9B"), "\\xc2\\x9b");
   EXPECT_EQ(printable("\xC0\xAF|\xED\xA0\x80|\xE2\x82"), "\\xc0\\xaf|\\xed\\xa0\\x80|\\xe2\\x82");
 }
@@ -31,12 +33,12 @@ TEST(JsonWriter, KeepsIntegersExactAndTextValid) {
   const std::string text = json_object([](JsonWriter& json) {
     json.field("big", Number(INT64_MAX));
     json.field("part", Number(0.1));
-    json.field("text", "a\"\\\n\xFFé");
+    json.field("text", "a\"\\\n\xFFé\xC2\x9B");
     json.field("none", std::optional<double>());
     json.key("list").objects(std::vector<int>{1, 2}, [&](int n) { json.field("odd", n == 1); });
     json.key("empty").array(std::vector<int>());
   });
-  EXPECT_EQ(text, R"({"big":9223372036854775807,"part":0.1,"text":"a\"\\\u000a\ufffdé","none":null,)"
+  EXPECT_EQ(text, R"({"big":9223372036854775807,"part":0.1,"text":"a\"\\\u000a\ufffdé\u009b","none":null,)"
                   R"("list":[{"odd":true},{"odd":false}],"empty":[]})"
                   "\n");
 }

@@ -31,7 +31,12 @@ struct TimeRange {
   Nanos to = 0;
 
   Nanos length() const { return to - from; }
+  bool holds(Nanos time) const { return from <= time && time < to; }
+  bool operator==(const TimeRange&) const = default;
 };
+
+// The last multiple of `step` that is not after `time`, such as the start of its hour. Days are those of UTC.
+constexpr Nanos round_down(Nanos time, Nanos step) { return time - (time % step + step) % step; }
 
 // The time of day, behind an interface so that tests can move it.
 class Clock {

@@ -6,13 +6,20 @@
 namespace ingle {
 
 Command agent_command();
+Command breakdown_command();
 Command calls_command();
 Command completion_command();
 Command convert_command();
+Command data_command();
 Command delta_command();
+Command history_command();
+Command labels_command();
 Command list_command();
+Command pin_command();
+Command profiles_command();
 Command push_command();
 Command serve_command();
+Command services_command();
 Command top_command();
 
 // In the order of the help.

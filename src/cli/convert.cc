@@ -42,6 +42,7 @@ bool wants_gzip(const ConvertOptions& options, const ExportFormat& format) {
 
 // The last part of the first source's name. Its folders, and an address's host and query, are not for sharing.
 std::string title_of(const std::vector<std::string>& sources) {
+  if (sources.size() == 1 && is_stored(sources[0])) return sources[0];
   std::string_view name = sources.empty() || sources[0] == "-" ? std::string_view() : sources[0];
   if (name.find("://") != std::string_view::npos) {
     name.remove_prefix(name.find("://") + 3);
@@ -64,12 +65,19 @@ void note_chosen_type(const View& view, const ExportFormat& format) {
                          printable(view.column().type.name), join(others, ", ")));
 }
 
+// Of the formats only pprof has labels, and a compiler has no use for them.
+Needs needs_of(const ConvertOptions& options, const ExportFormat& format) {
+  Needs needs{.detail = format.one_type ? Detail::kFunctions : Detail::kLines, .all_types = !format.one_type};
+  if (format.name == "pprof" && !options.output.ends_with(".pgo")) needs.labels.reset();
+  return needs;
+}
+
 Status run(const ConvertOptions& options) {
   INGLE_ASSIGN(const ExportFormat* format, output_format(options));
   if (options.output == "-" && format->gzipped && output_is_terminal()) {
     return fail(Fault::kUsage, fmt::format("{} is not for a terminal; give -o FILE, or pipe it", format->name));
   }
-  INGLE_ASSIGN(View view, read_view(options.view));
+  INGLE_ASSIGN(View view, read_view(options.view, needs_of(options, *format)));
   if (format->one_type && options.view.type.empty()) note_chosen_type(view, *format);
   if (format->one_type || !options.view.type.empty()) view.profile.columns = {view.column()};
   for (const std::string& warning : export_warnings(view.profile, *format)) print_warning(warning);
@@ -81,12 +89,13 @@ Status run(const ConvertOptions& options) {
 }  // namespace
 
 Command convert_command() {
-  return make_command("convert", "Add profiles up and write them out",
-                      {"ingle convert runs/ -o merged.pb.gz", "ingle convert cpu-*.pb.gz -o default.pgo",
-                       "ingle convert heap.pb.gz --type alloc_space -o allocations.svg",
-                       "ingle convert recording.jfr -o recording.html", "ingle convert cpu.pb.gz -o cpu.speedscope.json",
-                       "perf script | ingle convert - --format folded"},
-                      describe, run);
+  return make_command(
+      "convert", "Add profiles up and write them out",
+      {"ingle convert runs/ -o merged.pb.gz", "ingle convert cpu-*.pb.gz -o default.pgo",
+       "ingle convert heap.pb.gz --type alloc_space -o allocations.svg",
+       "ingle convert recording.jfr -o recording.html", "ingle convert cpu.pb.gz -o cpu.speedscope.json",
+       "perf script | ingle convert - --format folded"},
+      describe, run);
 }
 
 }  // namespace ingle

@@ -60,7 +60,7 @@ Failure nothing_to_list(const ListOptions& options, const View& view, const List
 
 Status run(const ListOptions& options) {
   INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
-  INGLE_ASSIGN(View view, read_view(options.view));
+  INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kLines, .all_types = true}));
   INGLE_ASSIGN(const Listing listing, list_lines(view.profile, view.column(), options.pattern, options.limit));
   if (listing.functions.empty() && !view.profile.samples.empty()) return nothing_to_list(options, view, listing);
 

@@ -79,6 +79,9 @@ Status run(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return {};
+  } catch (const CLI::RequiredError& error) {
+    return fail(Fault::kUsage, fmt::format("{}, as in: {}", error.what(),
+                                           line.example.empty() ? "ingle top cpu.pb.gz" : line.example));
   } catch (const CLI::ParseError& error) {
     return fail(Fault::kUsage, fmt::format("{}; see {} --help", error.what(), line.command));
   }

@@ -8,8 +8,7 @@
 #include "cli/reading.h"
 #include "cli/terminal.h"
 #include "collect/forward/batch.h"
-#include "formats/formats.h"
-#include "formats/pprof.h"
+#include "profile/transfer.h"
 #include "report/quantity.h"
 #include "server/ingest/count_types.h"
 #include "server/ingest/upload_rules.h"
@@ -53,7 +52,7 @@ Result<Labels> labels_of(const Options& options, const Limits& limits) {
   return labels;
 }
 
-// Files are read here and sent as pprof, so that text of any size can be pushed.
+// Files are read here and sent as trees, so that text of any size can be pushed.
 class Pusher {
  public:
   Pusher(Remote remote, SeriesKey series, const CountType& count_type, double sample_rate, const Limits& limits)
@@ -73,9 +72,15 @@ class Pusher {
     }
     const Nanos now = system_clock().now();
     Gzip gzip;
-    BatchEntry entry{series, upload_timing(profile, {}, now), gzip.compress(write_pprof(profile))};
+    BatchEntry entry{series, upload_timing(profile, {}, now), gzip.compress(write_transfer(profile))};
     if (!is_real_time(profile.metadata.time)) print_note(name + " has no date, so it is sent as of now");
-    INGLE_ASSIGN(const BatchAnswer answer, in_context(name, send(entry)));
+    INGLE_ASSIGN(BatchAnswer answer, in_context(name, send(entry)));
+    if (!answer.refusals.empty() && !TimeRange{answer.earliest_start, now + kDay}.holds(entry.timing.start)) {
+      print_note(fmt::format("{} is from {}, which the server does not keep, so it is sent as of now", name,
+                             format_time(entry.timing.start)));
+      entry.timing.start = std::max(now - entry.timing.duration, std::min(now, answer.earliest_start + kMinute));
+      INGLE_ASSIGN(answer, in_context(name, send(entry)));
+    }
     if (!answer.refusals.empty()) return fail(Fault::kBadInput, fmt::format("{}: {}", name, answer.refusals[0]));
     return {};
   }

@@ -8,6 +8,8 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "collect/config.h"
+#include "profile/profile_builder.h"
+#include "query/selection.h"
 
 namespace ingle {
 namespace {
@@ -45,6 +47,72 @@ Result<std::optional<double>> work_of(std::string text) {
   return fail(Fault::kUsage, "--work takes a count of operations above 0, not " + in_quotes(given));
 }
 
+// Files are taken for snapshots of one process. Those with no time count as later than the ones before them.
+Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOptions& options, const Limits& limits) {
+  INGLE_ASSIGN(const Moment moment, in_context("--at", Moment::parse(options.at, system_clock().now())));
+  INGLE_ASSIGN(const std::vector<std::string> files, expand_folders(sources));
+  std::optional<std::pair<double, Nanos>> best_rank;
+  Profile best;
+  for (const std::string& file : files) {
+    INGLE_ASSIGN(Profile profile, load_sources({file}, limits));
+    INGLE_ASSIGN(const Column* column, in_context(source_name(file), choose_column(profile, options.type)));
+    const std::pair rank(moment.which == Moment::kPeak ? as_double(column->total()) : 0, profile.metadata.time);
+    if ((moment.which == Moment::kTime && rank.second > moment.time) || rank < best_rank) continue;
+    best_rank = rank;
+    best = std::move(profile);
+  }
+  if (!best_rank) return fail(Fault::kUsage, "--at: every file is from after " + format_time(moment.time));
+  return best;
+}
+
+Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
+  INGLE_ASSIGN(const Limits limits, limits_of(options.read));
+  return options.at.empty() ? load_with_progress(sources, limits) : pick_file(sources, options, limits);
+}
+
+// The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
+Result<Transfer> load_all(const ViewOptions& options, const Needs& needs, Filter& filter) {
+  std::vector<std::string> files = options.read.sources;
+  std::vector<std::string> stored;
+  std::copy_if(files.begin(), files.end(), std::back_inserter(stored), is_stored);
+  std::erase_if(files, is_stored);
+  if (stored.empty() && !(options.range.from.empty() && options.range.to.empty())) {
+    return fail(Fault::kUsage,
+                "--from and --to go with a selector, such as '{service_name=\"shop\"}', and not with files");
+  }
+  if (stored.empty()) {
+    INGLE_ASSIGN(Profile profile, load_files(files, options));
+    return Transfer{std::move(profile)};
+  }
+
+  const Filter by_label{std::exchange(filter.where, {})};
+  const StoredRequest request{options.range, options.type, options.at, options.where, needs};
+  if (stored.size() == 1 && files.empty()) return load_stored(stored[0], request);
+  ProfileBuilder sum;
+  for (const std::string& source : stored) {
+    INGLE_ASSIGN(const Transfer one, load_stored(source, request));
+    if (one.profile.columns[0].profiles > 0) INGLE_TRY(in_context(source, sum.add(one.profile)));
+    for (const std::string& warning : one.profile.warnings) sum.samples().warn(source + ": " + warning);
+  }
+  if (!files.empty()) {
+    INGLE_ASSIGN(Profile profile, load_files(files, options));
+    INGLE_TRY(sum.add(filtered(std::move(profile), by_label)));
+  }
+  if (sum.samples().columns().empty()) sum.samples().add_column({options.type}, 0);
+  return Transfer{std::move(sum).finish()};
+}
+
+// A stored type may be spelled with its kind of profile, as in mutex:delay.
+Result<const Column*> column_to_show(const Transfer& loaded, const ViewOptions& options) {
+  const Profile& profile = loaded.profile;
+  const bool any_stored = std::any_of(options.read.sources.begin(), options.read.sources.end(), is_stored);
+  const bool by_server = loaded.summary || (any_stored && options.type.find(':') != std::string::npos);
+  for (const Column& column : profile.columns) {
+    if (by_server && column.type.name == profile.metadata.default_type) return &column;
+  }
+  return choose_column(profile, options.type);
+}
+
 }  // namespace
 
 void add_source_flags(Flags& flags, SourceOptions& options) {
@@ -61,32 +129,40 @@ Result<Limits> limits_of(const SourceOptions& options) {
 
 void add_view_flags(Flags& flags, ViewOptions& options) {
   add_source_flags(flags, options.read);
+  flags[flags.size() - 2].help = "Files, folders, - for standard input, http addresses, selectors or pin:NAME";
   flags.push_back({"--type", "NAME", "The sample type, such as alloc_space", &options.type});
   for (size_t i = 0; i < kFilterParts.size(); ++i) {
     flags.push_back({flag_of(kFilterParts[i]), "REGEX", std::string(kFilterParts[i].meaning), &options.patterns[i]});
   }
   flags.push_back({"--where", "LABEL=VALUE", "Keep the samples with this label; also !=, =~ and !~", &options.where});
   flags.push_back({"--work", "N", "Divide every value by this many operations", &options.work});
+  add_range_flags(flags, options.range);
+  flags.push_back(
+      {"--at", "TIME|last|peak", "One snapshot of a gauge for each process, and not the average", &options.at});
 }
 
-Result<View> read_view(const ViewOptions& options) {
-  INGLE_ASSIGN(const Limits limits, limits_of(options.read));
-  INGLE_ASSIGN(const Filter filter, filter_of(options));
+Result<View> read_view(const ViewOptions& options, const Needs& needs) {
+  INGLE_ASSIGN(Filter filter, filter_of(options));
   INGLE_ASSIGN(const std::optional<double> work, work_of(options.work));
-  View view;
-  INGLE_ASSIGN(view.profile, load_with_progress(options.read.sources, limits));
-  INGLE_ASSIGN(const Column* column, choose_column(view.profile, options.type));
-  view.column_index = column - view.profile.columns.data();
-  if (!options.type.empty() || !filter.empty()) view.profile.metadata.default_type = column->type.name;
+  INGLE_ASSIGN(Transfer loaded, load_all(options, needs, filter));
+  INGLE_ASSIGN(const Column* column, column_to_show(loaded, options));
+  View view{.column_index = static_cast<size_t>(column - loaded.profile.columns.data())};
+  view.profile = std::move(loaded.profile);
+  if (!options.type.empty() || !filter.empty()) view.profile.metadata.default_type = view.column().type.name;
 
   if (work) divide_values(view.profile, *work);
-  const Number whole = column->total();
-  view.profile = filtered(std::move(view.profile), filter);
-  for (const std::string& warning : view.profile.warnings) print_warning(warning);
-  view.summary = summarize(view.profile, view.column());
+  const Number whole = view.column().total();
+  view.summary = loaded.summary.value_or(summarize(view.profile, view.column()));
+  if (work) view.summary = narrowed(view.summary, whole);
   view.summary.work = work;
-  if (view.summary.total != whole) view.summary.unfiltered_total = whole;
-  view.types = type_totals(view.profile);
+  view.profile = filtered(std::move(view.profile), filter);
+  if (view.column().total() != whole) {
+    view.summary = narrowed(view.summary, view.column().total());
+    view.summary.unfiltered_total = whole;
+  }
+  view.summary.warnings = view.profile.warnings;
+  for (const std::string& warning : view.profile.warnings) print_warning(warning);
+  view.types = loaded.summary && filter.empty() && !work ? loaded.types : type_totals(view.profile);
   return view;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "cli/command.h"
+#include "cli/stored.h"
 #include "profile/filter.h"
 #include "profile/summary.h"
 
@@ -20,6 +20,8 @@ Result<Limits> limits_of(const SourceOptions& options);
 // The sources, and which part of them to look at.
 struct ViewOptions {
   SourceOptions read;
+  RangeOptions range;
+  std::string at;
   std::string type;
   std::array<std::string, kFilterParts.size()> patterns;
   std::vector<std::string> where;
@@ -38,7 +40,7 @@ struct View {
   const Column& column() const { return profile.columns[column_index]; }
 };
 
-// Warnings are printed.
-Result<View> read_view(const ViewOptions& options);
+// Warnings are printed. Files give all that they have, whatever the needs.
+Result<View> read_view(const ViewOptions& options, const Needs& needs = {});
 
 }  // namespace ingle

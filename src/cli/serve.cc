@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "server/server.h"
@@ -8,17 +9,42 @@ namespace {
 struct ServeOptions {
   std::string data = "ingle-data";
   std::string listen = "127.0.0.1:4040";
+  std::string retention;
+  std::string retention_size;
+  std::string memory;
   ScrapeOptions scrape;
 };
 
 void describe(Flags& flags, ServeOptions& options) {
   flags.push_back({"--data", "DIR", "Where profiles are kept", &options.data});
   flags.push_back({"--listen", "HOST:PORT", "Where to serve", &options.listen});
+  flags.push_back({"--retention", "TIME", "How long profiles are kept; 30d by default", &options.retention});
+  flags.push_back(
+      {"--retention-size", "SIZE", "Beyond this the oldest are dropped, such as 50GiB", &options.retention_size});
+  flags.push_back({"--memory", "SIZE", "The budget for caches and queries; 2GiB by default", &options.memory});
   add_scrape_flags(flags, options.scrape);
 }
 
+Status read_size(std::string_view flag, const std::string& text, uint64_t& bytes) {
+  const std::optional<uint64_t> amount = text.empty() ? bytes : parse_amount(text);
+  if (!amount) return fail(Fault::kUsage, std::string(flag) + " takes a size such as 50GiB, not " + in_quotes(text));
+  bytes = *amount;
+  return {};
+}
+
+// Flags win over the file.
+Status apply_storage_flags(const ServeOptions& options, StoreSettings& storage) {
+  if (!options.retention.empty()) {
+    INGLE_ASSIGN(storage.retention, in_context("--retention", parse_duration(options.retention)));
+  }
+  INGLE_TRY(read_size("--retention-size", options.retention_size, storage.retention_bytes));
+  INGLE_TRY(read_size("--memory", options.memory, storage.memory_bytes));
+  return storage.check();
+}
+
 Status run(const ServeOptions& options) {
-  INGLE_ASSIGN(const Config config, read_config(options.scrape));
+  INGLE_ASSIGN(Config config, read_config(options.scrape));
+  INGLE_TRY(apply_storage_flags(options, config.storage));
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.scrape.method));
   prepare_process();
   INGLE_ASSIGN(const auto server, Server::start({options.listen, options.data, method}, config, system_clock()));

@@ -46,7 +46,9 @@ Status check_label(const Profile& profile, std::string_view name) {
 
 Status run(const Options& options) {
   const TopOptions wanted{options.limit, options.sort == "self" ? Order::kSelf : Order::kTotal, options.group_by};
-  INGLE_ASSIGN(const View view, read_view(options.view));
+  Needs needs{wanted.needs_lines() ? Detail::kLines : Detail::kFunctions};
+  if (const auto label = wanted.label()) needs.labels = {std::string(*label)};
+  INGLE_ASSIGN(const View view, read_view(options.view, needs));
   if (const auto label = wanted.label()) INGLE_TRY(check_label(view.profile, *label));
   const Top top = top_functions(view.profile, view.column(), wanted);
   return write_file("-", options.format == "json" ? top_json(view.summary, view.types, top)
@@ -59,6 +61,7 @@ Command top_command() {
   return make_command("top", "Show the hottest functions",
                       {"ingle top cpu.pb.gz", "ingle top cpu.pb.gz --focus parseRefs --sort total --group-by line",
                        "ingle top cpu.pb.gz --group-by endpoint", "perf script | ingle top -",
+                       "ingle top '{service_name=\"shop\"}' --server http://localhost:4040 --from now-7d",
                        "ingle top http://localhost:6060/debug/pprof/heap --type alloc_space"},
                       describe, run);
 }

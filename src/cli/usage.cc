@@ -73,17 +73,19 @@ Result<CommandLine> check_command_line(const std::vector<Command>& commands, std
   }
   std::string path = "ingle";
   const std::vector<Command>* level = &commands;
+  std::string example;
   size_t next = 0;
   while (next < words.size() && !words[next].starts_with('-') && !level->empty()) {
     INGLE_ASSIGN(const Command* command, find_command(*level, words[next++]));
     path += ' ' + command->name;
+    example = command->examples.front();
     level = &command->subcommands;
     if (level->empty()) INGLE_TRY(check_flags(*command, std::span(words).subspan(next), path));
   }
   if (next == words.size() && !level->empty()) {
     return fail(Fault::kUsage, fmt::format("after {}, give one of: {}", path, join(names_of(*level), ", ")));
   }
-  return CommandLine{path, std::move(words)};
+  return CommandLine{path, example, std::move(words)};
 }
 
 std::string wrong_choice(std::string_view value, const std::vector<std::string>& choices) {

@@ -16,6 +16,7 @@ std::string overview();
 
 struct CommandLine {
   std::string command;  // "ingle pin create"
+  std::string example;
   std::vector<std::string> words;
 };
 

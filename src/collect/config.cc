@@ -29,8 +29,21 @@ Limits read_limits(const Setting& map) {
   read("max_label_bytes", limits.max_label_bytes);
   read("max_targets", limits.max_targets);
   read("max_timeline_points", limits.max_timeline_points);
+  read("max_query_seconds", limits.max_query_seconds);
   limits.max_buffered_bytes = std::max(limits.max_buffered_bytes, limits.max_body_bytes);
   return limits;
+}
+
+StoreSettings read_storage(const Setting& map) {
+  StoreSettings storage;
+  storage.retention = map["retention"].duration(storage.retention);
+  storage.retention_bytes = map["retention_size"].amount(storage.retention_bytes);
+  storage.history_retention = map["history_retention"].duration(storage.history_retention);
+  storage.memory_bytes = map["memory"].amount(storage.memory_bytes);
+  if (map["rollup_labels"].is_given()) storage.rollup_labels.clear();
+  for (const Setting& label : map["rollup_labels"].items()) storage.rollup_labels.push_back(label.text());
+  map.check(storage.check());
+  return storage;
 }
 
 Schedule read_schedule(const Setting& map, const Schedule& inherited) {
@@ -120,7 +133,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   defaults.schedule.interval = flags.interval.value_or(defaults.schedule.interval);
   defaults.schedule.cpu_duration = flags.cpu_duration.value_or(defaults.schedule.cpu_duration);
 
-  Config config{.limits = read_limits(settings.root()["limits"])};
+  Config config{read_limits(settings.root()["limits"]), read_storage(settings.root()["storage"])};
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

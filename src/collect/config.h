@@ -9,11 +9,13 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "collect/job.h"
+#include "store/settings.h"
 
 namespace ingle {
 
 struct Config {
   Limits limits;
+  StoreSettings storage;
   std::vector<Job> jobs;
 };
 

@@ -61,6 +61,7 @@ class Transfer {
     if (request.stream) set_stream(request.stream);
     set_address(request.url, request.options.server_name);
     set_tls(request.options);
+    if (!request.method.empty()) set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
     if (request.body) set_body(*request.body);
     INGLE_TRY(set_credentials(request.url, request.options));
     set(CURLOPT_HTTPHEADER, headers_.get());

@@ -21,6 +21,7 @@ struct HttpRequest {
   Nanos timeout = 0;                     // For the whole exchange.
   uint64_t max_body_bytes = 0;           // Of the answer.
   std::optional<std::string_view> body;  // Makes it a POST. It must last until the request is done.
+  std::string method;                    // If it is neither GET nor POST.
   std::vector<std::string> headers;      // "Name: value"
   // If set, it gets the body of a 2xx answer piece by piece, and max_body_bytes does not cap that. The first piece is
   // empty, and says that the answer has begun. Returning false ends the request with a failure.

@@ -13,6 +13,9 @@
 namespace ingle {
 namespace {
 
+// What a stack holds.
+enum Seen : uint32_t { kFocus = 1, kIgnore = 2 };
+
 // Whether each frame matches a pattern, worked out when it is first asked.
 class FrameTest {
  public:
@@ -93,7 +96,6 @@ void choose_by_label(Profile& profile, const std::vector<LabelMatcher>& where) {
 }
 
 void choose_by_frame(Profile& profile, const Filter& filter) {
-  enum Seen : uint32_t { kFocus = 1, kIgnore = 2 };
   FrameTest focus(profile.tree, filter.focus);
   FrameTest ignore(profile.tree, filter.ignore);
   NodeMap<uint32_t> seen(profile.tree);
@@ -178,6 +180,19 @@ class StackEditor {
 };
 
 }  // namespace
+
+std::vector<uint8_t> focused_nodes(const CallTree& tree, const Filter& filter) {
+  FrameTest focus(tree, filter.focus);
+  FrameTest ignore(tree, filter.ignore);
+  std::vector<uint8_t> seen(tree.size().nodes);
+  for (uint32_t id = 1; id < seen.size(); ++id) {
+    const NodeId node{id};
+    seen[id] = static_cast<uint8_t>(seen[at(tree.node(node).parent)] | (focus(node) ? kFocus : 0U) |
+                                    (ignore(node) ? kIgnore : 0U));
+  }
+  for (uint8_t& state : seen) state = state == (filter.focus ? kFocus : 0U) ? 1 : 0;
+  return seen;
+}
 
 Profile filtered(Profile profile, const Filter& filter) {
   if (!filter.where.empty()) choose_by_label(profile, filter.where);

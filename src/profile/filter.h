@@ -45,6 +45,9 @@ inline constexpr std::array<FilterPart, 6> kFilterParts = {{
     {"prune_from", &Filter::prune_from, "End each stack at its last match"},
 }};
 
+// By NodeId: 1 if `focus` and `ignore` keep the samples of that node, or else 0.
+std::vector<uint8_t> focused_nodes(const CallTree& tree, const Filter& filter);
+
 // A pattern or label that matches nothing adds a warning.
 Profile filtered(Profile profile, const Filter& filter);
 

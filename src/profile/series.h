@@ -45,9 +45,11 @@ struct Timing {
 
   Nanos end() const { return start + std::max(duration, interval); }
 
-  // Both lengths are positive, and it lies between 1970 and kMaxTime.
+  // It starts between 1970 and 2115, and both lengths are positive and a year at most.
   bool is_valid() const {
-    return start >= 0 && std::min(duration, interval) > 0 && std::max(duration, interval) <= kMaxTime - start;
+    constexpr Nanos kYear = 366 * kDay;
+    return start >= 0 && start <= kMaxTime - kYear && std::min(duration, interval) > 0 &&
+           std::max(duration, interval) <= kYear;
   }
 };
 

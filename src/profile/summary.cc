@@ -34,6 +34,14 @@ Summary summarize(const Profile& profile, const Column& column) {
   return {.type = column.type, .total = column.total(), .profiles = column.profiles, .warnings = profile.warnings};
 }
 
+Summary narrowed(Summary whole, Number total) {
+  if (whole.coverage && whole.coverage->rate) {
+    *whole.coverage->rate *= as_double(whole.total) == 0 ? 0 : as_double(total) / as_double(whole.total);
+  }
+  whole.total = total;
+  return whole;
+}
+
 std::vector<TypeTotal> type_totals(const Profile& profile) {
   std::vector<TypeTotal> totals;
   totals.reserve(profile.columns.size());

@@ -23,6 +23,7 @@ struct Coverage {
   double covered_seconds = 0;   // The time that was profiled, summed over the processes.
   std::optional<double> rate;   // Counters only: units a second for all the processes, over covered time.
   std::vector<TimeRange> gaps;  // The parts of the range for which no process has data, in order.
+  bool snapshots = false;       // Gauges only: it is the sum of one profile of each process, and no average.
 };
 
 struct Summary {
@@ -36,6 +37,9 @@ struct Summary {
 };
 
 Summary summarize(const Profile& profile, const Column& column);
+
+// The summary of a part of what `whole` stands for. Its rate is the same share of the whole's.
+Summary narrowed(Summary whole, Number total);
 
 std::vector<TypeTotal> type_totals(const Profile& profile);
 

@@ -1,1 +1,1 @@
-ingle_folder(query USES analysis store LIBRARIES PkgConfig::re2)
+ingle_folder(query USES analysis store)

@@ -39,18 +39,18 @@ const ProfileType& default_type(std::span<const ProfileType> all) {
 
 }  // namespace
 
-std::optional<size_t> ProfileType::column_in(const Series& series) const {
-  const auto found = std::find(series.types.begin(), series.types.end(), sample_type);
-  if (series.name != profile_name || found == series.types.end()) return {};
-  return found - series.types.begin();
+std::optional<size_t> ProfileType::column_in(const Shape& shape) const {
+  const auto found = std::find(shape.types.begin(), shape.types.end(), sample_type);
+  if (shape.name != profile_name || found == shape.types.end()) return {};
+  return found - shape.types.begin();
 }
 
-std::vector<ProfileType> profile_types(std::span<const Series> series) {
+std::vector<ProfileType> profile_types(std::span<const Shape* const> shapes) {
   std::set<ProfileType> seen;
   std::vector<ProfileType> types;
-  for (const Series& one : series) {
-    for (const SampleType& type : one.types) {
-      if (seen.insert({one.name, type}).second) types.push_back({one.name, type});
+  for (const Shape* shape : shapes) {
+    for (const SampleType& type : shape->types) {
+      if (seen.insert({shape->name, type}).second) types.push_back({shape->name, type});
     }
   }
   std::stable_sort(types.begin(), types.end(),

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/records.h"
+#include "store/series.h"
 
 namespace ingle {
 
@@ -17,12 +17,12 @@ struct ProfileType {
 
   auto operator<=>(const ProfileType&) const = default;
 
-  // Its column in the profiles of `series`, if they have it.
-  std::optional<size_t> column_in(const Series& series) const;
+  // Its column in the profiles of that shape, if they have it.
+  std::optional<size_t> column_in(const Shape& shape) const;
 };
 
 // Each type once, sorted by profile name and then as the profiles list them.
-std::vector<ProfileType> profile_types(std::span<const Series> series);
+std::vector<ProfileType> profile_types(std::span<const Shape* const> shapes);
 
 // A type can be spelled "TYPE", "NAME:TYPE" or "NAME:TYPE:UNIT". This is the shortest spelling that none of the
 // others in `all` shares.

@@ -1,163 +1,179 @@
+// What a Query knows from digests and listings, without reading a vector.
 #include "query/query.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "profile/profile_builder.h"
+#include "analysis/time_ranges.h"
+#include "base/number_bytes.h"
 
 namespace ingle {
 namespace {
 
-// One tree is shared as it is. Several, as of several services, are copied into a new one.
-Result<Profile> combine(std::map<TreeId, Accumulator> parts, const std::vector<SampleType>& types,
-                        const std::vector<int64_t>& divisors) {
-  if (parts.size() == 1) return std::move(parts.begin()->second).finish(types, divisors);
-  ProfileBuilder all;
-  for (const SampleType& type : types) all.samples().add_column(type, 0);
-  for (auto& [tree, part] : parts) INGLE_TRY(all.add(std::move(part).finish(types, divisors)));
-  return std::move(all).finish();
+Reading reading_of(const Slice& slice, Kind kind, size_t column) {
+  const Digest& digest = slice.digest();
+  const bool gauge = kind == Kind::kGauge;
+  return {.start = digest.first_start,
+          .time = {gauge ? digest.gauges_from : digest.first_start, digest.end},
+          .stood = gauge ? digest.intervals : digest.lengths,
+          .measured = gauge ? digest.intervals : digest.durations,
+          .interval = digest.longest_interval,
+          .profiles = digest.profiles,
+          .amount = slice.digests->amount(digest, column)};
+}
+
+Reading reading_of(const ProfileRow& profile, Kind kind, size_t column) {
+  Cursor totals(profile.totals);
+  for (; column > 0; --column) read_number(totals);
+  return Reading::of(kind, profile.timing, read_number(totals));
+}
+
+// However the profiles lie in packs and spans, the readings come out the same.
+void join_by_hour(std::vector<Reading>& readings) {
+  size_t size = 0;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    if (size > 0 && readings[i].start < round_down(readings[size - 1].start, kHour) + kHour) {
+      readings[size - 1].add(readings[i]);
+    } else {
+      readings[size++] = readings[i];
+    }
+  }
+  readings.resize(size);
 }
 
 }  // namespace
 
-Result<Query> Query::begin(Store& store, const Selection& selection) {
-  INGLE_ASSIGN(Snapshot snapshot, store.read());
-  Query query(std::move(snapshot), selection.range);
-  INGLE_ASSIGN(query.series_,
-               query.snapshot_.list_series(selection.tenant, selection.selector.service(), selection.range));
-  std::erase_if(query.series_, [&](const Series& one) { return !selection.selector.matches(one.labels, one.name); });
-  std::sort(query.series_.begin(), query.series_.end(), [](const Series& a, const Series& b) { return a.id < b.id; });
-  query.types_ = profile_types(query.series_);
-  INGLE_TRY(query.choose_type(selection.type));
-  return query;
-}
-
-Result<std::vector<TypeTotal>> Query::type_totals() {
-  std::vector<TypeTotal> totals;
-  for (const ProfileType& type : types_) {
-    INGLE_ASSIGN(const History history, history_of(type));
-    totals.push_back({type.sample_type, summarize(history).total});
-    totals.back().type.name = short_name(type, types_);
+Period Query::period() const {
+  const std::vector<std::optional<size_t>> columns = columns_of(type_);
+  const Slice* newest = nullptr;
+  for (const Slice& slice : matches_.slices) {
+    if (columns[slice.shape] && (newest == nullptr || slice.digest().last_start > newest->digest().last_start))
+      newest = &slice;
   }
-  return totals;
+  return newest != nullptr ? matches_.shapes[newest->shape]->period : Period();
 }
 
-Result<Summary> Query::summary() {
-  INGLE_ASSIGN(const History history, history_of(type_));
-  Summary summary = summarize(history);
-  summary.type = type_.sample_type;
-  summary.type.name = short_name(type_, types_);
-  summary.warnings = warnings_;
-  return summary;
+bool Query::picks_samples() const {
+  return std::any_of(matches_.processes.begin(), matches_.processes.end(),
+                     [](const MatchedProcess& p) { return p.sample_matchers != 0; });
 }
 
-Result<Profile> Query::merge_whole() {
-  std::vector<ProfileType> types = types_;
-  std::erase_if(types, [&](const ProfileType& type) { return type.profile_name != type_.profile_name; });
-  if (types.empty()) types.push_back(type_);
-  INGLE_ASSIGN(Profile profile, merge(types, {Detail::kLines, true}));
-  profile.metadata.default_type =
-      profile.columns[std::find(types.begin(), types.end(), type_) - types.begin()].type.name;
-  return profile;
+std::vector<std::optional<size_t>> Query::columns_of(const ProfileType& type) const {
+  std::vector<std::optional<size_t>> columns;
+  columns.reserve(matches_.shapes.size());
+  for (const Shape* shape : matches_.shapes) columns.push_back(type.column_in(*shape));
+  return columns;
 }
 
-Status Query::choose_type(const std::string& spelling) {
-  INGLE_ASSIGN(const std::optional<ProfileType> found, find_type(spelling, types_));
-  type_ = found.value_or(ProfileType{.sample_type = {.name = spelling, .kind = usual_kind(spelling)}});
-  if (types_.empty()) {
-    warnings_.push_back(
-        fmt::format("no profiles match the selector from {} to {}", format_time(range_.from), format_time(range_.to)));
-  } else if (!found) {
-    std::vector<std::string> names;
-    for (const ProfileType& type : types_) names.push_back(printable(short_name(type, types_)));
-    warnings_.push_back(fmt::format("the selection has no type {}; it has {}", in_quotes(spelling), join(names, ", ")));
+bool Query::is_picked(uint32_t part, uint32_t span, const ProfileRow& profile) const {
+  if (!picked_) return true;
+  const auto [first, last] = picked_->equal_range({part, span});
+  return std::any_of(first, last, [&](const auto& entry) {
+    return entry.second == std::pair(profile.timing.start, profile.body_hash);
+  });
+}
+
+Status Query::list_profiles(const ProfileType& type,
+                            const std::function<Status(const Slice&, const ProfileRow&)>& visit) {
+  const std::vector<std::optional<size_t>> columns = columns_of(type);
+  std::unique_ptr<PartReader> reader;
+  uint32_t open_part = kLeftOut;
+  for (const Slice& slice : matches_.slices) {
+    if (!columns[slice.shape]) continue;
+    INGLE_TRY(deadline_.check());
+    if (std::exchange(open_part, slice.part) != slice.part) {
+      INGLE_ASSIGN(reader, parts_[slice.part].open());
+    }
+    INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader->profiles(slice.span, false));
+    for (const ProfileRow& row : rows) {
+      if (range_.holds(row.timing.start) && is_picked(slice.part, slice.span, row)) INGLE_TRY(visit(slice, row));
+    }
   }
   return {};
 }
 
-std::vector<SeriesId> Query::series_named(const std::string& profile_name) const {
-  std::vector<SeriesId> ids;
-  for (const Series& one : series_) {
-    if (one.name == profile_name) ids.push_back(one.id);
+Result<History> Query::history(const ProfileType& type, std::string_view group_by, Grain grain) {
+  const Kind kind = type.sample_type.kind;
+  const std::vector<std::optional<size_t>> columns = columns_of(type);
+  std::vector<size_t> counts(matches_.processes.size());
+  size_t count = 0;
+  for (const Slice& slice : matches_.slices) {
+    const size_t more = !columns[slice.shape] ? 0 : grain == Grain::kProfiles ? slice.digest().profiles : 1;
+    counts[slice.process] += more;
+    count += more;
   }
-  return ids;
-}
+  MemoryLoan loan(store_->query_memory());
+  INGLE_TRY(loan.grow_to(2 * count * sizeof(Reading)));
 
-const Series& Query::series(SeriesId id) const {
-  return *std::partition_point(series_.begin(), series_.end(), [&](const Series& one) { return one.id < id; });
-}
-
-Status Query::load_totals(const std::string& profile_name) {
-  const std::vector<SeriesId> ids = series_named(profile_name);
-  if (ids.empty() || totals_.contains(ids[0])) return {};
-  return snapshot_.catalog().scan(ids, range_, CatalogReader::Parts::kTotals, [&](const ProfileRow& row) -> Status {
-    if (!row.timing.is_valid()) return damaged("the time of a profile");
-    Totals& totals = totals_[row.series];
-    totals.timings.push_back(row.timing);
-    return decode_totals(row.totals, series(row.series).types.size(), totals.values);
-  });
-}
-
-Result<History> Query::history_of(const ProfileType& type) {
-  INGLE_TRY(load_totals(type.profile_name));
-  std::map<Labels, std::vector<Reading>> processes;
-  for (const auto& [id, totals] : totals_) {
-    const Series& one = series(id);
-    const auto column = type.column_in(one);
-    if (!column) continue;
-    std::vector<Reading>& readings = processes[one.labels];
-    for (size_t i = 0; i < totals.timings.size(); ++i) {
-      readings.push_back({totals.timings[i], totals.values[i * one.types.size() + *column]});
-    }
+  std::vector<ProcessHistory> processes(counts.size());
+  for (size_t i = 0; i < counts.size(); ++i) processes[i].readings.reserve(counts[i]);
+  if (grain == Grain::kProfiles) {
+    INGLE_TRY(list_profiles(type, [&](const Slice& slice, const ProfileRow& row) {
+      processes[slice.process].readings.push_back(reading_of(row, kind, *columns[slice.shape]));
+      return Status();
+    }));
   }
-  History history{type.sample_type.kind, range_};
-  for (auto& [labels, readings] : processes) history.processes.push_back({labels, std::move(readings)});
-  return history;
-}
-
-Result<Profile> Query::merge(const std::vector<ProfileType>& types, MergeOptions options) {
-  std::vector<SampleType> sample_types;
-  std::vector<int64_t> divisors;
-  std::vector<History> histories(types.size());
-  for (size_t i = 0; i < types.size(); ++i) {
-    INGLE_ASSIGN(histories[i], history_of(types[i]));
-    sample_types.push_back(types[i].sample_type);
-    divisors.push_back(divisor_of(histories[i]));
+  for (const Slice& slice : matches_.slices) {
+    if (grain != Grain::kProfiles && columns[slice.shape])
+      processes[slice.process].readings.push_back(reading_of(slice, kind, *columns[slice.shape]));
   }
-  INGLE_ASSIGN(auto parts, accumulate(types, options));
-  INGLE_ASSIGN(Profile profile, combine(std::move(parts), sample_types, divisors));
 
-  for (size_t i = 0; i < types.size(); ++i) profile.columns[i].profiles = summarize(histories[i]).profiles;
-  const std::vector<SeriesId> ids = series_named(type_.profile_name);
-  if (!ids.empty()) profile.metadata.period = series(ids.back()).period;
-  const TimeRange time = extent(histories[0]);
-  profile.metadata.time = time.from;
-  profile.metadata.duration = time.length();
-  return profile;
+  const auto by_start = [](const Reading& a, const Reading& b) { return a.start < b.start; };
+  for (size_t i = 0; i < processes.size(); ++i) {
+    std::vector<Reading>& readings = processes[i].readings;
+    if (!std::is_sorted(readings.begin(), readings.end(), by_start))
+      std::sort(readings.begin(), readings.end(), by_start);
+    if (grain != Grain::kProfiles) join_by_hour(readings);
+    if (!group_by.empty()) processes[i].group = matches_.processes[i].value(group_by);
+  }
+  std::erase_if(processes, [](const ProcessHistory& process) { return process.readings.empty(); });
+  return History{kind, range_, std::move(processes)};
 }
 
-// `types` are all of one kind of profile.
-Result<std::map<TreeId, Accumulator>> Query::accumulate(const std::vector<ProfileType>& types, MergeOptions options) {
-  std::map<TreeId, Accumulator> parts;
-  std::vector<Accumulator::Source> sources;
-  const auto add = [&](const ProfileRow& row) -> Status {
-    sources.clear();
-    for (size_t target = 0; target < types.size(); ++target) {
-      const auto column = types[target].column_in(series(row.series));
-      if (column) sources.push_back({target, *column, weight_of(types[target].sample_type.kind, row.timing)});
-    }
-    if (sources.empty()) return {};
-    if (!parts.contains(row.trees.lines)) {
-      INGLE_ASSIGN(StoredTrees trees, snapshot_.trees(row.trees));
-      parts.try_emplace(row.trees.lines, std::move(trees), options, types.size());
-    }
-    return parts.at(row.trees.lines).add(row.vector, sources);
-  };
-  INGLE_TRY(snapshot_.catalog().scan(series_named(types[0].profile_name), range_,
-                                     CatalogReader::Parts::kTotalsAndVector, add));
-  return parts;
+Result<const Query::Facts*> Query::facts(const ProfileType& type) {
+  if (const auto known = facts_.find(type); known != facts_.end()) return &known->second;
+  INGLE_ASSIGN(const History all, history(type));
+  Facts facts{summarize(all), selection_.at ? 1 : divisor_of(all), ingle::extent(all)};
+  if (selection_.at && all.kind == Kind::kGauge) {
+    Sum total;
+    for (const ProcessHistory& process : all.processes)
+      total.add(process.readings[0].amount.divided_by(process.readings[0].measured));
+    facts.summary.total = total.value();
+    facts.summary.coverage->snapshots = true;
+  }
+  return &(facts_[type] = std::move(facts));
+}
+
+Result<TimeRange> Query::extent(const ProfileType& type) {
+  INGLE_ASSIGN(const Facts* known, facts(type));
+  return known->extent;
+}
+
+Result<int64_t> Query::divisor(const ProfileType& type) {
+  if (type.sample_type.kind != Kind::kGauge) return 1;
+  INGLE_ASSIGN(const Facts* known, facts(type));
+  return known->divisor;
+}
+
+Result<Summary> Query::summary(const ProfileType& type) {
+  INGLE_ASSIGN(const Facts* known, facts(type));
+  Summary summary = known->summary;
+  summary.type = type.sample_type;
+  summary.type.name = short_name(type, types_);
+  if (type != type_) return summary;
+  if (!picked_) summary.coverage->gaps = gaps(type);
+  summary.warnings = damage_;
+  summary.warnings.insert(summary.warnings.end(), warnings_.begin(), warnings_.end());
+  return summary;
+}
+
+std::vector<TimeRange> Query::gaps(const ProfileType& type) const {
+  const std::vector<std::optional<size_t>> columns = columns_of(type);
+  std::vector<TimeRange> runs;
+  for (const Slice& slice : matches_.slices) {
+    if (!columns[slice.shape]) continue;
+    for (const TimeRange& run : slice.digests->runs(slice.digest())) runs.push_back(run);
+  }
+  return gaps_in(runs, range_, kShortestGap);
 }
 
 }  // namespace ingle

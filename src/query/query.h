@@ -2,67 +2,154 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "analysis/timeline.h"
-#include "profile/summary.h"
-#include "query/accumulator.h"
+#include "query/matches.h"
 #include "query/profile_type.h"
-#include "query/selector.h"
+#include "query/selection.h"
+#include "store/scan.h"
 #include "store/store.h"
 
 namespace ingle {
 
-// Which stored profiles a question is about.
-struct Selection {
-  std::string tenant{kDefaultTenant};
-  Selector selector;
-  TimeRange range;
-  std::string type;  // As find_type() takes it.
+// One vector of a selection. Its groups are those that the selector lets through.
+struct Found {
+  const Portion& portion;
+  const Part& part;
+  const CallTree& tree;  // That its nodes are in.
+  TreeId tree_id;
+  const MatchedProcess& process;  // Of a roll-up, one of its processes.
+  Nanos start;                    // Of a roll-up, that of one of its profiles.
 };
 
-// The answers about one selection. All of them come from the same snapshot, so they agree with each other.
+// What a scan keeps apart. The less it is, the larger the roll-ups that can be used.
+struct Resolution {
+  Grain grain = Grain::kDays;
+  Detail detail = Detail::kFunctions;  // The store has no more than kLines.
+  // Of processes or samples. Nothing means all the labels of samples, and none of processes.
+  SampleKeys labels = std::vector<std::string>();
+};
+
+// A selection, looked up in one snapshot, so that all the answers about it agree. merge.h, tally.h and labels.h ask it.
 class Query {
  public:
   // Fails if the type is ambiguous. A type that is not there gives empty answers, with a warning in the summary.
-  static Result<Query> begin(Store& store, const Selection& selection);
+  static Result<Query> begin(Store& store, const Selection& selection, Deadline deadline = {});
+
+  // Of all that those parts hold.
+  static Result<Query> of_parts(Store& store, Snapshot snapshot, std::vector<Part> parts);
+
+  Store& store() { return *store_; }
+  Snapshot& snapshot() { return snapshot_; }
+  Deadline& deadline() { return deadline_; }
+  const Selection& selection() const { return selection_; }
+  TimeRange range() const { return range_; }
+  const std::vector<Part>& parts() const { return parts_; }
+  const std::vector<std::string>& damage() const { return damage_; }
 
   // Whatever their type.
-  const std::vector<Series>& series() const { return series_; }
+  const Matches& matches() const { return matches_; }
   const std::vector<ProfileType>& types() const { return types_; }
-  Result<std::vector<TypeTotal>> type_totals();
 
-  // Of the selected type. The merged profile has one column, and knows functions but not lines.
-  Result<History> history() { return history_of(type_); }
-  Result<Summary> summary();
-  Result<Profile> merge() { return merge({type_}, {}); }
+  const ProfileType& type() const { return type_; }
+  void choose_type(const ProfileType& type) { type_ = type; }
+  Period period() const;
 
-  // For other tools: with lines, sample labels, and all the types of the selected kind of profile.
-  Result<Profile> merge_whole();
+  // Whether the selector picks among the samples of a profile. Nothing below but scan() takes that into account.
+  bool picks_samples() const;
+
+  // From the digests alone. Each process's group is its value of that label. Readings are by the hour, or else single
+  // profiles, whose listings are read for it.
+  Result<History> history(const ProfileType& type, std::string_view group_by = {}, Grain grain = Grain::kHours);
+  Result<Summary> summary(const ProfileType& type);
+
+  // From the start of its first data to the end of its last. With no data, the range.
+  Result<TimeRange> extent(const ProfileType& type);
+
+  // What a sum of weighted values is divided by, and the weight of a vector's values in it.
+  Result<int64_t> divisor(const ProfileType& type);
+  int64_t weight(const Portion& portion, size_t column) const { return selection_.at ? 1 : portion.weight(column); }
+
+  // Visits vectors that together hold each selected profile with one of those types once.
+  Status scan(std::span<const ProfileType> types, const Resolution& resolution, const Visit<Found>& visit);
+
+  // Visits the selected profiles that have that type, without their vectors.
+  Status list_profiles(const ProfileType& type, const std::function<Status(const Slice&, const ProfileRow&)>& visit);
 
  private:
-  // The profiles of one series, without their vectors.
-  struct Totals {
-    std::vector<Timing> timings;
-    std::vector<Number> values;  // One for each sample type of each profile.
+  struct Facts {
+    Summary summary;
+    int64_t divisor = 1;
+    TimeRange extent;
   };
 
-  Query(Snapshot snapshot, TimeRange range) : snapshot_(std::move(snapshot)), range_(range) {}
-  Status choose_type(const std::string& spelling);
-  std::vector<SeriesId> series_named(const std::string& profile_name) const;
-  const Series& series(SeriesId id) const;
-  Status load_totals(const std::string& profile_name);
-  Result<History> history_of(const ProfileType& type);
-  Result<Profile> merge(const std::vector<ProfileType>& types, MergeOptions options);
-  Result<std::map<TreeId, Accumulator>> accumulate(const std::vector<ProfileType>& types, MergeOptions options);
+  // A slice's one profile.
+  struct Pick {
+    Slice slice;
+    Timing timing;
+    uint64_t body_hash = 0;
+    std::string totals;
+  };
 
+  Query(Store& store, Snapshot snapshot, Selection selection, Deadline deadline)
+      : store_(&store),
+        snapshot_(std::move(snapshot)),
+        selection_(std::move(selection)),
+        deadline_(std::move(deadline)) {}
+
+  // Finding the profiles, in lookup.cc.
+  Result<PinId> settle_range();
+  Status find_parts(PinId pin);
+  Status match_parts();
+  Status pick_profile();
+  Status pick_moment(const Moment& moment);
+  Status keep_only(const std::vector<Pick>& picks);
+  Status settle_type();
+
+  bool is_picked(uint32_t part, uint32_t span, const ProfileRow& profile) const;
+  std::vector<std::optional<size_t>> columns_of(const ProfileType& type) const;
+  Result<const Facts*> facts(const ProfileType& type);
+  std::vector<TimeRange> gaps(const ProfileType& type) const;
+
+  // In query_scan.cc.
+  std::vector<uint32_t> scan_groups(const SampleKeys& labels) const;
+  ScanOptions scan_options(const Resolution& resolution) const;
+  Status scan_part(uint32_t part, std::span<const Slice> slices, const std::vector<uint32_t>& groups,
+                   const ScanOptions& options, const Visit<Found>& visit);
+  uint64_t failed_matchers(std::string_view labels);
+
+  Store* store_;
   Snapshot snapshot_;
+  Selection selection_;
+  Deadline deadline_;
   TimeRange range_;
-  std::vector<Series> series_;  // By id.
+  std::vector<Part> parts_;
+  std::vector<std::string> damage_;
+  Matches matches_;
   std::vector<ProfileType> types_;
   ProfileType type_;
   std::vector<std::string> warnings_;
-  std::map<SeriesId, Totals> totals_;  // Loaded on first use.
+  // If single profiles were picked: the start and body hash of each, by part and span.
+  std::optional<std::multimap<std::pair<uint32_t, uint32_t>, std::pair<Nanos, uint64_t>>> picked_;
+  std::map<ProfileType, Facts> facts_;
+  std::unordered_map<std::string, uint64_t> recent_verdicts_;  // failed_matchers(), by label set.
 };
+
+Result<PinRow> find_pin(CatalogReader& catalog, std::string_view tenant, std::string_view name);
+
+// Calls `answer` with a Query. If that comes upon a damaged pack it starts again without it, so that the figures of an
+// answer always agree, and its warnings name the file.
+template <class Answer>
+auto with_query(Store& store, const Selection& selection, const Deadline& deadline, Answer answer)
+    -> std::invoke_result_t<Answer, Query&> {
+  while (true) {
+    const uint64_t damage = store.damage().reports();
+    Result<Query> query = Query::begin(store, selection, deadline);
+    auto result = query ? answer(*query) : Failure(query.error());
+    if (result || result.error().fault != Fault::kInternal || store.damage().reports() == damage) return result;
+  }
+}
 
 }  // namespace ingle

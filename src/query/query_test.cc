@@ -1,10 +1,11 @@
 #include "query/query.h"
 
 #include "base/testing/results.h"
-#include "base/testing/temporary_folder.h"
 #include "profile/profile_builder.h"
+#include "query/by_label.h"
+#include "query/history.h"
 #include "query/labels.h"
-#include "store/sqlite/catalog.h"
+#include "query/merge.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {
@@ -19,7 +20,7 @@ using testing::upload_of;
 
 class QueryTest : public ::testing::Test {
  protected:
-  void add(const Upload& upload) { must(store_.add(upload)); }
+  void add(const Upload& upload) { must(store_->add(upload)); }
 
   void add(const std::string& name, const SampleType& type, const Stacks& stacks, int second,
            const std::string& node = "n1") {
@@ -29,15 +30,30 @@ class QueryTest : public ::testing::Test {
     add(upload);
   }
 
-  Result<Query> ask(const std::string& selector, const std::string& type, int from = 0, int to = 1000) {
-    const TimeRange range{kEpoch + from * kSecond, kEpoch + to * kSecond};
-    return Query::begin(store_, {.selector = must(Selector::parse(selector)), .range = range, .type = type});
+  Result<Query> ask(const std::string& source, const std::string& type, int from = 0, int to = 1000,
+                    Selection selection = {}) {
+    INGLE_TRY(selection.set_source(source));
+    selection.from = kEpoch + from * kSecond;
+    selection.to = kEpoch + to * kSecond;
+    selection.type = type;
+    return Query::begin(*store_, selection);
   }
 
+  testing::TestStore& store() { return store_; }
+
  private:
-  testing::TemporaryFolder folder_;
-  Store store_{must(open_sqlite_catalog(folder_.path()))};
+  testing::TestStore store_;
 };
+
+const SampleType kInUse{"inuse_space", "bytes", Kind::kGauge};
+const MergeOptions kWhole{Detail::kLines, std::nullopt, true};
+
+Profile merged(Query& query, const MergeOptions& options = {}) { return must(merge(query, options)).profile; }
+Profile merged(Result<Query> query, const MergeOptions& options = {}) { return merged(query.value(), options); }
+Summary summary(Query& query) { return must(merge(query)).summary; }
+Summary summary(Result<Query> query) { return summary(query.value()); }
+
+Topic function(const char* pattern) { return {{must(Pattern::compile(pattern))}}; }
 
 TEST_F(QueryTest, AnySelectionEqualsAPlainSum) {
   std::mt19937 random(9);
@@ -65,28 +81,27 @@ TEST_F(QueryTest, AnySelectionEqualsAPlainSum) {
       }
     }
     Query query = must(ask("{node!='" + left_out + "'}", "cpu", from, to));
-    EXPECT_EQ(stacks_of(must(query.merge_whole())), expected);
-    EXPECT_EQ(must(query.merge()).columns[0].total(), Number(total));
-    EXPECT_EQ(must(query.summary()).total, Number(total));
-    EXPECT_EQ(must(query.summary()).profiles, profiles);
+    EXPECT_EQ(stacks_of(merged(query, kWhole)), expected);
+    EXPECT_EQ(merged(query).columns[0].total(), Number(total));
+    EXPECT_EQ(summary(query).total, Number(total));
+    EXPECT_EQ(summary(query).profiles, profiles);
   }
 }
 
 TEST_F(QueryTest, TheUsualMergeIsByFunctionWithLabelsSummedAway) {
   add(upload_of({{"m:1;f:2 endpoint=a", 1}, {"m:3;f:4", 2}}, 0));
-  const Profile merged = must(must(ask("{}", "")).merge());
-  EXPECT_EQ(stacks_of(merged), (Stacks{{"m;f", 3}}));
-  EXPECT_EQ(merged.samples.size(), 1U);
+  const Profile sum = merged(ask("{}", ""));
+  EXPECT_EQ(stacks_of(sum), (Stacks{{"m;f", 3}}));
+  EXPECT_EQ(sum.samples.size(), 1U);
 }
 
 TEST_F(QueryTest, GaugesAreAveragedStackByStack) {
-  const SampleType in_use{"inuse_space", "bytes", Kind::kGauge};
-  add("memory", in_use, {{"cache", 100}}, 0);
-  add("memory", in_use, {{"cache", 300}}, 10);
-  add("memory", in_use, {{"buffer", 50}}, 10, "n2");
+  add("memory", kInUse, {{"cache", 100}}, 0);
+  add("memory", kInUse, {{"cache", 300}}, 10);
+  add("memory", kInUse, {{"buffer", 50}}, 10, "n2");
   Query query = must(ask("{}", "inuse_space"));
-  EXPECT_EQ(stacks_of(must(query.merge())), (Stacks{{"cache", 200}, {"buffer", 25}}));
-  EXPECT_EQ(must(query.summary()).total, Number(int64_t{225}));
+  EXPECT_EQ(stacks_of(merged(query)), (Stacks{{"cache", 200}, {"buffer", 25}}));
+  EXPECT_EQ(summary(query).total, Number(int64_t{225}));
 }
 
 TEST_F(QueryTest, AnAmbiguousTypeNeedsItsProfilesName) {
@@ -94,9 +109,9 @@ TEST_F(QueryTest, AnAmbiguousTypeNeedsItsProfilesName) {
   add("block", {"delay", "nanoseconds"}, {{"wait", 2}}, 0);
   EXPECT_TRUE(fails_with(ask("{}", "delay"), "say block:delay or mutex:delay"));
   Query query = must(ask("{}", "mutex:delay"));
-  EXPECT_EQ(stacks_of(must(query.merge())), (Stacks{{"lock", 1}}));
-  EXPECT_EQ(must(query.type_totals())[0].type.name, "block:delay");
-  EXPECT_EQ(must(must(ask("{__name__='block'}", "delay")).summary()).total, Number(int64_t{2}));
+  EXPECT_EQ(stacks_of(merged(query)), (Stacks{{"lock", 1}}));
+  EXPECT_EQ(must(type_totals(query))[0].type.name, "block:delay");
+  EXPECT_EQ(summary(ask("{__name__='block'}", "delay")).total, Number(int64_t{2}));
 
   add("mutex", {"delay", "cycles"}, {{"lock", 4}}, 0, "n2");
   EXPECT_TRUE(fails_with(ask("{}", "mutex:delay"), "mutex:delay:cycles"));
@@ -104,12 +119,12 @@ TEST_F(QueryTest, AnAmbiguousTypeNeedsItsProfilesName) {
 
 TEST_F(QueryTest, AnEmptyAnswerSaysWhy) {
   add(upload_of({{"a", 1}}, 0));
-  const Summary no_type = must(must(ask("{}", "alloc_space")).summary());
+  const Summary no_type = summary(ask("{}", "alloc_space"));
   EXPECT_EQ(no_type.total, Number(int64_t{0}));
   EXPECT_EQ(no_type.warnings.at(0), "the selection has no type \"alloc_space\"; it has cpu");
   Query nothing = must(ask("{}", "cpu", 1, 20));
-  EXPECT_TRUE(must(nothing.summary()).warnings.at(0).starts_with("no profiles match"));
-  EXPECT_TRUE(must(nothing.merge()).samples.empty());
+  EXPECT_TRUE(summary(nothing).warnings.at(0).starts_with("no profiles match"));
+  EXPECT_TRUE(merged(nothing).samples.empty());
 }
 
 TEST_F(QueryTest, AnExportHasAllTheTypesOfItsProfile) {
@@ -124,7 +139,7 @@ TEST_F(QueryTest, AnExportHasAllTheTypesOfItsProfile) {
   add(upload);
   add(upload_of({{"spin", 1}}, 0));
 
-  const Profile whole = must(must(ask("{}", "alloc_space")).merge_whole());
+  const Profile whole = merged(ask("{}", "alloc_space"), kWhole);
   ASSERT_EQ(whole.columns.size(), 2U);
   EXPECT_EQ(stacks_of(whole, 0), (Stacks{{"new:4", 16}}));
   EXPECT_EQ(stacks_of(whole, 1), (Stacks{{"new:4", 2}}));
@@ -136,9 +151,126 @@ TEST_F(QueryTest, LabelsCountProcessesNotSeries) {
   add(upload_of({{"a", 1}}, 0, "n1"));
   add(upload_of({{"a", 1}}, 0, "n2"));
   add("mutex", {"delay", "nanoseconds"}, {{"a", 1}}, 0, "n1");
-  auto counts = count_labels(must(ask("{}", "")).series());
-  EXPECT_EQ(counts["service_name"], (ProcessCounts{{"shop", 2}}));
-  EXPECT_EQ(counts["node"], (ProcessCounts{{"n1", 1}, {"n2", 1}}));
+  const Query query = must(ask("{}", ""));
+  LabelCounts counts = count_labels(query.matches());
+  EXPECT_EQ(counts["service_name"], (LabelCounts::mapped_type{{"shop", 2}}));
+  EXPECT_EQ(counts["node"], (LabelCounts::mapped_type{{"n1", 1}, {"n2", 1}}));
+}
+
+TEST_F(QueryTest, LabelsOfSamplesAreListedSearchedAndPaged) {
+  add(upload_of({{"a endpoint=Login", 1}, {"a endpoint=logout", 1}, {"a endpoint=search", 1}, {"a", 1}}, 0));
+  Query query = must(ask("{}", ""));
+  const Page<LabelName> names = label_names(query, {.limit = 1});
+  EXPECT_TRUE(names.items.at(0).name == "endpoint" && names.items[0].on_samples && names.has_more && names.count == 3U);
+  const Page<LabelValue> values = must(label_values(query, "endpoint", {"LOG", "Login", 1}));
+  EXPECT_TRUE(values.items.at(0).value == "logout" && !values.has_more && values.count == 2U);
+}
+
+TEST_F(QueryTest, ALabelIsLookedForOnTheProcessAndThenOnTheSample) {
+  add(upload_of({{"a endpoint=x", 10}, {"b endpoint=y", 20}, {"c", 40}}, 0));
+  add(upload_of({{"idle", 80}}, 10));
+  add(upload_of({{"d", 160}}, 0, "n2"));
+  Upload whole_process = upload_of({{"e endpoint=y", 320}}, 0, "n3");
+  whole_process.series.labels["endpoint"] = "x";
+  add(whole_process);
+  EXPECT_EQ(stacks_of(merged(ask("{endpoint='x'}", ""))), (Stacks{{"a", 10}, {"e", 320}}));
+  EXPECT_EQ(stacks_of(merged(ask("{endpoint!~'x|y'}", ""))), (Stacks{{"c", 40}, {"idle", 80}, {"d", 160}}));
+  EXPECT_EQ(stacks_of(merged(ask("{endpoint!=''}", ""), {.labels = {{"endpoint", "node"}}})),
+            (Stacks{{"a endpoint=x node=n1", 10}, {"b endpoint=y node=n1", 20}, {"e endpoint=x node=n3", 320}}));
+
+  // The idle profile counts, and the process that never had the label does not.
+  const Summary y = summary(ask("{endpoint='y'}", ""));
+  EXPECT_EQ(y.profiles, 2U);
+  EXPECT_DOUBLE_EQ(*y.coverage->rate, 1);
+}
+
+TEST_F(QueryTest, SaysWhichTimeWasNotCovered) {
+  for (const int second : {100, 130, 500}) add(upload_of({{"a", 1}}, second));
+  const auto seconds = [](int from, int to) { return TimeRange{kEpoch + from * kSecond, kEpoch + to * kSecond}; };
+  EXPECT_EQ(summary(ask("{}", "")).coverage->gaps,
+            (std::vector{seconds(0, 100), seconds(140, 500), seconds(510, 1000)}));
+}
+
+TEST_F(QueryTest, AtPicksOneSnapshotOfEachProcess) {
+  add("memory", kInUse, {{"a", 1}}, 0);
+  add("memory", kInUse, {{"a", 8}}, 10);
+  add("memory", kInUse, {{"a", 2}}, 300);
+  add("memory", kInUse, {{"dead", 32}}, 0, "n2");
+  add(upload_of({{"spin", 1}}, 0));
+  const auto picked = [&](Moment moment) { return stacks_of(merged(ask("{}", "", 0, 1000, {.at = moment}))); };
+  EXPECT_EQ(picked({Moment::kLast}), (Stacks{{"a", 2}, {"dead", 32}}));
+  EXPECT_EQ(picked({Moment::kPeak}), (Stacks{{"a", 8}, {"dead", 32}}));
+  EXPECT_EQ(picked({Moment::kTime, kEpoch + 5 * kSecond}), (Stacks{{"a", 1}, {"dead", 32}}));
+  EXPECT_EQ(picked({Moment::kTime, kEpoch + 305 * kSecond}), (Stacks{{"a", 2}}));
+  EXPECT_TRUE(fails_with(ask("{}", "cpu", 0, 1000, {.at = Moment()}), "adds up over time"));
+
+  store().clock.set(kEpoch + 9 * kDay);
+  EXPECT_EQ(summary(Query::begin(*store(), {.selector = must(Selector::parse("{node='n2'}")), .at = Moment()})).total,
+            Number(int64_t{32}));
+}
+
+TEST_F(QueryTest, SingleProfilesAreRankedAndCanBeAskedFor) {
+  add(upload_of({{"a", 5}, {"b", 1}}, 0));
+  add(upload_of({{"b", 3}}, 0));
+  add(upload_of({{"a", 9}}, 10, "n2"));
+  Query query = must(ask("{}", ""));
+  const std::vector<StoredProfile> second = must(single_profiles(query, {}, ProfileOrder::kHeaviest, 1, 1));
+  EXPECT_EQ(stacks_of(merged(ask("profile:" + second.at(0).id.text(), "", 500, 600))), (Stacks{{"a", 5}, {"b", 1}}));
+  EXPECT_EQ(must(single_profiles(query, function("b"), ProfileOrder::kHeaviest, 0, 9)).at(0).total, Number(int64_t{3}));
+  EXPECT_TRUE(fails_with(ask("profile:1-2-3", ""), "there is no profile"));
+}
+
+TEST_F(QueryTest, AFunctionsHistoryDoesNotChangeWithTheZoom) {
+  for (int second = 0; second < 7200; second += 600) {
+    for (const char* node : {"n1", "n2"})
+      add(upload_of({{"main;f;f;g endpoint=x", 10}, {"main;f endpoint=y", 20}, {"main", 90}}, second, node));
+  }
+  for (const Nanos step : {7 * kSecond, kMinute, kHour, kDay}) {
+    Query query = must(ask("{}", "", 0, 7200));
+    const Charted whole = must(chart(query, {function("^f$"), "", step}));
+    EXPECT_EQ(whole.summary.total, Number(int64_t{720}));
+    for (const Timeline::Point& point : whole.timeline.lines.at(0).points) {
+      EXPECT_NEAR(point.value, 6, 1e-9);
+      EXPECT_NEAR(*point.share, 0.25, 1e-9);
+    }
+    const Charted split = must(chart(query, {function("^f$"), "endpoint", step, 1}));
+    EXPECT_EQ(split.timeline.lines.at(0).group, "y");
+    EXPECT_NEAR(split.timeline.lines[0].points.at(0).value, 4, 1e-9);
+  }
+}
+
+TEST_F(QueryTest, ABreakdownPutsTheUnusualNodeFirst) {
+  for (int node = 0; node < 9; ++node) {
+    const int64_t tags = node == 5 ? 400 : 100 + node;
+    add(upload_of({{"main;tags", tags}, {"main", 1000 - tags}}, 0, "n" + std::to_string(node)));
+  }
+  Query query = must(ask("{}", ""));
+  const Breakdown breakdown = must(break_down(query, function("tags"), "", 0)).breakdown;
+  EXPECT_EQ(breakdown.label, "node");
+  const BreakdownRow& first = breakdown.rows.at(0);
+  EXPECT_TRUE(first.value == "n5" && first.unusual && !breakdown.rows.at(1).unusual);
+  EXPECT_DOUBLE_EQ(first.share, 0.4);
+  EXPECT_DOUBLE_EQ(first.level, 40);
+  EXPECT_TRUE(fails_with(break_down(query, {}, "zone", 0), "it has node, service_name"));
+}
+
+TEST_F(QueryTest, GivesUpWhenItsClientLeavesOrItsMemoryIsShort) {
+  add(upload_of({{"a", 1}}, 0));
+  const Selection selection{.from = kEpoch, .to = kEpoch + kHour};
+  Query abandoned = must(Query::begin(*store(), selection, Deadline(0, [] { return true; })));
+  EXPECT_TRUE(fails_with(merge(abandoned), "cancelled"));
+  Query late = must(Query::begin(*store(), selection, Deadline(1, {})));
+  EXPECT_TRUE(fails_with(merge(late), "max_query_seconds"));
+
+  Query query = must(Query::begin(*store(), selection));
+  {
+    MemoryLoan others(store()->query_memory());
+    must(others.grow_to(store()->query_memory().capacity));
+    EXPECT_TRUE(fails_with(merge(query), "try again"));
+  }
+  EXPECT_TRUE(merge(query));
+  store()->query_memory().capacity = 100;
+  EXPECT_TRUE(fails_with(merge(query), "storage.memory"));
 }
 
 }  // namespace

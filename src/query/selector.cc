@@ -1,7 +1,6 @@
 #include "query/selector.h"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,8 +8,11 @@
 #include "base/text.h"
 
 namespace ingle {
+namespace {
 
-class Selector::Parser {
+bool in_name(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '-'; }
+
+class Parser {
  public:
   explicit Parser(std::string_view text) : text_(text) {}
 
@@ -19,7 +21,9 @@ class Selector::Parser {
     if (at_end()) return selector;
     if (!take("{")) return expected("{, as in {service_name=\"shop\"}");
     while (!take("}")) {
-      INGLE_ASSIGN(selector.matchers_.emplace_back(), matcher());
+      INGLE_ASSIGN(selector.matchers.emplace_back(), matcher());
+      if (selector.matchers.size() > Selector::kMaxMatchers)
+        return mistake(at_, "a selector may have 64 matchers at most");
       if (!take(",") && peek() != '}') return expected(", or }");
     }
     if (!at_end()) return expected("nothing after }");
@@ -27,8 +31,8 @@ class Selector::Parser {
   }
 
  private:
-  Result<Matcher> matcher() {
-    Matcher matcher;
+  Result<LabelMatcher> matcher() {
+    LabelMatcher matcher;
     INGLE_ASSIGN(matcher.name, name());
     matcher.negated = peek() == '!';
     const bool is_pattern = take("=~") || take("!~");
@@ -38,18 +42,15 @@ class Selector::Parser {
     INGLE_ASSIGN(matcher.value, string());
     if (!is_pattern) return matcher;
 
-    RE2::Options options(RE2::Quiet);
-    options.set_dot_nl(true);
-    matcher.pattern = std::make_shared<RE2>(matcher.value, options);
-    if (!matcher.pattern->ok())
-      return mistake(value_start, "bad regular expression: " + printable(matcher.pattern->error()));
+    Result<Pattern> pattern = Pattern::compile(matcher.value);
+    if (!pattern) return mistake(value_start, pattern.error().message);
+    matcher.pattern = std::move(*pattern);
     return matcher;
   }
 
   Result<std::string> name() {
     if (is_quote(peek())) return string();
     const size_t start = at_;
-    const auto in_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '-'; };
     while (at_ < text_.size() && in_name(text_[at_])) ++at_;
     if (at_ == start) return expected("a label name or }");
     return std::string(text_.substr(start, at_ - start));
@@ -115,18 +116,32 @@ class Selector::Parser {
   size_t at_ = 0;
 };
 
+std::string in_double_quotes(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
+  return out + '"';
+}
+
+}  // namespace
+
 Result<Selector> Selector::parse(std::string_view text) { return Parser(text).parse(); }
 
-bool Selector::matches(const Labels& labels, std::string_view profile_name) const {
-  return std::all_of(matchers_.begin(), matchers_.end(), [&](const Matcher& matcher) {
-    const std::string_view value = matcher.name == "__name__" ? profile_name : label_value(labels, matcher.name);
-    const bool same = matcher.pattern ? RE2::FullMatch(value, *matcher.pattern) : value == matcher.value;
-    return same != matcher.negated;
-  });
+std::string Selector::text() const {
+  std::vector<std::string> parts;
+  for (const LabelMatcher& matcher : matchers) {
+    const bool plain = !matcher.name.empty() && std::all_of(matcher.name.begin(), matcher.name.end(), in_name);
+    const std::string_view sign = matcher.pattern ? (matcher.negated ? "!~" : "=~") : matcher.negated ? "!=" : "=";
+    parts.push_back(fmt::format("{}{}{}", plain ? matcher.name : in_double_quotes(matcher.name), sign,
+                                in_double_quotes(matcher.value)));
+  }
+  return fmt::format("{{{}}}", join(parts, ","));
 }
 
 std::string_view Selector::service() const {
-  for (const Matcher& matcher : matchers_) {
+  for (const LabelMatcher& matcher : matchers) {
     if (matcher.name == kServiceLabel && !matcher.negated && !matcher.pattern) return matcher.value;
   }
   return {};

@@ -1,43 +1,33 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/result.h"
+#include "profile/label_matcher.h"
 #include "profile/series.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace ingle {
 
-// Picks series by their labels, in Prometheus's syntax: {service_name="shop",node=~"n[0-4]",version!="v1"}.
-// A regular expression must match the whole value, a missing label counts as empty, and __name__ is the name of the
-// profile. The default selector picks everything.
-class Selector {
- public:
+inline constexpr std::string_view kProfileNameLabel = "__name__";
+
+// Picks samples by their labels, in Prometheus's syntax: {service_name="shop",node=~"n[0-4]",endpoint!="login"}.
+// A label is looked for on the process, and then on the sample. __name__ is the kind of profile, such as "mutex".
+// The default selector picks everything.
+struct Selector {
+  static constexpr size_t kMaxMatchers = 64;
+
+  std::vector<LabelMatcher> matchers;
+
   // A failure points at the place.
   static Result<Selector> parse(std::string_view text);
-
-  bool matches(const Labels& labels, std::string_view profile_name) const;
 
   // The one service that it can match, or empty if it can match several.
   std::string_view service() const;
 
- private:
-  class Parser;
-
-  struct Matcher {
-    std::string name;
-    std::string value;
-    bool negated = false;
-    std::shared_ptr<const re2::RE2> pattern;  // Null for = and !=.
-  };
-
-  std::vector<Matcher> matchers_;
+  // As parse() reads it.
+  std::string text() const;
 };
 
 }  // namespace ingle

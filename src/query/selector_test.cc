@@ -1,5 +1,7 @@
 #include "query/selector.h"
 
+#include <algorithm>
+
 #include "base/testing/results.h"
 
 namespace ingle {
@@ -10,7 +12,10 @@ using testing::must;
 
 bool matches(std::string_view selector) {
   const Labels labels = {{"service_name", "shop"}, {"node", "n12"}, {"k8s.pod", "a\"b\\é"}, {"two words", "x"}};
-  return must(Selector::parse(selector)).matches(labels, "memory");
+  const Selector reread = must(Selector::parse(must(Selector::parse(selector)).text()));
+  return std::all_of(reread.matchers.begin(), reread.matchers.end(), [&](const LabelMatcher& matcher) {
+    return matcher.matches(matcher.name == kProfileNameLabel ? "memory" : label_value(labels, matcher.name));
+  });
 }
 
 TEST(Selector, HasPrometheusOperators) {

@@ -24,12 +24,18 @@ void write_summary(JsonWriter& json, const Summary& summary) {
   json.field("profiles", summary.profiles);
   if (const auto& coverage = summary.coverage) {
     json.field("processes", coverage->processes);
-    json.field("from", to_seconds(coverage->range.from));
-    json.field("to", to_seconds(coverage->range.to));
+    write_range(json, coverage->range);
     json.field("covered_seconds", coverage->covered_seconds);
     json.field("rate", coverage->rate);
+    json.key("gaps").objects(coverage->gaps, [&](const TimeRange& gap) { write_range(json, gap); });
+    if (coverage->snapshots) json.field("snapshots", true);
   }
   json.key("warnings").array(summary.warnings);
+}
+
+void write_range(JsonWriter& json, TimeRange range) {
+  json.field("from", to_seconds(range.from));
+  json.field("to", to_seconds(range.to));
 }
 
 void write_type(JsonWriter& json, const SampleType& type) {
@@ -90,15 +96,35 @@ std::string flame_graph_json(const Summary& summary, const FlameGraph& graph) {
   });
 }
 
+std::string breakdown_json(const Summary& summary, const Breakdown& breakdown) {
+  return json_object([&](JsonWriter& json) {
+    write_summary(json, summary);
+    json.field("label", breakdown.label);
+    json.field("value_count", breakdown.row_count);
+    json.key("values").objects(breakdown.rows, [&](const BreakdownRow& row) {
+      json.field("value", row.value);
+      json.field("total", row.total);
+      json.field("share", row.share);
+      json.field("level", row.level);
+      json.field("processes", row.processes);
+      json.field("profiles", row.profiles);
+      json.field("score", row.score);
+      json.field("unusual", row.unusual);
+    });
+  });
+}
+
 std::string timeline_json(const Summary& summary, const Timeline& timeline) {
   return json_object([&](JsonWriter& json) {
     write_summary(json, summary);
     json.field("step", to_seconds(timeline.step));
+    if (timeline.archived_until) json.field("archived_until", to_seconds(*timeline.archived_until));
     json.key("series").objects(timeline.lines, [&](const Timeline::Line& line) {
-      write_labels(json, line.labels);
+      write_labels(json, line.group.empty() ? Labels() : Labels{{timeline.group_by, line.group}});
       json.key("points").objects(line.points, [&](const Timeline::Point& point) {
         json.field("time", to_seconds(point.time));
         json.field("value", point.value);
+        if (point.share) json.field("share", point.share);
       });
     });
   });

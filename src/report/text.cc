@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "report/coverage.h"
 #include "report/quantity.h"
 #include "symbols/demangle.h"
 
@@ -91,12 +92,14 @@ std::string styled(std::string_view text, std::string_view style, bool colour) {
 std::string heading(const Summary& summary, const std::vector<TypeTotal>& types, bool colour) {
   std::string text =
       styled(describe(summary.type, summary.total) + (summary.work ? " per operation" : ""), kBold, colour);
+  text += level_phrase(summary);
   if (const auto& whole = summary.unfiltered_total) {
     text += fmt::format(" ({} of {} before filtering)", format_share(summary.total, *whole),
                         format_quantity(*whole, summary.type.unit));
   }
   if (summary.work) text += fmt::format(", over {} operations", format_quantity(*summary.work, "count"));
-  text += fmt::format(" in {}\n", format_count(summary.profiles, "profile"));
+  text += fmt::format(" in {}{}\n", format_count(summary.profiles, "profile"),
+                      summary.coverage ? coverage_phrase(*summary.coverage) : "");
   const std::string others = other_types(summary.type, types);
   return others.empty() ? text : text + styled(others, kFaint, colour) + '\n';
 }
@@ -110,7 +113,9 @@ std::string table_text(const Table& rows, bool colour) {
   for (const auto& row : rows) {
     std::string line;
     for (size_t i = 0; i < widths.size(); ++i) line += fmt::format("{:>{}}  ", row[i], widths[i]);
-    text += styled(line + row.back(), kBold, colour && &row == rows.data()) + '\n';
+    line += row.back();
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += styled(line, kBold, colour && &row == rows.data()) + '\n';
   }
   return text;
 }
@@ -124,7 +129,7 @@ std::string more_rows(size_t count, std::string_view noun, bool colour) {
 
 std::string top_text(const Summary& summary, const std::vector<TypeTotal>& types, const Top& top, bool colour) {
   std::string text = heading(summary, types, colour);
-  if (top.functions.empty()) return text;
+  if (top.functions.empty()) return as_double(summary.total) == 0 ? text : text + "No sample has a stack.\n";
   const TopOptions grouping{.group_by = top.group_by};
   const auto label = grouping.label();
   text += '\n' + table_text(label ? label_rows(summary, top, *label) : frame_rows(summary, top), colour);

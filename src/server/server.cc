@@ -10,27 +10,34 @@
 
 namespace ingle {
 
-Server::Server(std::unique_ptr<Catalog> catalog, const Options& options, const Limits& limits, const Clock& clock)
-    : store_(std::move(catalog)),
-      intake_(store_, limits, metrics_),
+Server::Server(std::unique_ptr<Store> store, const Options& options, const Limits& limits, const Clock& clock)
+    : store_(std::move(store)),
+      upkeep_(*store_, metrics_),
+      intake_(*store_, limits, metrics_),
       collector_([this](const Scraped& scraped) { return intake_.add_scraped(scraped); }, options.method,
                  options.data_folder, limits, clock, metrics_) {}
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, const Config& config, const Clock& clock) {
   INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
-  INGLE_ASSIGN(std::unique_ptr<Catalog> catalog, open_sqlite_catalog(options.data_folder));
-  std::unique_ptr<Server> server(new Server(std::move(catalog), options, config.limits, clock));
+  INGLE_ASSIGN(Backend backend, open_folder(options.data_folder));
+  INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(backend), config.storage, clock));
+  std::unique_ptr<Server> server(new Server(std::move(store), options, config.limits, clock));
   server->url_ = listener.url;
   INGLE_TRY(server->collector_.start(config));
 
   Routes routes;
   add_page_routes(routes);
   add_status_routes(routes, server->metrics_, server->collector_, nullptr);
-  add_query_routes(routes, server->store_, config.limits, clock);
+  QueryRoutes queries(routes, *server->store_, config.limits);
+  add_label_routes(queries);
+  add_stack_routes(queries);
+  add_tally_routes(queries);
+  add_pin_routes(routes, *server->store_);
   add_pyroscope_routes(routes, server->intake_, clock);
   add_batch_route(routes, server->intake_);
   INGLE_ASSIGN(server->http_,
                HttpServer::start(std::move(listener.socket), std::move(routes), config.limits, server->metrics_));
+  server->upkeep_.start();
   if (!listener.loopback) log_warning("other machines can reach this server, and it asks them for no credentials");
   return server;
 }

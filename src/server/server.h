@@ -4,13 +4,15 @@
 #include <string>
 
 #include "collect/collector.h"
+#include "jobs/upkeep.h"
 #include "server/http/server.h"
 #include "server/ingest/intake.h"
 #include "store/store.h"
 
 namespace ingle {
 
-// What `ingle serve` runs: the store, the collector and the routes. It serves from start() until its destruction.
+// What `ingle serve` runs: the store with its upkeep, the collector and the routes. It serves from start() until its
+// destruction.
 class Server {
  public:
   struct Options {
@@ -25,12 +27,13 @@ class Server {
   Collector& collector() { return collector_; }
 
  private:
-  Server(std::unique_ptr<Catalog> catalog, const Options& options, const Limits& limits, const Clock& clock);
+  Server(std::unique_ptr<Store> store, const Options& options, const Limits& limits, const Clock& clock);
 
   // Each part uses only those before it, and they stop in the reverse order.
   std::string url_;
   Metrics metrics_;
-  Store store_;
+  std::unique_ptr<Store> store_;
+  Upkeep upkeep_;
   Intake intake_;
   Collector collector_;
   std::unique_ptr<HttpServer> http_;

@@ -43,6 +43,12 @@ Result<std::string> Remote::post(std::string_view path, const Parameters& parame
   return send(request);
 }
 
+Result<std::string> Remote::remove(std::string_view path, const Parameters& parameters) const {
+  HttpRequest request = request_for(path, parameters);
+  request.method = "DELETE";
+  return send(request);
+}
+
 HttpRequest Remote::request_for(std::string_view path, const Parameters& parameters) const {
   HttpRequest request{.url = url_, .timeout = kTimeout, .max_body_bytes = kMaxAnswerBytes};
   request.url.path += path;

@@ -20,6 +20,7 @@ class Remote {
   // The body of a good answer. The server's refusal of a parameter is a kUsage failure, in its own words.
   Result<std::string> get(std::string_view path, const Parameters& parameters) const;
   Result<std::string> post(std::string_view path, const Parameters& parameters, std::string_view body = {}) const;
+  Result<std::string> remove(std::string_view path, const Parameters& parameters) const;
 
   std::string address() const { return url_.text(); }
 

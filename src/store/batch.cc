@@ -2,145 +2,144 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/text.h"
-#include "profile/sample_builder.h"
-#include "profile/tree_copy.h"
-#include "store/records.h"
-#include "store/vector.h"
+#include "store/interning.h"
 
 namespace ingle {
 namespace {
 
-struct ServiceTrees {
-  TreePair ids;
-  TreeCache::Lease lines;
-  TreeCache::Lease functions;
-};
-
-using ServiceKey = std::pair<std::string_view, std::string_view>;  // Tenant and service.
-
-ServiceKey service_of(const Upload& upload) {
-  return {upload.series.tenant, label_value(upload.series.labels, kServiceLabel)};
+// Whether the pack has a profile of that series with the same start and body.
+Result<bool> pack_has(const Part& part, const Series& series, const ProfileRow& profile) {
+  const Index& index = *part.index;
+  const uint64_t process = ProcessTable::hash_of(series.labels);
+  const auto entry = std::find_if(index.series.begin(), index.series.end(), [&](const Index::SeriesEntry& known) {
+    return index.processes.hash(known.process) == process && index.shapes[known.shape] == series.shape;
+  });
+  const auto id = static_cast<uint32_t>(entry - index.series.begin());
+  const auto first =
+      std::partition_point(index.spans.begin(), index.spans.end(), [&](const Span& s) { return s.series < id; });
+  for (auto span = static_cast<uint32_t>(first - index.spans.begin());
+       span < index.spans.size() && index.spans[span].series == id; ++span) {
+    if (!index.digests[span].may_start_in({profile.timing.start, profile.timing.start + 1})) continue;
+    INGLE_ASSIGN(const std::unique_ptr<PartReader> reader, part.open());
+    INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader->profiles(span, false));
+    for (const ProfileRow& row : rows) {
+      if (row.timing.start == profile.timing.start && row.body_hash == profile.body_hash) return true;
+    }
+  }
+  return false;
 }
 
-// Finds or adds a profile's stacks in both of a service's trees.
-class StackInterner {
+// One service's share of a transaction.
+class ServiceWriter {
  public:
-  StackInterner(const CallTree& source, ServiceTrees& trees)
-      : source_(source),
-        trees_(trees),
-        nodes_(source),
-        line_frames_(source, trees.lines->builder(), Detail::kLines),
-        function_frames_(source, trees.functions->builder(), Detail::kFunctions) {}
+  ServiceWriter(CatalogWriter& writer, Snapshot::Shared shared) : writer_(writer), shared_(shared) {}
 
-  NodeId line_node(NodeId source_node) {
-    return nodes_.map(source_node,
-                      [this](NodeId parent, NodeId node) { return extend(parent, source_.node(node).frame); });
+  Status begin(const ServiceKey& service, const StoreSettings& settings, Nanos now) {
+    INGLE_ASSIGN(trees_, writer_.lock_trees(service));
+    if (trees_.empty() || now - trees_.back().functions_created > settings.retention / 2)
+      return start_trees(service, {}, now);
+    INGLE_TRY(lease_newest());
+    // Both must fit in memory, and under a retention by size, several times over. No size wraps around to the largest.
+    const uint64_t most_nodes =
+        std::min({settings.line_nodes, settings.memory_bytes / 512, (settings.retention_bytes - 1) / 64});
+    if (functions().builder().size().nodes >= 2 * most_nodes) return start_trees(service, {}, now);
+    if (lines().builder().size().nodes >= most_nodes) return start_trees(service, trees_.back().ids.functions, now);
+    return {};
+  }
+
+  Result<Receipt> add(const Upload& upload) {
+    const Series series{upload.series.labels, shape_of(upload.series.name, upload.profile)};
+    const std::string description = encode_series(series);
+    HeadRow row{.series = description, .profile = {upload.timing, upload.body_hash, upload.requests}};
+    INGLE_ASSIGN(const bool known, has(series, row));
+    if (known) return Receipt::kResend;
+    const EncodedProfile encoded = encode_profile(upload.profile, lines(), functions());
+    row.profile.totals = encoded.totals;
+    row.profile.vector = encoded.vector;
+    INGLE_TRY(writer_.add_to_head(trees_.back().ids.lines, row));
+    return Receipt::kStored;
+  }
+
+  Status save() {
+    INGLE_TRY(lines().save(writer_));
+    return functions().save(writer_);
+  }
+
+  // Call it after the commit. Otherwise the trees are thrown away.
+  void keep_trees() {
+    if (lines_) lines_->keep();
+    if (functions_) functions_->keep();
   }
 
  private:
-  NodeId extend(NodeId parent, FrameId frame) {
-    const NodeId node = trees_.lines->builder().child(parent, line_frames_.copy(frame));
-    AppendOnly<NodeId>& function_nodes = trees_.lines->function_nodes();
-    if (at(node) == function_nodes.size()) {
-      function_nodes.push_back(
-          trees_.functions->builder().child(function_nodes[at(parent)], function_frames_.copy(frame)));
-    }
-    return node;
+  LoggedTree& lines() { return **lines_; }
+  LoggedTree& functions() { return **functions_; }
+
+  Status lease_newest() {
+    INGLE_ASSIGN(Cache::Lease line_lease, shared_.cache.lease(trees_.back().ids.lines, writer_));
+    INGLE_ASSIGN(Cache::Lease function_lease, shared_.cache.lease(trees_.back().ids.functions, writer_));
+    if (!line_lease->fits(function_lease->builder().size()))
+      return damaged("the function tree of " + in_quotes(trees_.back().service.name));
+    lines_.emplace(std::move(line_lease));
+    functions_.emplace(std::move(function_lease));
+    return {};
   }
 
-  const CallTree& source_;
-  ServiceTrees& trees_;
-  NodeMap<NodeId> nodes_;
-  FrameCopier line_frames_;
-  FrameCopier function_frames_;
+  Status start_trees(const ServiceKey& service, std::optional<TreeId> function_tree, Nanos now) {
+    keep_trees();  // Nothing has been added to them.
+    lines_.reset();
+    functions_.reset();
+    INGLE_ASSIGN(trees_.emplace_back(), writer_.add_trees(service, function_tree, now));
+    return lease_newest();
+  }
+
+  // What a damaged pack held is lost to queries, so a resend of it is welcome.
+  Result<bool> has(const Series& series, const HeadRow& row) {
+    const Nanos start = row.profile.timing.start;
+    for (const TreeRow& trees : trees_) {
+      INGLE_ASSIGN(const bool in_head, writer_.head_has(trees.ids.lines, row));
+      if (in_head) return true;
+      INGLE_ASSIGN(const std::vector<PackRow> packs, writer_.packs(trees.ids.lines, kNoPin, {start, start + 1}));
+      for (const PackRow& pack : packs) {
+        const Result<Part> part = pack_part(shared_, trees, pack);
+        Result<bool> found = part ? pack_has(*part, series, row.profile) : Failure(part.error());
+        if (found ? *found : found.error().fault != Fault::kInternal) return found;
+      }
+    }
+    return false;
+  }
+
+  CatalogWriter& writer_;
+  Snapshot::Shared shared_;
+  std::vector<TreeRow> trees_;  // The last takes new profiles.
+  std::optional<Cache::Lease> lines_;
+  std::optional<Cache::Lease> functions_;
 };
 
-// Go's heap profiles label each sample with its object size. That would multiply the vector, and is summed away.
-LabelSet stored_labels(LabelSet labels) {
-  std::erase_if(labels, [](const SampleLabel& label) { return label.key == "bytes" && label.text.empty(); });
-  return labels;
-}
-
-bool is_zero(const Profile& profile, size_t row) {
-  return std::all_of(profile.columns.begin(), profile.columns.end(),
-                     [&](const Column& column) { return column.is_zero(row); });
-}
-
-// The same values over the service's line tree.
-Profile over_line_tree(const Profile& profile, ServiceTrees& trees) {
-  SampleBuilder out;
-  for (const Column& column : profile.columns) out.add_column(column.type);
-  std::vector<LabelSetId> labels;
-  labels.reserve(profile.label_sets.size());
-  for (const LabelSet& set : profile.label_sets) labels.push_back(out.intern(stored_labels(set)));
-
-  StackInterner stacks(profile.tree, trees);
-  for (size_t row = 0; row < profile.samples.size(); ++row) {
-    if (is_zero(profile, row)) continue;
-    const Sample& sample = profile.samples[row];
-    const size_t out_row = out.row({stacks.line_node(sample.node), labels[at(sample.labels)]});
-    for (size_t column = 0; column < profile.columns.size(); ++column) {
-      std::visit([&](const auto& values) { out.add(out_row, column, values[row]); }, profile.columns[column].values);
-    }
-  }
-  return std::move(out).finish(trees.lines->builder().snapshot());
-}
-
-std::string describe_series(const Upload& upload) {
-  Series series{.name = upload.series.name, .labels = upload.series.labels, .period = upload.profile.metadata.period};
-  for (const Column& column : upload.profile.columns) series.types.push_back(column.type);
-  return encode_series(series);
-}
-
-Result<Receipt> add_upload(CatalogWriter& writer, const Upload& upload, ServiceTrees& trees) {
-  const auto [tenant, service] = service_of(upload);
-  INGLE_ASSIGN(const SeriesId series, writer.series(tenant, service, describe_series(upload)));
-  INGLE_ASSIGN(const bool known, writer.has_profile(series, upload.timing.start, upload.body_hash));
-  if (known) return Receipt::kResend;
-  const Profile stored = over_line_tree(upload.profile, trees);
-  INGLE_TRY(writer.add_profile({series, upload.timing, upload.body_hash, upload.requests, trees.ids,
-                                encode_totals(stored), encode_vector(stored)}));
-  return Receipt::kStored;
-}
-
-Result<ServiceTrees> lock_service(CatalogWriter& writer, TreeCache& cache, const ServiceKey& key) {
-  INGLE_ASSIGN(const TreePair ids, writer.lock_trees(key.first, key.second));
-  INGLE_ASSIGN(TreeCache::Lease lines, cache.lease(ids.lines, writer));
-  INGLE_ASSIGN(TreeCache::Lease functions, cache.lease(ids.functions, writer));
-  if (!lines->fits(functions->builder().size())) return damaged("the function tree of " + in_quotes(key.second));
-  return ServiceTrees{ids, std::move(lines), std::move(functions)};
+ServiceKey service_of(const Upload& upload) {
+  return {upload.series.tenant, std::string(label_value(upload.series.labels, kServiceLabel))};
 }
 
 }  // namespace
 
-Result<std::vector<Receipt>> commit_batch(Catalog& catalog, TreeCache& cache, std::span<const Upload* const> uploads) {
+Result<std::vector<Receipt>> commit_batch(Catalog& catalog, Snapshot::Shared shared, const StoreSettings& settings,
+                                          Nanos now, std::span<const Upload* const> uploads) {
   INGLE_ASSIGN(const std::unique_ptr<CatalogWriter> writer, catalog.write());
 
   // Services are locked in sorted order, so that writers on several machines cannot wait for each other in a circle.
-  std::set<ServiceKey> keys;
-  for (const Upload* upload : uploads) keys.insert(service_of(*upload));
-  std::map<ServiceKey, ServiceTrees> services;
-  for (const ServiceKey& key : keys) {
-    INGLE_ASSIGN(ServiceTrees trees, lock_service(*writer, cache, key));
-    services.emplace(key, std::move(trees));
-  }
+  std::map<ServiceKey, ServiceWriter> services;
+  for (const Upload* upload : uploads) services.try_emplace(service_of(*upload), *writer, shared);
+  for (auto& [key, service] : services) INGLE_TRY(service.begin(key, settings, now));
 
   std::vector<Receipt> receipts(uploads.size());
   for (size_t i = 0; i < uploads.size(); ++i) {
-    INGLE_ASSIGN(receipts[i], add_upload(*writer, *uploads[i], services.at(service_of(*uploads[i]))));
+    INGLE_ASSIGN(receipts[i], services.at(service_of(*uploads[i])).add(*uploads[i]));
   }
-  for (auto& [key, trees] : services) {
-    INGLE_TRY(trees.lines->save(*writer));
-    INGLE_TRY(trees.functions->save(*writer));
-  }
+  for (auto& [key, service] : services) INGLE_TRY(service.save());
   INGLE_TRY(writer->commit());
-  for (auto& [key, trees] : services) {
-    trees.lines.keep();
-    trees.functions.keep();
-  }
+  for (auto& [key, service] : services) service.keep_trees();
   return receipts;
 }
 

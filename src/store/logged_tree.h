@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/result.h"
-#include "profile/tree_builder.h"
+#include "profile/model_bytes.h"
 #include "store/catalog.h"
 
 namespace ingle {
@@ -25,21 +25,31 @@ class LoggedTree {
     return function_nodes_.size() == builder_.size().nodes && at(highest_function_node_) < functions.nodes;
   }
 
+  // An estimate, with the indexes that adding to it takes.
+  uint64_t memory_bytes() const;
+
   // After a failure the copy must be thrown away.
-  Status catch_up(TreeLog& log);
+  Status catch_up(CatalogReader& catalog);
 
   // Writes what was added since the last call or catch_up() as one segment, if anything was.
   Status save(CatalogWriter& writer);
 
  private:
-  Status apply(std::string_view segment);
+  // A point in the log.
+  struct Mark {
+    uint64_t segments = 0;
+    TreeSize size = kEmptyTree;
+  };
+
+  Status apply(const SegmentRow& row);
+  void advance(const SegmentRow& row);
 
   TreeId id_;
   TreeBuilder builder_;
   AppendOnly<NodeId> function_nodes_;
-  NodeId highest_function_node_ = kRoot;  // Among those that were read from the log.
-  uint64_t segments_ = 0;                 // How many the builder holds...
-  TreeSize logged_;                       // ...and its size after the last of them.
+  NodeId highest_function_node_ = kRoot;  // Among the nodes up to `logged_`.
+  Mark logged_;                           // What the builder holds of the log.
+  Mark joined_;                           // The end of the last row that stands for several segments.
 };
 
 }  // namespace ingle

@@ -7,30 +7,35 @@
 
 namespace ingle {
 
-Result<std::vector<Series>> Snapshot::list_series(std::string_view tenant, std::string_view service, TimeRange range) {
-  INGLE_ASSIGN(const std::vector<SeriesRow> rows, reader_->list_series(tenant, service, range));
-  std::vector<Series> series(rows.size());
-  for (size_t i = 0; i < rows.size(); ++i) {
-    INGLE_ASSIGN(series[i], decode_series(rows[i]));
-  }
-  return series;
+Store::Store(Backend backend, StoreSettings settings, const Clock& clock)
+    : backend_(std::move(backend)),
+      settings_(std::move(settings)),
+      clock_(clock),
+      cache_(settings_.memory_bytes / 2),
+      query_memory_{settings_.memory_bytes / 2} {}
+
+Result<std::unique_ptr<Store>> Store::open(Backend backend, StoreSettings settings, const Clock& clock) {
+  std::unique_ptr<Store> store(new Store(std::move(backend), std::move(settings), clock));
+  INGLE_ASSIGN(const std::unique_ptr<CatalogReader> reader, store->catalog().read());
+  INGLE_ASSIGN(store->horizon_, reader->horizon());
+  return store;
 }
 
-Result<StoredTrees> Snapshot::trees(TreePair ids) {
-  StoredTrees trees;
-  {
-    INGLE_ASSIGN(TreeCache::Lease lines, cache_->lease(ids.lines, *reader_));
-    lines.keep();
-    trees.lines = lines->builder().snapshot();
-    trees.function_nodes = lines->function_nodes().prefix();
-  }
-  INGLE_ASSIGN(TreeCache::Lease functions, cache_->lease(ids.functions, *reader_));
-  functions.keep();
-  trees.functions = functions->builder().snapshot();
-  if (trees.function_nodes.size() != trees.lines.size().nodes) {
-    return damaged(fmt::format("tree {}", static_cast<int64_t>(ids.lines)));
-  }
-  return trees;
+// A profile from far in the future would never expire.
+TimeRange Store::accepted_starts() const {
+  return {std::max(now() - settings_.retention, horizon_.load()), now() + kDay};
+}
+
+Status Store::check_time(const Timing& timing) const {
+  if (!timing.is_valid())
+    return fail(Fault::kBadInput, "the profile is longer than a year, or not from between 1970 and 2115");
+  const TimeRange accepted = accepted_starts();
+  if (accepted.holds(timing.start)) return {};
+  const std::string cause = timing.start >= accepted.to ? "more than a day from now; check the sender's clock"
+                            : accepted.from == horizon_
+                                ? "before the data that was dropped to stay under retention_size"
+                                : "before the retention period of " + format_duration(settings_.retention);
+  return fail(Fault::kBadInput, fmt::format("the profile starts at {}, {}", format_time(timing.start), cause));
 }
 
 // There is no writer thread: whoever finds no commit under way commits for everyone who is waiting.
@@ -40,15 +45,12 @@ std::vector<Result<Receipt>> Store::add_all(std::span<const Upload> uploads) {
   std::unique_lock lock(mutex_);
   for (const Upload& upload : uploads) {
     Waiter& waiter = waiters.emplace_back(Waiter{&upload});
-    if (upload.timing.is_valid()) {
-      waiting_.push_back(&waiter);
-    } else {
-      waiter.outcome = fail(Fault::kBadInput, "the profile's time is not between 1970 and 2115");
-    }
+    const Status timely = check_time(upload.timing);
+    timely ? waiting_.push_back(&waiter) : void(waiter.outcome = Failure(timely.error()));
   }
   std::vector<Result<Receipt>> outcomes;
   for (Waiter& waiter : waiters) {
-    committed_.wait(lock, [&] { return waiter.outcome || !committing_; });
+    committed_.wait(lock, [&] { return waiter.outcome || (!committing_ && waiting_changes_ == 0); });
     if (!waiter.outcome) commit_waiting(lock);
     outcomes.push_back(std::move(*waiter.outcome));
   }
@@ -64,6 +66,7 @@ void Store::commit_waiting(std::unique_lock<std::mutex>& lock) {
   committing_ = true;
   lock.unlock();
   std::vector<Result<Receipt>> outcomes = commit(uploads);
+  ++commit_count_;
   lock.lock();
   committing_ = false;
   for (size_t i = 0; i < batch.size(); ++i) batch[i]->outcome = std::move(outcomes[i]);
@@ -72,7 +75,10 @@ void Store::commit_waiting(std::unique_lock<std::mutex>& lock) {
 
 // If a batch fails, each upload gets a try of its own, so that one bad service does not cost the others.
 std::vector<Result<Receipt>> Store::commit(const std::vector<const Upload*>& uploads) {
-  const auto together = catching_out_of_memory([&] { return commit_batch(*catalog_, trees_, uploads); });
+  if (const Status room = shelf().check_room(); !room) return {uploads.size(), Failure(room.error())};
+  const auto together = catching_out_of_memory([&] {
+    return commit_batch(catalog(), {shelf(), cache_, damage_}, settings_, now(), uploads);
+  });
   if (together) return {together->begin(), together->end()};
   if (uploads.size() == 1) return {Failure(together.error())};
   std::vector<Result<Receipt>> outcomes;
@@ -81,9 +87,64 @@ std::vector<Result<Receipt>> Store::commit(const std::vector<const Upload*>& upl
   return outcomes;
 }
 
+// It goes before waiting uploads, which under load would otherwise never leave it a turn.
+Status Store::change(const std::function<Status(CatalogWriter&)>& fill) {
+  std::unique_lock lock(mutex_);
+  ++waiting_changes_;
+  committed_.wait(lock, [this] { return !committing_; });
+  --waiting_changes_;
+  committing_ = true;
+  lock.unlock();
+  Status status = catching_out_of_memory([&]() -> Status {
+    INGLE_ASSIGN(const std::unique_ptr<CatalogWriter> writer, catalog().write());
+    INGLE_TRY(fill(*writer));
+    return writer->commit();
+  });
+  lock.lock();
+  committing_ = false;
+  committed_.notify_all();
+  return status;
+}
+
 Result<Snapshot> Store::read() {
-  INGLE_ASSIGN(std::unique_ptr<CatalogReader> reader, catalog_->read());
-  return Snapshot(std::move(reader), trees_);
+  std::shared_ptr<void> hold = hold_packs();
+  INGLE_ASSIGN(std::unique_ptr<CatalogReader> reader, catalog().read());
+  return Snapshot(std::move(reader), {shelf(), cache_, damage_}, std::move(hold));
+}
+
+std::shared_ptr<void> Store::hold_packs() {
+  const std::lock_guard lock(holds_mutex_);
+  const uint64_t hold = *holds_.insert(next_hold_++).first;
+  return {nullptr, [this, hold](void* /*nothing*/) {
+            const std::lock_guard release(holds_mutex_);
+            holds_.erase(hold);
+          }};
+}
+
+Result<size_t> Store::sweep() {
+  INGLE_ASSIGN(const std::vector<std::string> files, shelf().list());
+  INGLE_ASSIGN(const std::unique_ptr<CatalogReader> reader, catalog().read());
+  INGLE_ASSIGN(const std::vector<PackRow> packs, reader->all_packs());
+  std::set<std::string_view> listed;
+  for (const PackRow& pack : packs) listed.insert(pack.name);
+
+  std::unique_lock lock(holds_mutex_);
+  const uint64_t oldest_hold = holds_.empty() ? next_hold_ : *holds_.begin();
+  std::map<std::string, uint64_t> unlisted;
+  for (const std::string& file : files) {
+    if (!file.ends_with(".pack") || listed.contains(file)) continue;
+    unlisted[file] = unlisted_.contains(file) ? unlisted_[file] : next_hold_;
+  }
+  lock.unlock();
+
+  std::vector<std::string> unread;
+  for (const auto& [file, first_safe_hold] : unlisted) {
+    if (first_safe_hold > oldest_hold) continue;
+    unread.push_back(file);
+    cache_.drop_index(file);
+  }
+  unlisted_ = std::move(unlisted);
+  return unlisted_.size() - (unread.empty() || shelf().remove(unread) ? unread.size() : 0);
 }
 
 }  // namespace ingle

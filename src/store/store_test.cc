@@ -4,10 +4,9 @@
 
 #include "base/files.h"
 #include "base/testing/results.h"
-#include "base/testing/temporary_folder.h"
 #include "profile/profile_builder.h"
+#include "store/local_shelf.h"
 #include "store/sqlite/catalog.h"
-#include "store/sqlite/folder.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {
@@ -26,27 +25,14 @@ class SharedCatalog : public Catalog {
 
   Result<std::unique_ptr<CatalogReader>> read() override { return catalog_.read(); }
   Result<std::unique_ptr<CatalogWriter>> write() override { return catalog_.write(); }
+  Status shrink() override { return catalog_.shrink(); }
+  uint64_t disk_bytes() override { return catalog_.disk_bytes(); }
 
  private:
   Catalog& catalog_;
 };
 
-class StoreTest : public ::testing::Test {
- protected:
-  Store& reopen() {
-    store_.reset();
-    store_ = std::make_unique<Store>(must(open_sqlite_catalog(folder_.path())));
-    return *store_;
-  }
-
-  void run_sql(const char* sql) { must(must(sqlite::open_head(folder_.path()))->script(sql)); }
-
-  const testing::TemporaryFolder& folder() const { return folder_; }
-
- private:
-  testing::TemporaryFolder folder_;
-  std::unique_ptr<Store> store_;
-};
+class StoreTest : public ::testing::Test, public testing::TestStore {};
 
 void add_to(Stacks& sum, const Stacks& stacks) {
   for (const auto& [stack, value] : stacks) sum[stack] += value;
@@ -96,14 +82,16 @@ TEST_F(StoreTest, KeepsAddressesOnlyForFramesWithNoSymbol) {
   upload.profile = std::move(builder).finish();
   must(reopen().add(upload));
 
-  const StoredTrees trees = must(must(reopen().read()).trees({TreeId{2}, TreeId{1}}));
-  const Frame& line = trees.lines.frame_of(NodeId{1});
+  Snapshot snapshot = must(reopen().read());
+  const StoredTree lines = must(snapshot.tree(TreeId{2}));
+  const CallTree functions = must(snapshot.tree(TreeId{1})).tree;
+  const Frame& line = lines.tree.frame_of(NodeId{1});
   EXPECT_EQ(std::tie(line.offset, line.start_line, line.line, line.inlined), std::tuple(0U, 4, 5, true));
-  const Frame& function = trees.functions.frame_of(trees.function_nodes[1]);
+  const Frame& function = functions.frame_of(lines.function_nodes[1]);
   EXPECT_EQ(std::tie(function.start_line, function.line), std::tuple(0, 0));
-  const Frame& bare = trees.functions.frame_of(trees.function_nodes[2]);
+  const Frame& bare = functions.frame_of(lines.function_nodes[2]);
   EXPECT_EQ(bare.offset, 32U);
-  EXPECT_EQ(trees.functions.text(trees.functions.mapping(bare.mapping).build_id), "beef");
+  EXPECT_EQ(functions.text(functions.mapping(bare.mapping).build_id), "beef");
 }
 
 TEST_F(StoreTest, TenantsSeeOnlyTheirOwn) {
@@ -129,60 +117,107 @@ TEST_F(StoreTest, ASnapshotIgnoresLaterUploads) {
   Store& store = reopen();
   Snapshot before = must(store.read());
   must(store.add(upload_of({{"a", 1}}, 0)));
-  EXPECT_TRUE(must(before.list_series(kDefaultTenant, "", {0, kMaxTime})).empty());
+  EXPECT_TRUE(must(before.parts({}, {0, kMaxTime})).list.empty());
 }
 
 TEST_F(StoreTest, SeveralWritersAndReadersShareOneCatalog) {
-  const std::unique_ptr<Catalog> catalog = must(open_sqlite_catalog(folder().path()));
-  Store first(std::make_unique<SharedCatalog>(*catalog));
-  Store second(std::make_unique<SharedCatalog>(*catalog));
+  const Backend backend = must(open_folder(folder().path()));
+  const auto node = [&] {
+    return must(
+        Store::open({std::make_unique<SharedCatalog>(*backend.catalog), local_shelf(folder() / "packs")}, {}, clock));
+  };
+  const std::unique_ptr<Store> first = node();
+  const std::unique_ptr<Store> second = node();
   std::mt19937 random(8);
   Stacks expected;
   std::vector<std::thread> threads;
   for (int t = 0; t < 6; ++t) {
     std::vector<Upload> uploads;
-    for (int i = 0; i < 8; ++i) {
+    for (int i = 0; i < 70; ++i) {
       const Stacks stacks = testing::random_stacks(random, 20);
       add_to(expected, stacks);
       uploads.push_back(upload_of(stacks, 10 * i));
       if (t == 0) uploads.back().series.labels["service_name"] = "till";
     }
-    threads.emplace_back([&store = t % 2 == 0 ? first : second, uploads] {
+    threads.emplace_back([&store = t % 2 == 0 ? *first : *second, uploads] {
       for (const Upload& upload : uploads) EXPECT_TRUE(store.add(upload));
       EXPECT_TRUE(stored_stacks(store));
     });
   }
   for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(must(stored_stacks(first)), expected);
-  EXPECT_EQ(must(stored_stacks(second)), expected);
+  EXPECT_EQ(must(stored_stacks(*first)), expected);
+  EXPECT_EQ(must(stored_stacks(*second)), expected);
 }
 
 TEST_F(StoreTest, ADamagedTreeIsReportedAndCostsOnlyItsService) {
   must(reopen().add(upload_of({{"a;b", 1}}, 0)));
   run_sql("UPDATE segments SET content = substr(content, 1, 5)");
   Store& store = reopen();
-  EXPECT_TRUE(fails_with(stored_stacks(store), "segment 0 of tree 2 is damaged"));
+  EXPECT_TRUE(fails_with(stored_stacks(store), "segment 0 of tree 2 in the catalog is damaged"));
   EXPECT_TRUE(fails_with(store.add(upload_of({{"a", 1}}, 10)), "is damaged"));
   Upload other = upload_of({{"a", 1}}, 0);
   other.series.labels["service_name"] = "till";
   EXPECT_TRUE(store.add(other));
 }
 
-TEST_F(StoreTest, RefusesTimesThatCouldOverflow) {
+TEST_F(StoreTest, RefusesTimesThatCouldOverflowOrWouldNotBeKept) {
+  Store& store = reopen();
   Upload upload = upload_of({{"a", 1}}, 0);
   upload.timing.duration = kMaxTime;
-  EXPECT_TRUE(fails_with(reopen().add(upload), "not between 1970 and 2115"));
+  EXPECT_TRUE(fails_with(store.add(upload), "longer than a year"));
+  EXPECT_TRUE(store.add(upload_of({{"a", 1}}, -30 * 86400)));
+  EXPECT_TRUE(fails_with(store.add(upload_of({{"a", 1}}, -30 * 86400 - 1)), "before the retention period of 30d"));
+  EXPECT_TRUE(fails_with(store.add(upload_of({{"a", 1}}, 86400)), "check the sender's clock"));
+}
+
+TEST_F(StoreTest, JoinsSegmentsAndFollowsFullTreesWithNewOnes) {
+  settings.line_nodes = 400;
+  Stacks expected;
+  for (int i = 0; i < 1000; ++i) {
+    if (i % 300 == 0) reopen();
+    const Stacks stacks = {{"main;f" + std::to_string(i), 1}};
+    add_to(expected, stacks);
+    must((*this)->add(upload_of(stacks, i)));
+  }
+  EXPECT_EQ(must(reopen().add(upload_of({{"main;f0", 1}}, 0))), Receipt::kResend);
+  EXPECT_EQ(must(stored_stacks(**this)), expected);
+  Snapshot snapshot = must((*this)->read());
+  const std::vector<TreeRow> trees = must(snapshot.catalog().trees({}));
+  ASSERT_EQ(trees.size(), 3U);
+  EXPECT_EQ(trees[0].ids.functions, trees[1].ids.functions);
+  EXPECT_NE(trees[1].ids.functions, trees[2].ids.functions);
+  size_t rows = 0;
+  must(snapshot.catalog().read_segments(trees[0].ids.lines, 0, [&](const SegmentRow&) { return ++rows, Status(); }));
+  EXPECT_LT(rows, 200U);
+}
+
+TEST_F(StoreTest, KeepsItsCacheWithinTheBudgetAndLoadsAgainWhatItDropped) {
+  settings.memory_bytes = 200'000;
+  Store& store = reopen();
+  std::mt19937 random(4);
+  Stacks expected;
+  for (int i = 0; i < 80; ++i) {
+    const Stacks stacks = testing::random_stacks(random, 30);
+    add_to(expected, stacks);
+    Upload upload = upload_of(stacks, i);
+    upload.series.labels["service_name"] = "s" + std::to_string(i % 40);
+    must(store.add(upload));
+    EXPECT_LE(store.cache().bytes(), 100'000U);
+  }
+  EXPECT_EQ(must(stored_stacks(store)), expected);
+  EXPECT_TRUE(store.cache().drop_idle(0));
+  EXPECT_EQ(store.cache().bytes(), 0U);
 }
 
 TEST_F(StoreTest, AFolderOfANewerFormatIsRefusedUntouched) {
   must(write_file(folder() / "FORMAT", "ingle storage format 99\n"));
-  EXPECT_TRUE(fails_with(open_sqlite_catalog(folder().path()), "has storage format 99"));
+  EXPECT_TRUE(fails_with(open_folder(folder().path()), "has storage format 99"));
   EXPECT_EQ(must(list_files(folder().path())).size(), 1U);
 }
 
 TEST_F(StoreTest, AFileThatIsNoDatabaseIsNamed) {
   must(write_file(folder() / "head.db", std::string(1000, 'x')));
-  EXPECT_TRUE(fails_with(open_sqlite_catalog(folder().path()), "head.db: file is not a database"));
+  EXPECT_TRUE(fails_with(open_folder(folder().path()), "head.db: file is not a database"));
 }
 
 }  // namespace

@@ -1,112 +1,141 @@
 #include "store/vector.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "base/block.h"
-#include "store/records.h"
+#include "base/number_bytes.h"
+#include "store/packed_numbers.h"
+#include "store/series.h"
 
 namespace ingle {
 namespace {
 
-enum Encoding : uint8_t {
-  kUnsigned = 0,  // Varints, to be multiplied by the factor.
-  kSigned = 1,    // The same in zigzag.
-  kDoubles = 2,
-  kEncodingCount
-};
+// An integer is base + factor * number.
+enum Encoding : uint8_t { kPacked = 0, kVarints = 1, kDoubles = 2, kWide = 3, kEncodingCount };
 
-// Rows by label set, then by node.
-std::vector<uint32_t> sorted_rows(const Profile& profile) {
-  std::vector<std::pair<uint64_t, uint32_t>> keyed;
-  keyed.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) {
-    keyed.emplace_back(uint64_t{at(sample.labels)} << 32 | at(sample.node), keyed.size());
+// A stable sort by one digit of a key.
+template <class Digit>
+void sort_by_digit(std::vector<uint32_t>& rows, std::vector<uint32_t>& scratch, size_t digit_count, Digit digit) {
+  std::vector<uint32_t> places(digit_count);
+  for (const uint32_t row : rows) ++places[digit(row)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  for (const uint32_t row : rows) scratch[places[digit(row)]++] = row;
+  rows.swap(scratch);
+}
+
+// By label set, then by node. A radix sort takes a third of the time that std::sort does.
+std::vector<uint32_t> sorted_rows(std::span<const Sample> samples, size_t label_set_count) {
+  std::vector<uint32_t> rows(samples.size());
+  std::vector<uint32_t> scratch(samples.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  uint32_t bits = 0;
+  for (const Sample& sample : samples) bits |= at(sample.node);
+  for (int shift = 0; shift < 32 && bits >> shift != 0; shift += 8) {
+    sort_by_digit(rows, scratch, 256, [&](uint32_t row) { return at(samples[row].node) >> shift & 255; });
   }
-  std::sort(keyed.begin(), keyed.end());
-  std::vector<uint32_t> rows;
-  rows.reserve(keyed.size());
-  for (const auto& entry : keyed) rows.push_back(entry.second);
+  sort_by_digit(rows, scratch, label_set_count, [&](uint32_t row) { return at(samples[row].labels); });
   return rows;
 }
 
-void append_group(std::string& out, const LabelSet& labels, size_t size) {
-  append_varint(out, size);
-  append_varint(out, labels.size());
-  for (const SampleLabel& label : labels) {
-    append_sized_bytes(out, label.key);
-    append_sized_bytes(out, label.text);
-    append_varint(out, zigzag(label.number));
-    append_sized_bytes(out, label.unit);
-  }
-}
-
-void append_groups_and_nodes(std::string& out, const Profile& profile, const std::vector<uint32_t>& rows) {
+void append_groups_and_nodes(std::string& out, std::span<const std::string> label_sets, std::span<const Sample> samples,
+                             const std::vector<uint32_t>& rows) {
   std::string groups;
-  std::string gaps;
+  std::vector<uint64_t> gaps(rows.size());
   for (size_t end = 0; end < rows.size();) {
     const size_t begin = end;
-    const LabelSetId labels = profile.samples[rows[begin]].labels;
-    for (uint32_t last = 0; end < rows.size() && profile.samples[rows[end]].labels == labels; ++end) {
-      const uint32_t node = at(profile.samples[rows[end]].node);
-      append_varint(gaps, node - last);
-      last = node;
+    const LabelSetId labels = samples[rows[begin]].labels;
+    for (uint32_t next = 0; end < rows.size() && samples[rows[end]].labels == labels; ++end) {
+      gaps[end] = at(samples[rows[end]].node) - next;
+      next = at(samples[rows[end]].node) + 1;
     }
-    append_group(groups, profile.label_sets[at(labels)], end - begin);
+    append_varint(groups, end - begin);
+    append_sized_bytes(groups, label_sets[at(labels)]);
   }
   append_block(out, groups);
-  append_block(out, gaps);
+  append_packed(out, gaps);
 }
 
 struct EncodedColumn {
-  Encoding encoding = kDoubles;
-  int64_t factor = 1;
+  Encoding encoding = kPacked;
+  int64_t base = 0;
+  uint64_t factor = 1;
   std::string bytes;
 };
 
-EncodedColumn encode_column(const std::vector<double>& values, const std::vector<uint32_t>& rows) {
-  EncodedColumn column;
-  for (const uint32_t row : rows) append_double(column.bytes, values[row]);
-  return column;
+template <class V, class Append>
+std::string block_of(const std::vector<V>& values, Append append) {
+  std::string plain;
+  for (const V value : values) append(plain, value);
+  std::string block;
+  append_block(block, plain);
+  return block;
+}
+
+EncodedColumn encode_column(const std::vector<double>& values) {
+  return {.encoding = kDoubles, .bytes = block_of(values, append_double)};
 }
 
 // The common factor is taken out, which leaves CPU nanoseconds equal to the count of samples beside them.
-EncodedColumn encode_column(const std::vector<int64_t>& values, const std::vector<uint32_t>& rows) {
-  EncodedColumn column{kUnsigned, 0};
-  for (const int64_t value : values) {
-    if (value < 0) column.encoding = kSigned;
-    if (column.factor != 1) column.factor = std::gcd(column.factor, value);
+EncodedColumn encode_column(const std::vector<int64_t>& values) {
+  EncodedColumn column{.base = values.empty() ? 0 : *std::min_element(values.begin(), values.end()), .factor = 0};
+  std::vector<uint64_t> numbers(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    numbers[i] = static_cast<uint64_t>(values[i]) - static_cast<uint64_t>(column.base);
+    if (numbers[i] == 0 || column.factor == 1 || (column.factor != 0 && numbers[i] % column.factor == 0)) continue;
+    column.factor = std::gcd(column.factor, numbers[i]);
   }
-  column.factor = std::max<int64_t>(column.factor, 1);
-  for (const uint32_t row : rows) {
-    const int64_t reduced = values[row] / column.factor;
-    append_varint(column.bytes, column.encoding == kSigned ? zigzag(reduced) : reduced);
+  uint64_t bits = 0;
+  for (uint64_t& number : numbers) bits |= number = column.factor > 1 && number != 0 ? number / column.factor : number;
+  if (bits < kPackedLimit) append_packed(column.bytes, numbers);
+  if (bits < kPackedLimit && column.bytes.size() <= numbers.size() + 8) return column;
+
+  // Sizes in bytes are large, and the same few recur, which zstd makes more of.
+  std::string block = block_of(numbers, append_varint);
+  if (column.bytes.empty() || block.size() < column.bytes.size()) {
+    column.encoding = kVarints;
+    column.bytes = std::move(block);
   }
   return column;
 }
 
-// The bytes of the next block, unexpanded.
-std::string_view take_block(Cursor& in) {
-  const char* begin = in.position();
-  skip_block(in);
-  return {begin, in.position()};
+EncodedColumn encode_column(const std::vector<Int128>& values) {
+  const bool narrow = std::all_of(values.begin(), values.end(), [](Int128 v) { return v == static_cast<int64_t>(v); });
+  if (narrow) return encode_column(std::vector<int64_t>(values.begin(), values.end()));
+  return {.encoding = kWide, .bytes = block_of(values, append_wide)};
+}
+
+template <class V>
+std::vector<V> in_order(const std::vector<V>& values, const std::vector<uint32_t>& rows) {
+  std::vector<V> ordered(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) ordered[i] = values[rows[i]];
+  return ordered;
+}
+
+template <class V>
+void read_list(Cursor& in, size_t count, Amounts& out, V (*read)(Cursor&)) {
+  for (V& value : out.emplace<std::vector<V>>(count)) value = read(in);
 }
 
 }  // namespace
 
-std::string encode_vector(const Profile& profile) {
-  const std::vector<uint32_t> rows = sorted_rows(profile);
+std::string encode_vector(std::span<const std::string> label_sets, std::span<const Sample> samples,
+                          std::span<const Amounts> columns) {
+  const std::vector<uint32_t> rows = sorted_rows(samples, label_sets.size());
   std::string out;
-  append_groups_and_nodes(out, profile, rows);
-  append_varint(out, profile.columns.size());
+  append_groups_and_nodes(out, label_sets, samples, rows);
+  append_varint(out, columns.size());
   std::vector<std::string> earlier;
-  for (const Column& source : profile.columns) {
-    EncodedColumn column = std::visit([&](const auto& values) { return encode_column(values, rows); }, source.values);
+  for (const Amounts& amounts : columns) {
+    EncodedColumn column =
+        std::visit([&](const auto& values) { return encode_column(in_order(values, rows)); }, amounts);
     const size_t first_equal = std::find(earlier.begin(), earlier.end(), column.bytes) - earlier.begin();
-    append_varint(out, column.encoding);
-    append_varint(out, column.factor);
-    append_varint(out, first_equal);
-    if (first_equal == earlier.size()) append_block(out, column.bytes);
+    for (const uint64_t value :
+         {uint64_t{column.encoding}, zigzag(column.base), column.factor, uint64_t{first_equal}}) {
+      append_varint(out, value);
+    }
+    if (first_equal == earlier.size()) append_sized_bytes(out, column.bytes);
     earlier.push_back(std::move(column.bytes));
   }
   return out;
@@ -114,69 +143,77 @@ std::string encode_vector(const Profile& profile) {
 
 Status VectorReader::open(std::string_view bytes, uint32_t node_count) {
   Cursor in(bytes);
-  size_t sample_count = 0;
-  if (!read_groups(read_block(in, buffer_), sample_count)) in.give_up();
-  if (!read_nodes(read_block(in, buffer_), sample_count, node_count)) in.give_up();
+  read_groups(in);
+  read_nodes(in, node_count);
   columns_.resize(in.count());
   for (size_t i = 0; i < columns_.size(); ++i) {
-    columns_[i].encoding = in.varint_below(kEncodingCount);
-    columns_[i].factor = in.varint();
+    columns_[i] = {in.varint_below(kEncodingCount), in.signed_varint(), in.varint()};
     const size_t source = in.varint_below(i + 1);
-    columns_[i].block = source == i ? take_block(in) : columns_[source].block;
+    columns_[i].bytes = source == i ? in.sized_bytes() : columns_[source].bytes;
   }
-  if (in.failed() || !in.at_end()) return damaged("a profile");
+  if (in.failed() || !in.at_end()) return damaged("a vector");
   return {};
 }
 
-Result<const Values*> VectorReader::column(size_t index) {
-  if (index >= columns_.size()) return damaged("a profile");
+Status VectorReader::open_groups(std::string_view bytes) {
+  Cursor in(bytes);
+  read_groups(in);
+  if (in.failed()) return damaged("a vector");
+  return {};
+}
+
+Result<const Amounts*> VectorReader::column(size_t index) {
+  if (index >= columns_.size()) return damaged("a vector");
   const ColumnHeader& header = columns_[index];
-  Cursor block(header.block);
-  Cursor in(read_block(block, buffer_));
-  if (header.encoding == kDoubles) {
-    auto& values = std::get<std::vector<double>>(doubles_);
-    values.resize(nodes_.size());
-    for (double& value : values) value = read_double(in);
+  Cursor stored(header.bytes);
+  Cursor in(header.encoding == kPacked ? stored.bytes(header.bytes.size()) : read_block(stored, buffer_));
+  if (header.encoding == kDoubles) read_list(in, nodes_.size(), others_, read_double);
+  if (header.encoding == kWide) read_list(in, nodes_.size(), others_, read_wide);
+  const Amounts* amounts = header.encoding >= kDoubles ? &others_ : read_integers(header, in);
+  if (stored.failed() || in.failed() || !in.at_end()) return damaged("a vector");
+  return amounts;
+}
+
+const Amounts* VectorReader::read_integers(const ColumnHeader& header, Cursor& in) {
+  if (header.encoding == kPacked) {
+    read_packed(in, nodes_.size(), numbers_);
   } else {
-    auto& values = std::get<std::vector<int64_t>>(integers_);
-    values.resize(nodes_.size());
-    for (int64_t& value : values) {
-      const uint64_t reduced = header.encoding == kSigned ? in.signed_varint() : in.varint();
-      value = static_cast<int64_t>(reduced * header.factor);
-    }
+    numbers_.resize(nodes_.size());
+    for (uint64_t& number : numbers_) number = in.varint();
   }
-  if (block.failed() || in.failed() || !in.at_end()) return damaged("a profile");
-  return header.encoding == kDoubles ? &doubles_ : &integers_;
+  auto& values = std::get<std::vector<int64_t>>(integers_);
+  values.resize(numbers_.size());
+  const auto base = static_cast<uint64_t>(header.base);
+  const uint64_t factor = header.factor;
+  std::transform(numbers_.begin(), numbers_.end(), values.begin(),
+                 [=](uint64_t n) { return static_cast<int64_t>(base + factor * n); });
+  return &integers_;
 }
 
-bool VectorReader::read_groups(std::string_view bytes, size_t& sample_count) {
+void VectorReader::read_groups(Cursor& in) {
   groups_.clear();
-  Cursor in(bytes);
-  const auto text = [&] { return std::string(in.sized_bytes()); };
-  while (!in.at_end()) {
-    Group& group = groups_.emplace_back();
-    group.size = in.varint_below(UINT32_MAX);
-    sample_count += group.size;
-    for (size_t count = in.count(); count > 0; --count) {
-      group.labels.push_back({text(), text(), in.signed_varint(), text()});
-    }
+  Cursor block(read_block(in, label_buffer_));
+  for (size_t begin = 0; !block.at_end(); begin = groups_.back().end) {
+    const size_t end = begin + block.varint_below(UINT32_MAX);
+    groups_.push_back({block.sized_bytes(), begin, end});
   }
-  return !in.failed();
+  if (block.failed()) in.give_up();
 }
 
-bool VectorReader::read_nodes(std::string_view bytes, size_t sample_count, uint32_t node_count) {
-  if (sample_count > bytes.size()) return false;
-  nodes_.resize(sample_count);
-  Cursor in(bytes);
-  auto out = nodes_.begin();
+void VectorReader::read_nodes(Cursor& in, uint32_t node_count) {
+  read_packed(in, groups_.empty() ? 0 : groups_.back().end, numbers_);
+  if (in.failed()) return;
+  nodes_.resize(numbers_.size());
   for (const Group& group : groups_) {
-    uint64_t node = 0;
-    for (size_t i = 0; i < group.size; ++i) {
-      node += in.varint_below(node_count - node);
-      *out++ = static_cast<NodeId>(node);
+    uint64_t next = 0;
+    uint64_t bits = 0;
+    for (size_t i = group.begin, end = group.end; i < end; ++i) {
+      bits |= numbers_[i];
+      next += numbers_[i];
+      nodes_[i] = static_cast<NodeId>(next++);
     }
+    if (bits > UINT32_MAX || next > node_count) in.give_up();
   }
-  return !in.failed() && in.at_end();
 }
 
 }  // namespace ingle

@@ -108,7 +108,7 @@ func TestCommandsOnRealProfiles(t *testing.T) {
 
 	t.Run("mistakes get one line and the right status", func(t *testing.T) {
 		ingle("top", cpu, "gone.pb.gz").refusedWith(t, 3, "cannot read gone.pb.gz: No such file")
-		ingle("top", cpu, writeFile(t, "notes.txt", []byte("hello"))).refusedWith(t, 3, "notes.txt: this is in no format")
+		ingle("top", cpu, writeFile(t, "notes.txt", []byte("hello"))).refusedWith(t, 3, "notes.txt: this text is in no format")
 		ingle("top", example.url).refusedWith(t, 3, "cannot connect")
 		ingle("top", cpu, "--type", "cpus").refusedWith(t, 2, "did you mean cpu?")
 		ingle("top", cpu, "--limit", "-1").refusedWith(t, 2, "--limit")

@@ -87,6 +87,13 @@ func TestMergedProfileGuidesTheGoCompiler(t *testing.T) {
 	if !inlinesMix("-pgo="+merged, "./work") {
 		t.Error("the merged profile did not get the hot call inlined")
 	}
+
+	server, stored := startServer(t, t.TempDir()), filepath.Join(t.TempDir(), "week.pgo")
+	ingle("push", record(), record(), "--server", server.url, "--service", "hot").succeeded(t)
+	ingle("convert", `{service_name="hot"}`, "--server", server.url, "--from", "now-7d", "-o", stored).succeeded(t)
+	if !inlinesMix("-pgo="+stored, "./work") {
+		t.Error("the stored profiles did not get the hot call inlined")
+	}
 }
 
 func TestConvertToEachFormat(t *testing.T) {

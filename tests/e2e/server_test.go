@@ -132,10 +132,10 @@ func TestTheRoutes(t *testing.T) {
 	}
 	const shop = `{service_name="a \"shop\""}`
 	for path, want := range map[string]string{
-		api("services"):                     `{"services":[{"name":"a \"shop\"","processes":2},{"name":"till","processes":1}]}`,
-		api("services", "from", "now-1m"):   `{"services":[]}`,
+		api("services"):                     `{"services":[{"name":"a \"shop\"","processes":2},{"name":"till","processes":1}],"count":2,`,
+		api("services", "from", "now-1m"):   `{"services":[],`,
 		api("types"):                        `{"id":"process_cpu:cpu","name":"process_cpu","type":"cpu","unit":"nanoseconds","kind":"counter"}`,
-		api("labels", "query", shop):        `[{"name":"node","value_count":2},{"name":"service_name","value_count":1}]`,
+		api("labels", "query", shop):        `[{"name":"node","value_count":2,"on_samples":false},{"name":"service_name",`,
 		api("label-values", "name", "node"): `[{"value":"n1","processes":1},{"value":"n2","processes":1}]`,
 		api("top", "query", shop):           `"covered_seconds":20,"rate":1000000000,`,
 		api("top", "query", `{node="n9"}`):  `"total":0,"profiles":0`,
@@ -147,6 +147,13 @@ func TestTheRoutes(t *testing.T) {
 		api("top", "limit", "-1"):           `400 {"error":{"code":"invalid_argument","message":"limit: `,
 		api("timeline", "step", "0.001"):    `max_timeline_points`,
 		api("export", "format", "gif"):      `the formats are: pprof`,
+		api("calls", "function", "b"):       `"callers":[],"callees":[]`,
+		api("lines", "function", "b"):       `"functions":[{"name":"<b>`,
+		api("lines"):                        `400 {"error":{"code":"invalid_argument","message":"the parameter function is missing`,
+		api("top", "group_by", "node"):      `{"name":"n1","self":5000000000,`,
+		api("top", "ignore", "b"):           `"total":0,"unfiltered_total":15000000000,`,
+		api("flamegraph", "zoom", "main"):   `zoom: \"main\" is not a JSON array`,
+		api("timeline", "category", "io"):   `there are gc, allocation, locks, syscalls`,
 		api("nothing"):                      `404 {"error":{"code":"not_found"`,
 		"/":                                 `<title>`,
 		"/openapi.yaml":                     `/api/v1/flamegraph:`,

@@ -16,10 +16,14 @@ import (
 func TestFiltersMeanWhatTheyMeanInPprof(t *testing.T) {
 	t.Parallel()
 	example := startExample(t, "v1", "-rate", "200")
-	heap := growingHeaps(t, example, 2)[1]
+	var heap string
+	eventually(t, "the parser to be sampled", func() bool {
+		heap = writeFile(t, "heap.pb.gz", example.get(t, "/debug/pprof/allocs"))
+		return topOfFiles(t, "alloc_space", heap).costs()["main.parseLine"].total > 0
+	})
 	example.kill()
 	for _, filter := range [][]string{
-		{"focus", "parseLine"}, {"focus", `strings\.go`}, {"ignore", "^main.parseLine$"}, {"hide", "^strings"},
+		{"focus", "parseLine"}, {"focus", `parse\.go`}, {"ignore", "^main.parseLine$"}, {"hide", "^bytes"},
 		{"show", `^main\.`}, {"show_from", "parseRefs"}, {"prune_from", "parseLine"},
 	} {
 		theirs := filepath.Join(t.TempDir(), "theirs.pb.gz")
@@ -80,7 +84,7 @@ func TestEveryFormatCanBeUploaded(t *testing.T) {
 		local := decode[typeTotals](ingle("top", file, "--format", "json").succeeded(t))
 		name := filepath.Base(filepath.Dir(file)) + "-" + filepath.Base(file)
 		ingle("push", file, "--server", server.url, "--service", "pushed-"+name, "--counts", "samples").succeeded(t)
-		address := server.url + "/ingest?name=sent-" + name + ".samples"
+		address := server.url + "/ingest?name=sent-" + name + ".samples&from=now"
 		if status, body := statusAndBody(http.Post(address, "", bytes.NewReader(must(os.ReadFile(file))))); status != 200 {
 			t.Fatalf("%s: status %d: %s", file, status, body)
 		}

@@ -103,7 +103,8 @@ Discovery::~Discovery() {
 Status Discovery::apply(const Config& config) {
   const std::lock_guard publishing(publish_mutex_);
   const std::shared_ptr<const Plan> old = plan();
-  const auto next = std::make_shared<Plan>(Plan{{old ? old->config.limits : config.limits, config.jobs}});
+  const auto next =
+      std::make_shared<Plan>(Plan{{.limits = old ? old->config.limits : config.limits, .jobs = config.jobs}});
   const Limits& limits = next->config.limits;
   INGLE_ASSIGN(next->static_targets, static_targets(next->config.jobs, limits));
   for (const Job& job : next->config.jobs) {

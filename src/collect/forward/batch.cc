@@ -65,6 +65,7 @@ std::string encode_answer(const BatchAnswer& answer) {
   ProtoWriter out;
   out.number(1, answer.accepted);
   for (const std::string& reason : answer.refusals) out.bytes(2, reason);
+  out.number(3, answer.earliest_start);
   return out.take();
 }
 
@@ -74,6 +75,7 @@ Result<BatchAnswer> decode_answer(std::string_view bytes) {
   for (ProtoReader field(bytes, damage); field.next();) {
     if (field.field() == 1) answer.accepted = field.number();
     if (field.field() == 2) answer.refusals.emplace_back(field.bytes());
+    if (field.field() == 3) answer.earliest_start = field.signed_number();
   }
   INGLE_TRY(damage.status());
   return answer;

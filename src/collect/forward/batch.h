@@ -16,7 +16,7 @@ inline constexpr size_t kMaxBatchEntries = 256;
 struct BatchEntry {
   SeriesKey series;
   Timing timing;
-  std::string_view pprof;  // Gzipped or plain.
+  std::string_view pprof;  // Or a transfer. Gzipped or plain.
 };
 
 // A batch of one entry. Batches joined end to end are a batch.
@@ -29,6 +29,7 @@ Result<std::vector<BatchEntry>> decode_batch(std::string_view bytes);
 struct BatchAnswer {
   uint64_t accepted = 0;              // Stored now or before.
   std::vector<std::string> refusals;  // One reason for each entry that can never be stored.
+  Nanos earliest_start = 0;           // Older profiles are refused.
 };
 
 std::string encode_answer(const BatchAnswer& answer);

@@ -4,16 +4,33 @@
 #include <cstdint>
 #include <string_view>
 
-#include "query/query.h"
+#include "query/labels.h"
+#include "query/merge.h"
+#include "query/tally.h"
 #include "server/http/message.h"
 
 namespace ingle {
 
-// From `query`, `type`, `from` and `to`. The range is by default the hour before `to`, which is by default now.
+// From `query`, `type`, `from`, `to`, `at` and `rollups`.
 Result<Selection> selection_of(const Request& request, Nanos now);
+
+// From `focus`, `ignore` and their kin.
+Result<Filter> filter_of(const Request& request);
+
+// From `function` or `category`, `self`, `focus` and `ignore`.
+Result<Topic> topic_of(const Request& request);
+
+// From `search`, `after` and `limit`.
+Result<Paging> paging_of(const Request& request);
 
 // An integer that is not negative.
 Result<uint64_t> count_parameter(const Request& request, std::string_view name, uint64_t fallback);
+
+// The index of its value among `choices`, of which the first is the default.
+Result<size_t> choice_parameter(const Request& request, std::string_view name, const std::vector<std::string>& choices);
+
+// A JSON array of strings, or nothing if it is absent.
+Result<std::optional<std::vector<std::string>>> list_parameter(const Request& request, std::string_view name);
 
 // `step` in seconds or as a length such as 5m, or 0 if it is absent.
 Result<Nanos> step_parameter(const Request& request, TimeRange range, const Limits& limits);

@@ -1,12 +1,34 @@
+// The routes that answer about a selection.
 #pragma once
 
-#include "base/limits.h"
+#include <functional>
+#include <string_view>
+
+#include "query/query.h"
 #include "server/http/message.h"
-#include "store/store.h"
 
 namespace ingle {
 
-// The routes under /api/v1/ that read the store. docs/openapi.yaml describes them.
-void add_query_routes(Routes& routes, Store& store, const Limits& limits, const Clock& clock);
+// Adds GET /api/v1/NAME routes. Each gets its Query, with a deadline, and is cancelled if its client leaves.
+class QueryRoutes {
+ public:
+  using Answer = std::function<Result<Response>(const Request&, Query&)>;
+
+  QueryRoutes(Routes& routes, Store& store, const Limits& limits) : routes_(routes), store_(store), limits_(limits) {}
+
+  void add(std::string_view name, Answer answer);
+  const Limits& limits() const { return limits_; }
+
+ private:
+  Routes& routes_;
+  Store& store_;
+  Limits limits_;
+};
+
+void add_label_routes(QueryRoutes& routes);  // What there is to select.
+void add_stack_routes(QueryRoutes& routes);  // Views of the merged stacks.
+void add_tally_routes(QueryRoutes& routes);  // Views over time, labels and single profiles.
+
+void add_pin_routes(Routes& routes, Store& store);
 
 }  // namespace ingle

@@ -20,6 +20,7 @@ struct Request {
   Fields parameters;  // Of the query string, decoded.
   Fields headers;     // With names in lower case.
   std::string body;
+  std::function<bool()> is_abandoned;  // Whether the client has left, or the server is stopping. May be empty.
 
   // Empty if absent.
   std::string_view parameter(std::string_view name) const;

@@ -2,12 +2,15 @@
 #include "server/http/server.h"
 
 #include <microhttpd.h>
+#include <poll.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "base/worker_pool.h"
 #include "server/http/exchange.h"
@@ -16,6 +19,7 @@ namespace ingle {
 namespace {
 
 constexpr unsigned kIdleSeconds = 60;
+constexpr int kQueryNiceness = 5;  // When cores are short, uploads go first.
 constexpr auto kTimeToSendLastResponses = std::chrono::seconds(5);
 
 // The head of a request must fit in this, and a body arrives in parts of about half of it.
@@ -47,6 +51,16 @@ MHD_Result send(MHD_Connection* connection, Response response) {
   const MHD_Result result = MHD_queue_response(connection, response.status, out);
   MHD_destroy_response(out);
   return result;
+}
+
+int socket_of(MHD_Connection* connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+// libmicrohttpd does not watch a suspended connection, and keeps its socket open.
+bool has_left(int socket) {
+  pollfd watched{socket, POLLRDHUP, 0};
+  return poll(&watched, 1, 0) > 0;
 }
 
 // What libmicrohttpd keeps for us from the head of a request to its end.
@@ -98,6 +112,7 @@ class HttpServer::Daemon {
     if (*state == nullptr) {
       Request head{method, path, read_fields(connection, MHD_GET_ARGUMENT_KIND),
                    read_fields(connection, MHD_HEADER_KIND)};
+      head.is_abandoned = [&self, socket = socket_of(connection)] { return self.stopping_ || has_left(socket); };
       auto* call = new Call{{self.shared_, std::move(head)}};
       *state = call;
       return call->exchange.skips_body() ? send(connection, call->exchange.take_response()) : MHD_YES;
@@ -139,6 +154,8 @@ class HttpServer::Daemon {
     ++dispatched_;
     MHD_suspend_connection(connection);
     workers.submit([&call, connection] {
+      thread_local bool is_first = true;
+      if (std::exchange(is_first, false) && call.exchange.lane() == Lane::kQuery) lower_thread_priority(kQueryNiceness);
       call.exchange.handle();
       MHD_resume_connection(connection);
     });
@@ -147,7 +164,7 @@ class HttpServer::Daemon {
 
   Exchange::Shared shared_;
   std::mutex mutex_;  // Guards the next two.
-  bool stopping_ = false;
+  std::atomic<bool> stopping_ = false;
   size_t dispatched_ = 0;
   std::condition_variable call_ended_;
   std::unique_ptr<WorkerPool> uploads_ = std::make_unique<WorkerPool>(upload_workers());

@@ -15,7 +15,7 @@ class HttpServer {
   static Result<std::unique_ptr<HttpServer>> start(Descriptor listening_socket, Routes routes, const Limits& limits,
                                                    Metrics& metrics);
 
-  // Refuses new requests, and answers those that a worker has been given.
+  // Refuses new requests, cancels queries, and answers the uploads that a worker has been given.
   ~HttpServer();
 
  private:

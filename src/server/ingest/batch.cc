@@ -23,6 +23,7 @@ class BatchReader {
       if (queued_bytes_ >= kBytesPerCommit) INGLE_TRY(commit());
     }
     INGLE_TRY(commit());
+    answer_.earliest_start = intake_.accepted_starts().from;
     return std::move(answer_);
   }
 

@@ -1,11 +1,8 @@
 #include "server/ingest/batch.h"
 
 #include "base/testing/results.h"
-#include "base/testing/temporary_folder.h"
 #include "collect/forward/batch.h"
 #include "formats/pprof.h"
-#include "store/sqlite/catalog.h"
-#include "store/sqlite/folder.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {
@@ -24,14 +21,13 @@ class BatchRouteTest : public ::testing::Test {
     return decode_answer(response.body);
   }
 
-  Store& store() { return store_; }
-  void run_sql(const char* sql) { must(must(sqlite::open_head(folder_.path()))->script(sql)); }
+  Store& store() { return *store_; }
+  void run_sql(const char* sql) { store_.run_sql(sql); }
 
  private:
-  testing::TemporaryFolder folder_;
   Metrics metrics_;
-  Store store_{must(open_sqlite_catalog(folder_.path()))};
-  Intake intake_{store_, {}, metrics_};
+  testing::TestStore store_;
+  Intake intake_{*store_, {}, metrics_};
   Routes routes_;
 };
 

@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 #include "formats/pprof.h"
+#include "profile/transfer.h"
+#include "symbols/demangle.h"
 
 namespace ingle {
 namespace {
@@ -9,11 +11,20 @@ namespace {
 constexpr Metric kProfiles{"ingle_profiles_total", Metric::kCounter,
                            "Readable profiles that were offered to the store, by what became of them."};
 
+Result<Profile> read_own(std::string_view bytes, const Limits& limits) {
+  if (!is_transfer(bytes)) {
+    INGLE_ASSIGN(Profile profile, read_pprof(bytes, limits));
+    return with_demangled_names(std::move(profile));
+  }
+  INGLE_ASSIGN(Transfer transfer, read_transfer(bytes, limits));
+  return std::move(transfer.profile);
+}
+
 }  // namespace
 
 Result<Upload> Intake::read(const Scraped& scraped) const {
   INGLE_TRY(check_labels(scraped.series.labels, limits_));
-  INGLE_ASSIGN(Profile profile, read_pprof(scraped.pprof, limits_));
+  INGLE_ASSIGN(Profile profile, read_own(scraped.pprof, limits_));
   return Upload{.series = scraped.series,
                 .timing = scraped.timing,
                 .body_hash = fingerprint(scraped.pprof),

@@ -17,7 +17,9 @@ class Intake {
 
   const Limits& limits() const { return limits_; }
 
-  // Parses a profile from our own scraper or agent, and checks it against the limits.
+  TimeRange accepted_starts() const { return store_.accepted_starts(); }
+
+  // Parses a profile from our own scraper, agent or push, and checks it against the limits.
   Result<Upload> read(const Scraped& scraped) const;
 
   // `source` names the protocol in metrics.

@@ -105,7 +105,7 @@ Result<std::string> name_profile(const Profile& profile, std::string_view sample
 
 }  // namespace
 
-Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now) {
+Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now, TimeRange accepted_starts) {
   INGLE_ASSIGN(Name name, parse_name(request.parameter("name")));
   SeriesKey& series = name.series;
   INGLE_ASSIGN(const double sample_rate, in_context("sampleRate", parse_sample_rate(request.parameter("sampleRate"))));
@@ -124,14 +124,20 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   if (named_by_config) {
     INGLE_ASSIGN(series.name, name_profile(profile, body.sample_type_config));
   }
-  const Timing timing = upload_timing(profile, stated, now);
+  Timing timing = upload_timing(profile, stated, now);
+  if (!accepted_starts.holds(timing.start) && stated.from && accepted_starts.holds(*stated.from)) {
+    profile.warnings.push_back(
+        fmt::format("the profile's own time, {}, is not kept, so it is stored at from", format_time(timing.start)));
+    timing.start = *stated.from;
+  }
   return Upload{
       .series = std::move(series), .timing = timing, .body_hash = fingerprint(content), .profile = std::move(profile)};
 }
 
 void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
   const auto ingest = [&intake, &clock](const Request& request) -> Result<Response> {
-    INGLE_ASSIGN(const Upload upload, read_ingest_request(request, intake.limits(), clock.now()));
+    INGLE_ASSIGN(const Upload upload,
+                 read_ingest_request(request, intake.limits(), clock.now(), intake.accepted_starts()));
     INGLE_TRY(intake.add("ingest", upload));
     // The Go agent takes nothing but 200 for success.
     if (upload.profile.warnings.empty()) return Response();

@@ -8,7 +8,8 @@
 
 namespace ingle {
 
-Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now);
+Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now,
+                                   TimeRange accepted_starts = {0, kMaxTime});
 
 void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock);
 

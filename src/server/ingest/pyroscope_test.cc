@@ -85,6 +85,14 @@ TEST(Ingest, TheProfilesOwnTimeWins) {
   EXPECT_EQ(times({{"from", "0"}, {"until", ""}}, body_of("cpu")), std::pair(int64_t{990}, int64_t{10}));
 }
 
+TEST(Ingest, AFileOlderThanTheStoreKeepsIsStoredAtFrom) {
+  const Request request{
+      "POST", "/ingest", {{"name", "shop"}, {"from", std::to_string(kT)}}, {}, body_of("cpu", kT - 9000, 30)};
+  const Upload upload = must(read_ingest_request(request, {}, kNow, {kNow - kHour, kNow}));
+  EXPECT_EQ(upload.timing.start, kT * kSecond);
+  EXPECT_EQ(upload.profile.warnings.size(), 1U);
+}
+
 TEST(Ingest, TheUnitOfATimeGoesByItsDigits) {
   for (const char* from : {"1700000000", "1700000000000", "1700000000000000", "1700000000000000000", "now-1000s"}) {
     EXPECT_EQ(times({{"from", from}}, body_of("cpu")).first, 0) << from;

@@ -1,17 +1,18 @@
+// The embedded store: one folder, with the catalog in SQLite.
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include "store/catalog.h"
+#include "store/store.h"
 
 namespace ingle {
 
-// The version of everything in a data folder: its files, their tables and the bytes in them.
-inline constexpr int kStorageFormat = 1;
+inline constexpr int kStorageFormat = 2;
 
-// Opens a data folder, or makes one, and locks it against other processes.
-// A folder of another format is refused before anything in it is touched.
-Result<std::unique_ptr<Catalog>> open_sqlite_catalog(const std::string& folder);
+// Makes the folder if it is missing. One process at a time can have it.
+Result<Backend> open_folder(const std::string& folder);
+
+// Works beside a running server, which meanwhile removes no file.
+Result<Backend> open_folder_to_read(const std::string& folder);
 
 }  // namespace ingle

@@ -16,6 +16,9 @@ int bind(sqlite3_stmt* statement, int index, const Parameter& parameter) {
   return sqlite3_bind_blob64(statement, index, bytes->empty() ? "" : bytes->data(), bytes->size(), SQLITE_STATIC);
 }
 
+// SQLite would read a name that starts with "file:" as a URI.
+std::string literal_path(const std::string& path) { return path.starts_with("file:") ? "./" + path : path; }
+
 }  // namespace
 
 int64_t Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
@@ -30,13 +33,14 @@ std::string_view Row::bytes(int column) const {
   return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-Result<std::unique_ptr<Connection>> Connection::open(const std::string& path) {
+Result<std::unique_ptr<Connection>> Connection::open(const std::string& path, bool may_write) {
   std::unique_ptr<Connection> connection(new Connection(path));
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-  const int code = sqlite3_open_v2(path.c_str(), &connection->database_, flags, nullptr);
+  const int flags =
+      (may_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX;
+  const int code = sqlite3_open_v2(literal_path(path).c_str(), &connection->database_, flags, nullptr);
   if (code != SQLITE_OK) return connection->failure(code);
   // SQLite falls back to reading where it may not write, and would fail only at the first upload.
-  if (sqlite3_db_readonly(connection->database_, "main") == 1) {
+  if (may_write && sqlite3_db_readonly(connection->database_, "main") == 1) {
     return fail(Fault::kUnavailable, fmt::format("cannot write {}: the file is read-only", path));
   }
   sqlite3_busy_timeout(connection->database_, kBusyTimeoutMs);
@@ -74,6 +78,10 @@ Result<std::optional<int64_t>> Connection::integer(const char* sql, Parameters p
 }
 
 bool Connection::in_transaction() const { return sqlite3_get_autocommit(database_) == 0; }
+
+int64_t Connection::changed_rows() const { return sqlite3_changes(database_); }
+
+Status Connection::copy_to(const std::string& path) { return run("VACUUM INTO CAST(? AS TEXT)", {literal_path(path)}); }
 
 Status Connection::step_all(sqlite3_stmt* statement, Parameters parameters,
                             const std::function<Status(const Row&)>& visit) {

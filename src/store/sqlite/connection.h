@@ -37,7 +37,7 @@ class Row {
 // For one thread at a time.
 class Connection {
  public:
-  static Result<std::unique_ptr<Connection>> open(const std::string& path);
+  static Result<std::unique_ptr<Connection>> open(const std::string& path, bool may_write = true);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
@@ -53,6 +53,14 @@ class Connection {
   Result<std::optional<int64_t>> integer(const char* sql, Parameters parameters = {});
 
   bool in_transaction() const;
+
+  // The rows that the last statement changed.
+  int64_t changed_rows() const;
+
+  // Writes a consistent copy of the database, without its free pages, to a new file.
+  Status copy_to(const std::string& path);
+
+  const std::string& path() const { return path_; }
 
  private:
   explicit Connection(std::string path) : path_(std::move(path)) {}

@@ -1,4 +1,3 @@
-// The files of a data folder and their tables. docs/storage.md describes them.
 #include "store/sqlite/folder.h"
 
 #include <fmt/core.h>
@@ -11,88 +10,124 @@ namespace {
 
 constexpr std::string_view kFormatPrefix = "ingle storage format ";
 
-// Blobs of a kilobyte or so waste least in rowid tables with large pages. FULL makes a commit wait for the disk.
+// Each commit writes a page of every table that it touches, so pages are small. FULL makes it wait for the disk.
+constexpr const char* kNewFile = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;";
 constexpr const char* kSettings = R"(
-  PRAGMA page_size = 16384;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA secure_delete = OFF;
-  PRAGMA wal_autocheckpoint = 256;
+  PRAGMA temp_store = MEMORY;
+  PRAGMA wal_autocheckpoint = 1000;
   PRAGMA journal_size_limit = 8388608;
 )";
 
-// AUTOINCREMENT keeps an id from ever being used twice. A profile's id is thereby its place in the order of commits,
-// which lets a roll-up say which profiles it covers.
+// AUTOINCREMENT keeps an id from ever being used twice, which caches rely on.
 constexpr const char* kTables = R"(
   BEGIN IMMEDIATE;
   CREATE TABLE IF NOT EXISTS trees (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     tenant BLOB NOT NULL,
     service BLOB NOT NULL,
-    function_tree INTEGER  -- Of a line tree. NULL in a function tree.
+    function_tree INTEGER,  -- Of a line tree. NULL in a function tree.
+    created_ns INTEGER NOT NULL
   );
   CREATE INDEX IF NOT EXISTS trees_by_service ON trees (tenant, service);
   CREATE TABLE IF NOT EXISTS segments (
     tree INTEGER NOT NULL,
-    number INTEGER NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
     content BLOB NOT NULL,
-    UNIQUE (tree, number)
+    UNIQUE (tree, last)
   );
-  CREATE TABLE IF NOT EXISTS series (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    tenant BLOB NOT NULL,
-    service BLOB NOT NULL,
-    description BLOB NOT NULL,
-    UNIQUE (tenant, service, description)
-  );
-  CREATE TABLE IF NOT EXISTS profiles (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    series INTEGER NOT NULL,
+  CREATE TABLE IF NOT EXISTS head (
+    id INTEGER PRIMARY KEY,
+    line_tree INTEGER NOT NULL,
     start_ns INTEGER NOT NULL,
+    body_hash INTEGER NOT NULL,
     duration_ns INTEGER NOT NULL,
     interval_ns INTEGER NOT NULL,
-    body_hash INTEGER NOT NULL,
     requests INTEGER,
-    line_tree INTEGER NOT NULL,
-    function_tree INTEGER NOT NULL,
+    series BLOB NOT NULL,
     totals BLOB NOT NULL,
-    vector BLOB NOT NULL,
-    UNIQUE (series, start_ns, body_hash)
+    vector BLOB NOT NULL
   );
-  PRAGMA user_version = 1;
+  CREATE INDEX IF NOT EXISTS head_by_time ON head (line_tree, start_ns, body_hash);
+  CREATE TABLE IF NOT EXISTS packs (
+    name BLOB PRIMARY KEY,
+    line_tree INTEGER NOT NULL,
+    pin INTEGER NOT NULL,  -- 0 if it is no pin's.
+    first_start_ns INTEGER NOT NULL,
+    last_start_ns INTEGER NOT NULL,
+    profiles INTEGER NOT NULL,
+    bytes INTEGER NOT NULL
+  );
+  CREATE INDEX IF NOT EXISTS packs_by_time ON packs (line_tree, last_start_ns);
+  CREATE TABLE IF NOT EXISTS pins (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    tenant BLOB NOT NULL,
+    name BLOB NOT NULL,
+    selector BLOB NOT NULL,
+    from_ns INTEGER NOT NULL,
+    to_ns INTEGER NOT NULL,
+    created_ns INTEGER NOT NULL,
+    UNIQUE (tenant, name)
+  );
+  CREATE TABLE IF NOT EXISTS archive (
+    tenant BLOB NOT NULL,
+    service BLOB NOT NULL,
+    day_ns INTEGER NOT NULL,
+    content BLOB NOT NULL
+  );
+  CREATE INDEX IF NOT EXISTS archive_by_day ON archive (day_ns);
+  CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+  PRAGMA user_version = 2;
   COMMIT;
 )";
 
-Status check_format(const std::string& folder, const std::string& marker) {
-  INGLE_ASSIGN(const std::string content, read_file(marker, 1024));
-  const std::string_view line = trim(content);
-  const auto format = line.starts_with(kFormatPrefix) ? parse_integer(line.substr(kFormatPrefix.size())) : std::nullopt;
-  if (format == kStorageFormat) return {};
-  if (format > kStorageFormat) {
-    return fail(Fault::kBadInput,
-                fmt::format("the folder {} has storage format {}, and this ingle knows format {}; use a newer ingle",
-                            folder, *format, kStorageFormat));
-  }
-  return fail(Fault::kBadInput,
-              fmt::format("{} is no data folder of Ingle: {} says {}", folder, marker, in_quotes(line)));
-}
+std::string marker_path(const std::string& folder) { return folder + "/FORMAT"; }
 
 }  // namespace
 
+Status check_format(const std::string& folder) {
+  if (!path_exists(marker_path(folder)))
+    return fail(Fault::kBadInput, folder + " is no data folder of Ingle: it has no file FORMAT");
+  INGLE_ASSIGN(const std::string content, read_file(marker_path(folder), 1024));
+  const std::string_view line = trim(content);
+  const auto format = line.starts_with(kFormatPrefix) ? parse_integer(line.substr(kFormatPrefix.size())) : std::nullopt;
+  if (format == kStorageFormat) return {};
+  if (!format)
+    return fail(Fault::kBadInput,
+                fmt::format("{} is no data folder of Ingle: its FORMAT says {}", folder, in_quotes(line)));
+  return fail(
+      Fault::kBadInput,
+      fmt::format(
+          "the folder {} has storage format {}, and this ingle knows format {}; {}", folder, *format, kStorageFormat,
+          *format > kStorageFormat ? "use a newer ingle" : "no release wrote that one, so start with a new folder"));
+}
+
+Status write_format(const std::string& folder) {
+  return write_file_durably(marker_path(folder), fmt::format("{}{}\n", kFormatPrefix, kStorageFormat));
+}
+
 Result<Descriptor> claim_folder(const std::string& folder) {
   INGLE_ASSIGN(Descriptor lock, own_folder(folder));
-  const std::string marker = folder + "/FORMAT";
-  INGLE_TRY(path_exists(marker) ? check_format(folder, marker)
-                                : write_file_durably(marker, fmt::format("{}{}\n", kFormatPrefix, kStorageFormat)));
+  INGLE_TRY(path_exists(marker_path(folder)) ? check_format(folder) : write_format(folder));
+  INGLE_TRY(make_folder(packs_path(folder)));
+  // A new, empty catalog would list none of the packs, and they would be swept away.
+  INGLE_ASSIGN(const std::vector<std::string> packs, list_files(packs_path(folder)));
+  if (!packs.empty() && file_size(head_path(folder)).value_or(0) == 0) {
+    return fail(Fault::kBadInput,
+                head_path(folder) + " is missing or empty, and the packs cannot be read without it; restore a backup");
+  }
   return lock;
 }
 
-Result<std::unique_ptr<Connection>> open_head(const std::string& folder) {
-  // SQLite would read a name that starts with "file:" as a URI.
-  const std::string path = fmt::format("{}{}/head.db", folder.starts_with("file:") ? "./" : "", folder);
-  INGLE_ASSIGN(std::unique_ptr<Connection> connection, Connection::open(path));
-  INGLE_TRY(connection->script(kSettings));
+Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool may_write) {
+  INGLE_ASSIGN(std::unique_ptr<Connection> connection, Connection::open(head_path(folder), may_write));
+  if (!may_write) return connection;
   INGLE_ASSIGN(const auto version, connection->integer("PRAGMA user_version"));
+  if (version == 0) INGLE_TRY(connection->script(kNewFile));
+  INGLE_TRY(connection->script(kSettings));
   if (version == 0) INGLE_TRY(connection->script(kTables));
   return connection;
 }

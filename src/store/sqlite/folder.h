@@ -1,3 +1,4 @@
+// The files of a data folder. docs/storage.md describes them.
 #pragma once
 
 #include <memory>
@@ -8,10 +9,17 @@
 
 namespace ingle::sqlite {
 
-// Makes the folder if need be, takes its lock and checks its format. The lock lasts while the result lives.
+inline std::string head_path(const std::string& folder) { return folder + "/head.db"; }
+inline std::string packs_path(const std::string& folder) { return folder + "/packs"; }
+
+// Makes the folder if need be, checks its format, and takes its lock.
 Result<Descriptor> claim_folder(const std::string& folder);
 
-// A connection to the database that takes all commits, with its tables in place.
-Result<std::unique_ptr<Connection>> open_head(const std::string& folder);
+// Fails unless it is a data folder of a format that we know.
+Status check_format(const std::string& folder);
+Status write_format(const std::string& folder);
+
+// A connection that may write also makes the tables, if they are missing.
+Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool may_write = true);
 
 }  // namespace ingle::sqlite

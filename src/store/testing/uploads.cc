@@ -1,24 +1,28 @@
 #include "store/testing/uploads.h"
 
+#include <array>
+
 #include "base/hash.h"
-#include "store/vector.h"
+#include "base/testing/results.h"
+#include "store/sqlite/catalog.h"
+#include "store/sqlite/folder.h"
+#include "store/sums.h"
 
 namespace ingle::testing {
 namespace {
 
-Result<Profile> read_row(Snapshot& snapshot, const ProfileRow& row) {
-  INGLE_ASSIGN(const StoredTrees trees, snapshot.trees(row.trees));
-  VectorReader reader;
-  INGLE_TRY(reader.open(row.vector, trees.lines.size().nodes));
-  INGLE_ASSIGN(const Values* values, reader.column(0));
-  Profile profile{.tree = trees.lines, .columns = {{.values = *values}}};
-  auto node = reader.nodes().begin();
-  for (const VectorReader::Group& group : reader.groups()) {
-    const auto labels = static_cast<LabelSetId>(profile.label_sets.size());
-    profile.label_sets.push_back(group.labels);
-    for (size_t i = 0; i < group.size; ++i) profile.samples.push_back({*node++, labels});
+Result<Profile> sum_of(Snapshot& snapshot, const Part& part) {
+  INGLE_ASSIGN(const StoredTree lines, snapshot.tree(part.trees.ids.lines));
+  KeptLabels labels(std::nullopt);
+  Sums sums(lines.tree.size().nodes, 1, labels);
+  const ScanOptions options{.detail = Detail::kLines};
+  Deadline never;
+  Scanner scanner(snapshot, part, lines.tree, options, never);
+  for (uint32_t span = 0; span < part.index->spans.size(); ++span) {
+    INGLE_TRY(
+        scanner.take({0, span}, [&](const Portion& portion) { return sums.add(portion, std::array{Sums::Source()}); }));
   }
-  return profile;
+  return std::move(sums).finish(lines.tree, std::array{SampleType()}, std::array{int64_t{1}});
 }
 
 }  // namespace
@@ -33,19 +37,22 @@ Upload upload_of(const Stacks& stacks, int second, const std::string& node) {
 }
 
 Result<Stacks> stored_stacks(Store& store) {
-  constexpr TimeRange kAlways{0, kMaxTime};
   INGLE_ASSIGN(Snapshot snapshot, store.read());
-  INGLE_ASSIGN(const std::vector<Series> series, snapshot.list_series(kDefaultTenant, "", kAlways));
+  INGLE_ASSIGN(const Parts parts, snapshot.parts({std::string(kDefaultTenant)}, {0, kMaxTime}));
   Stacks sum;
-  const auto add = [&](const ProfileRow& row) -> Status {
-    INGLE_ASSIGN(const Profile profile, read_row(snapshot, row));
+  for (const Part& part : parts.list) {
+    INGLE_ASSIGN(const Profile profile, sum_of(snapshot, part));
     for (const auto& [stack, value] : stacks_of(profile)) sum[stack] += value;
-    return {};
-  };
-  for (const Series& one : series) {
-    INGLE_TRY(snapshot.catalog().scan({&one.id, 1}, kAlways, CatalogReader::Parts::kTotalsAndVector, add));
   }
   return sum;
 }
+
+Store& TestStore::reopen() {
+  close();
+  store_ = must(Store::open(must(open_folder(folder_.path())), settings, clock));
+  return *store_;
+}
+
+void TestStore::run_sql(const char* sql) { must(must(sqlite::open_head(folder_.path()))->script(sql)); }
 
 }  // namespace ingle::testing

@@ -1,0 +1,12 @@
+// This process's share of the machine.
+#pragma once
+
+namespace ingle {
+
+// Makes the calling thread give way to the others when cores are short. It cannot be undone.
+void lower_thread_priority(int niceness);
+
+// Hands memory that was freed back to the system.
+void release_free_memory();
+
+}  // namespace ingle

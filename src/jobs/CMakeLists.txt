@@ -1,0 +1,1 @@
+ingle_folder(jobs USES query)

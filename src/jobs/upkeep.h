@@ -1,0 +1,48 @@
+// The store's work in the background: packing, roll-ups, expiry, and giving disk and memory back.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "base/metrics.h"
+#include "jobs/packer.h"
+
+namespace ingle {
+
+class Upkeep {
+ public:
+  Upkeep(Store& store, Metrics& metrics) : store_(store), metrics_(metrics), packer_(store) {}
+
+  // Work in progress is abandoned, which loses nothing.
+  ~Upkeep();
+
+  // Runs a round at once and then about every second, on a thread of low priority.
+  void start();
+
+  // Returns whether work is left for later. If `eager`, none waits for uploads to pause.
+  Result<bool> run_round(bool eager);
+
+ private:
+  void keep_running();
+  Result<bool> do_work(bool eager, Deadline& deadline, Packer::Outcome& packing);
+  Result<bool> give_back(bool changed);
+  void report(const Result<bool>& pending, Nanos length);
+  bool is_stopping();
+
+  Store& store_;
+  Metrics& metrics_;
+  Packer packer_;
+  Nanos next_sweep_ = 0;
+  uint64_t seen_commits_ = 0;  // Store::commit_count() in the last round.
+  Nanos next_shrink_ = 0;
+  bool shrink_due_ = true;
+  std::string last_failure_;
+
+  std::mutex mutex_;
+  bool stopping_ = false;
+  std::condition_variable stop_;
+  std::thread thread_;
+};
+
+}  // namespace ingle

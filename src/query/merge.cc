@@ -1,0 +1,158 @@
+#include "query/merge.h"
+
+#include <algorithm>
+
+#include "profile/model_bytes.h"
+#include "profile/profile_builder.h"
+#include "store/sums.h"
+
+namespace ingle {
+namespace {
+
+// Adds vectors up, apart for each tree.
+class Merger {
+ public:
+  Merger(Query& query, std::span<const ProfileType> types, const SampleKeys& labels, MemoryLoan& memory)
+      : query_(query), types_(types), keys_(labels), memory_(memory) {}
+
+  Status add(const Found& found) {
+    sources_.clear();
+    for (size_t target = 0; target < types_.size(); ++target) {
+      const auto column = types_[target].column_in(found.portion.shape);
+      if (column) sources_.push_back({*column, target, query_.weight(found.portion, *column)});
+    }
+    OfTree& tree = trees_.try_emplace(found.tree_id, found.tree, types_.size(), keys_).first->second;
+    if (found.tree.size().nodes > tree.tree.size().nodes) {
+      tree.tree = found.tree;
+      tree.sums.grow_to(found.tree.size().nodes);
+    }
+    const uint64_t bytes_before = std::exchange(tree.bytes, 0);
+    INGLE_TRY(tree.sums.add(with_process_labels(found), sources_));
+    tree.bytes = tree.sums.memory_bytes();
+    return memory_.grow_to(bytes_ += tree.bytes - bytes_before);
+  }
+
+  // One tree is shared as it is. Several, as of several services, are copied into a new one.
+  Result<Profile> finish() && {
+    std::vector<SampleType> types;
+    std::vector<int64_t> divisors;
+    for (const ProfileType& type : types_) {
+      types.push_back(type.sample_type);
+      INGLE_ASSIGN(divisors.emplace_back(), query_.divisor(type));
+    }
+    const auto profile_of = [&](OfTree& tree) { return std::move(tree.sums).finish(tree.tree, types, divisors); };
+    if (trees_.size() == 1) return profile_of(trees_.begin()->second);
+    ProfileBuilder all;
+    for (const SampleType& type : types) all.samples().add_column(type, 0);
+    for (; !trees_.empty(); trees_.erase(trees_.begin())) {
+      INGLE_TRY(query_.deadline().check());
+      INGLE_TRY(all.add(profile_of(trees_.begin()->second)));
+    }
+    return std::move(all).finish();
+  }
+
+ private:
+  struct OfTree {
+    OfTree(const CallTree& nodes, size_t column_count, const SampleKeys& keys)
+        : tree(nodes), labels(keys), sums(nodes.size().nodes, column_count, labels) {}
+
+    CallTree tree;
+    KeptLabels labels;
+    Sums sums;
+    uint64_t bytes = 0;
+  };
+
+  // A label of the process takes the place of one of that name on its samples.
+  Portion with_process_labels(const Found& found) {
+    LabelSet own;
+    for (size_t i = 0; keys_ && i < keys_->size(); ++i) {
+      if (const std::string_view value = found.process.value((*keys_)[i]); !value.empty())
+        own.push_back({(*keys_)[i], std::string(value)});
+    }
+    Portion portion = found.portion;
+    if (own.empty()) return portion;
+    groups_.assign(portion.groups.begin(), portion.groups.end());
+    label_sets_.assign(groups_.size(), "");
+    for (size_t i = 0; i < groups_.size(); ++i) {
+      Cursor in(groups_[i].labels);
+      LabelSet labels = read_label_set(in);
+      std::erase_if(labels, [&](const SampleLabel& label) { return !found.process.value(label.key).empty(); });
+      labels.insert(labels.end(), own.begin(), own.end());
+      std::stable_sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) { return a.key < b.key; });
+      append_label_set(label_sets_[i], labels);
+      groups_[i].labels = label_sets_[i];
+    }
+    portion.groups = groups_;
+    return portion;
+  }
+
+  Query& query_;
+  std::span<const ProfileType> types_;
+  const SampleKeys& keys_;
+  MemoryLoan& memory_;
+  uint64_t bytes_ = 0;
+  std::map<TreeId, OfTree> trees_;
+  std::vector<Sums::Source> sources_;
+  std::vector<VectorReader::Group> groups_;
+  std::vector<std::string> label_sets_;
+};
+
+// A profile cannot have two columns of one name, as when a type comes in two units.
+std::vector<ProfileType> types_to_merge(const Query& query, bool whole_kind) {
+  std::vector<ProfileType> types;
+  const auto is_named = [&](const ProfileType& type, const ProfileType& other) {
+    return type.sample_type.name == other.sample_type.name;
+  };
+  for (const ProfileType& type : query.types()) {
+    const bool taken = is_named(type, query.type()) || std::any_of(types.begin(), types.end(), [&](const auto& other) {
+                         return is_named(type, other);
+                       });
+    const bool beside = whole_kind && !taken && (type.sample_type.kind == Kind::kGauge || !query.selection().at);
+    if (type == query.type() || (beside && type.profile_name == query.type().profile_name)) types.push_back(type);
+  }
+  if (types.empty()) types.push_back(query.type());
+  return types;
+}
+
+Status describe(Query& query, std::span<const ProfileType> types, Merged& merged) {
+  Profile& profile = merged.profile;
+  for (size_t i = 0; i < types.size(); ++i) {
+    INGLE_ASSIGN(Summary summary, query.summary(types[i]));
+    profile.columns[i].profiles = summary.profiles;
+    if (i == merged.column_index) merged.summary = std::move(summary);
+  }
+  INGLE_ASSIGN(const TimeRange time, query.extent(query.type()));
+  profile.metadata = {.time = time.from,
+                      .duration = time.length(),
+                      .period = query.period(),
+                      .default_type = query.type().sample_type.name};
+  profile.warnings = merged.summary.warnings;
+  if (query.picks_samples()) merged.summary = narrowed(merged.summary, merged.column().total());
+  return {};
+}
+
+void apply_filter(const Filter& filter, Merged& merged) {
+  const Number before = merged.column().total();
+  merged.profile = filtered(std::move(merged.profile), filter);
+  merged.summary.warnings = merged.profile.warnings;
+  if (merged.column().total() == before) return;
+  merged.summary.unfiltered_total = merged.summary.total;
+  merged.summary = narrowed(merged.summary, merged.column().total());
+}
+
+}  // namespace
+
+Result<Merged> merge(Query& query, const MergeOptions& options) {
+  const std::vector<ProfileType> types = types_to_merge(query, options.whole_kind);
+  Merged merged{.memory = MemoryLoan(query.store().query_memory())};
+  merged.column_index = std::find(types.begin(), types.end(), query.type()) - types.begin();
+  Merger merger(query, types, options.labels, merged.memory);
+  INGLE_TRY(query.scan(types, {Grain::kDays, options.detail, options.labels},
+                       [&](const Found& found) { return merger.add(found); }));
+  INGLE_ASSIGN(merged.profile, std::move(merger).finish());
+  INGLE_TRY(describe(query, types, merged));
+  if (!options.filter.empty()) apply_filter(options.filter, merged);
+  return merged;
+}
+
+}  // namespace ingle

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include "analysis/lines.h"
+#include "base/text.h"
+#include "profile/transfer.h"
+#include "report/export.h"
+#include "report/json.h"
+#include "report/listing.h"
+#include "server/api/parameters.h"
+#include "server/api/queries.h"
+
+namespace ingle {
+namespace {
+
+constexpr uint64_t kDefaultTopLimit = 100;
+constexpr uint64_t kDefaultFunctionLimit = 10;
+constexpr uint64_t kDefaultMaxNodes = 8192;
+
+Result<Merged> merge_filtered(const Request& request, Query& query, MergeOptions options = {}) {
+  INGLE_ASSIGN(options.filter, filter_of(request));
+  INGLE_ASSIGN(Merged merged, merge(query, options));
+  INGLE_TRY(query.deadline().check());
+  return merged;
+}
+
+Result<std::string_view> function_parameter(const Request& request) {
+  if (!request.parameter("function").empty()) return request.parameter("function");
+  return fail(Fault::kUsage, "the parameter function is missing; give a name or a regular expression");
+}
+
+Result<Response> top(const Request& request, Query& query) {
+  TopOptions wanted;
+  INGLE_ASSIGN(wanted.limit, count_parameter(request, "limit", kDefaultTopLimit));
+  INGLE_ASSIGN(const size_t sort, choice_parameter(request, "sort", {"self", "total"}));
+  wanted.order = sort == 0 ? Order::kSelf : Order::kTotal;
+  if (!request.parameter("group_by").empty()) wanted.group_by = request.parameter("group_by");
+  MergeOptions options{.detail = wanted.needs_lines() ? Detail::kLines : Detail::kFunctions};
+  if (const auto label = wanted.label()) options.labels = {std::string(*label)};
+  INGLE_ASSIGN(const Merged merged, merge_filtered(request, query, options));
+  INGLE_ASSIGN(const std::vector<TypeTotal> totals, type_totals(query));
+  return json_response(top_json(merged.summary, totals, top_functions(merged.profile, merged.column(), wanted)));
+}
+
+Result<Response> flamegraph(const Request& request, Query& query) {
+  INGLE_ASSIGN(const uint64_t max_nodes, count_parameter(request, "max_nodes", kDefaultMaxNodes));
+  INGLE_ASSIGN(const auto zoom, list_parameter(request, "zoom"));
+  INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
+  const FlameGraph graph =
+      flame_graph(merged.profile, merged.column(), max_nodes, zoom.value_or(std::vector<std::string>()));
+  return json_response(flame_graph_json(merged.summary, graph));
+}
+
+Result<Response> calls(const Request& request, Query& query) {
+  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultFunctionLimit));
+  INGLE_ASSIGN(const std::string_view function, function_parameter(request));
+  INGLE_ASSIGN(const Pattern pattern, in_context("function", Pattern::of_function(function)));
+  INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
+  return json_response(calls_json(merged.summary, calls_of(merged.profile, merged.column(), pattern, limit)));
+}
+
+Result<Response> lines(const Request& request, Query& query) {
+  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultFunctionLimit));
+  INGLE_ASSIGN(const std::string_view function, function_parameter(request));
+  const bool with_objects = query.type().sample_type.name.ends_with("_space");
+  INGLE_ASSIGN(const Merged merged,
+               merge_filtered(request, query, {.detail = Detail::kLines, .whole_kind = with_objects}));
+  INGLE_ASSIGN(const Listing listing,
+               in_context("function", list_lines(merged.profile, merged.column(), function, limit)));
+  return json_response(listing_json(merged.summary, listing));
+}
+
+// From `detail`, `labels` and `types`.
+Result<Merged> merge_to_take_away(const Request& request, Query& query) {
+  INGLE_ASSIGN(const size_t detail, choice_parameter(request, "detail", {"lines", "functions"}));
+  INGLE_ASSIGN(const size_t types, choice_parameter(request, "types", {"all", "one"}));
+  MergeOptions options{.detail = detail == 0 ? Detail::kLines : Detail::kFunctions, .whole_kind = types == 0};
+  if (request.parameter("labels") != "none") {
+    INGLE_ASSIGN(options.labels, list_parameter(request, "labels"));
+  }
+  return merge_filtered(request, query, options);
+}
+
+Result<Response> export_selection(const Request& request, Query& query) {
+  const std::string_view name = request.parameter("format");
+  INGLE_ASSIGN(const ExportFormat* format, export_format_named(name.empty() ? "pprof" : name));
+  INGLE_ASSIGN(Merged merged, merge_to_take_away(request, query));
+  // A file has nowhere else to say that it is not whole.
+  merged.profile.metadata.comments = query.damage();
+  const ExportOptions options{.title = std::string(request.parameter("query"))};
+  return Response{200,
+                  std::string(format->content_type),
+                  export_profile(merged.profile, *format, format->gzipped, options),
+                  {{"Content-Disposition", fmt::format("attachment; filename=\"profile{}{}\"", format->extensions[0],
+                                                       format->gzipped ? ".gz" : "")}}};
+}
+
+Result<Response> transfer(const Request& request, Query& query) {
+  INGLE_ASSIGN(const Merged merged, merge_to_take_away(request, query));
+  INGLE_ASSIGN(const std::vector<TypeTotal> totals, type_totals(query));
+  return Response{200, "application/octet-stream", write_transfer(merged.profile, &merged.summary, totals)};
+}
+
+}  // namespace
+
+void add_stack_routes(QueryRoutes& routes) {
+  routes.add("top", top);
+  routes.add("flamegraph", flamegraph);
+  routes.add("calls", calls);
+  routes.add("lines", lines);
+  routes.add("export", export_selection);
+  routes.add("transfer", transfer);
+}
+
+}  // namespace ingle

@@ -1,0 +1,122 @@
+// With order k, n is coded by x = n + 2^k. If x has w + 1 bits, its head is w - k zeros and a one, and its tail is the
+// w bits below its highest.
+#include "store/packed_numbers.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace ingle {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr size_t kBlock = 32;
+constexpr unsigned kWidestTail = 56;  // With the 7 bits before it in its byte, it fits one load.
+
+unsigned tail_width(uint64_t number, unsigned order) { return 63 - std::countl_zero(number + (uint64_t{1} << order)); }
+
+// The best order lies near the mean width.
+unsigned best_order(std::span<const uint64_t> block) {
+  size_t widths = 0;
+  for (const uint64_t number : block) widths += std::bit_width(number);
+  const auto mean = static_cast<unsigned>(widths / block.size());
+  std::pair<size_t, unsigned> best = {SIZE_MAX, 0};
+  for (unsigned order = std::max(mean, 1U) - 1; order <= mean; ++order) {
+    size_t bits = 0;
+    for (const uint64_t number : block) bits += 2 * tail_width(number, order) - order;
+    best = std::min(best, {bits, order});
+  }
+  return best.second;
+}
+
+class BitWriter {
+ public:
+  // `value` has `width` bits at most, and that is 57 at most.
+  void put(uint64_t value, unsigned width) {
+    if (size_ / 8 + 8 > bytes_.size()) bytes_.resize(2 * bytes_.size() + 256);
+    const uint64_t word = static_cast<uint8_t>(bytes_[size_ / 8]) | value << (size_ % 8);
+    std::memcpy(&bytes_[size_ / 8], &word, sizeof word);
+    size_ += width;
+  }
+
+  std::string_view bytes() const { return {bytes_.data(), (size_ + 7) / 8}; }
+
+ private:
+  std::string bytes_;
+  size_t size_ = 0;
+};
+
+// The 8 bytes at `offset`, with zeros for those past the end.
+uint64_t load(std::string_view bytes, size_t offset) {
+  uint64_t word = 0;
+  if (offset + sizeof word <= bytes.size()) [[likely]] {
+    std::memcpy(&word, bytes.data() + offset, sizeof word);
+  } else if (offset < bytes.size()) {
+    std::memcpy(&word, bytes.data() + offset, bytes.size() - offset);
+  }
+  return word;
+}
+
+// Leaves each number's count of zeros in `numbers`, which has room for 64 more than `count`.
+bool read_heads(std::string_view heads, size_t count, uint64_t* numbers) {
+  size_t found = 0;
+  uint64_t next = 0;  // The place of the first bit of the next head.
+  for (size_t offset = 0; offset < heads.size() && found <= count; offset += 8) {
+    for (uint64_t word = load(heads, offset); word != 0; word &= word - 1) {
+      const uint64_t place = 8 * offset + std::countr_zero(word);
+      numbers[found++] = place - next;
+      next = place + 1;
+    }
+  }
+  return found == count;
+}
+
+bool read_tails(std::string_view orders, std::string_view tails, std::span<uint64_t> numbers) {
+  uint64_t place = 0;
+  uint64_t widest = 0;
+  for (size_t begin = 0; begin < numbers.size(); begin += kBlock) {
+    const unsigned order = static_cast<uint8_t>(orders[begin / kBlock]) % 64;
+    const uint64_t bias = uint64_t{1} << order;
+    for (uint64_t& number : numbers.subspan(begin, std::min(kBlock, numbers.size() - begin))) {
+      const uint64_t width = number + order;
+      const uint64_t top = uint64_t{1} << (width % 64);
+      number = (top | ((load(tails, place / 8) >> (place % 8)) & (top - 1))) - bias;
+      place += width;
+      widest = std::max(widest, width);
+    }
+  }
+  return widest <= kWidestTail && (place + 7) / 8 == tails.size();
+}
+
+}  // namespace
+
+void append_packed(std::string& out, std::span<const uint64_t> numbers) {
+  BitWriter heads;
+  BitWriter tails;
+  for (size_t begin = 0; begin < numbers.size(); begin += kBlock) {
+    const auto block = numbers.subspan(begin, std::min(kBlock, numbers.size() - begin));
+    const unsigned order = best_order(block);
+    out.push_back(static_cast<char>(order));
+    for (const uint64_t number : block) {
+      const unsigned width = tail_width(number, order);
+      heads.put(uint64_t{1} << (width - order), width - order + 1);
+      tails.put(number + (uint64_t{1} << order) - (uint64_t{1} << width), width);
+    }
+  }
+  append_sized_bytes(out, heads.bytes());
+  append_sized_bytes(out, tails.bytes());
+}
+
+void read_packed(Cursor& in, size_t count, std::vector<uint64_t>& numbers) {
+  const std::string_view orders = in.bytes((count + kBlock - 1) / kBlock);
+  const std::string_view heads = in.sized_bytes();
+  const std::string_view tails = in.sized_bytes();
+  if (count > 8 * heads.size()) count = in.give_up();
+  numbers.resize(count + 64);
+  const bool whole = !in.failed() && read_heads(heads, count, numbers.data());
+  numbers.resize(count);
+  if (!whole || !read_tails(orders, tails, numbers)) in.give_up();
+}
+
+}  // namespace ingle

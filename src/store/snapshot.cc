@@ -1,0 +1,121 @@
+#include "store/snapshot.h"
+
+#include <fmt/core.h>
+
+#include "base/log.h"
+#include "store/pack.h"
+
+namespace ingle {
+namespace {
+
+// Puts the file's name on a failure, and notes it if it is damage.
+class Blame {
+ public:
+  Blame(Snapshot::Shared shared, std::string pack) : shared_(shared), pack_(std::move(pack)) {}
+
+  template <class T>
+  Result<T> operator()(Result<T> result) const {
+    if (result) return result;
+    const bool is_damage = result.error().fault == Fault::kInternal;
+    result = in_context(shared_.shelf.place_of(pack_) + (is_damage ? " is damaged" : ""), std::move(result));
+    if (is_damage) shared_.damage.add(pack_, result.error().message);
+    return result;
+  }
+
+ private:
+  Snapshot::Shared shared_;
+  std::string pack_;
+};
+
+class BlamingReader : public PartReader {
+ public:
+  BlamingReader(std::unique_ptr<PartReader> reader, Blame blame)
+      : reader_(std::move(reader)), blame_(std::move(blame)) {}
+
+  Result<std::span<const ProfileRow>> profiles(uint32_t span, bool with_vectors) override {
+    return blame_(reader_->profiles(span, with_vectors));
+  }
+  Result<std::string_view> rollup(const Rollup& rollup) override { return blame_(reader_->rollup(rollup)); }
+
+ private:
+  std::unique_ptr<PartReader> reader_;
+  Blame blame_;
+};
+
+}  // namespace
+
+void DamageList::add(const std::string& pack, const std::string& message) {
+  const std::lock_guard lock(mutex_);
+  if (!messages_.try_emplace(pack, message, steady_now()).second) return;
+  ++reports_;
+  log_warning(message);
+}
+
+std::optional<std::string> DamageList::find(const std::string& pack) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = messages_.find(pack);
+  return found == messages_.end() ? std::nullopt : std::optional(found->second.first);
+}
+
+size_t DamageList::size() const {
+  const std::lock_guard lock(mutex_);
+  return messages_.size();
+}
+
+void DamageList::forget_older_than(Nanos length) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(messages_, [&](const auto& entry) { return steady_now() - entry.second.second >= length; });
+}
+
+Result<Part> pack_part(Snapshot::Shared shared, const TreeRow& trees, const PackRow& pack) {
+  if (const auto message = shared.damage.find(pack.name)) return fail(Fault::kInternal, *message);
+  const Blame blame(shared, pack.name);
+  INGLE_ASSIGN(const auto index,
+               blame(shared.cache.index(pack.name, [&] { return read_pack_index(shared.shelf, pack); })));
+  const auto open = [&shelf = shared.shelf, pack, index, blame]() -> Result<std::unique_ptr<PartReader>> {
+    INGLE_ASSIGN(std::unique_ptr<PartReader> reader, blame(open_pack(shelf, pack, index)));
+    return std::make_unique<BlamingReader>(std::move(reader), blame);
+  };
+  return Part{trees, index, pack, open};
+}
+
+Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::optional<PinId> pin) {
+  Parts parts;
+  INGLE_ASSIGN(const std::vector<TreeRow> all_trees, catalog_->trees(service));
+  for (const TreeRow& trees : all_trees) {
+    INGLE_ASSIGN(const std::vector<PackRow> packs, catalog_->packs(trees.ids.lines, pin, range));
+    for (const PackRow& pack : packs) {
+      Result<Part> part = pack_part(trees, pack);
+      if (!part && part.error().fault != Fault::kInternal) return Failure(part.error());
+      if (part) parts.list.push_back(std::move(*part));
+      if (part) continue;
+      parts.damage.push_back(fmt::format("{}; its {} profiles from {} to {} are left out", part.error().message,
+                                         pack.profiles, format_time(pack.first_start), format_time(pack.last_start)));
+    }
+    if (pin.value_or(kNoPin) != kNoPin) continue;
+    INGLE_ASSIGN(Part head, head_part(*catalog_, trees, range));
+    if (!head.index->spans.empty()) parts.list.push_back(std::move(head));
+  }
+  return parts;
+}
+
+Result<Part> Snapshot::pack_part(const TreeRow& trees, const PackRow& pack) {
+  return ingle::pack_part(shared_, trees, pack);
+}
+
+Status Snapshot::keep_only_trees(std::initializer_list<TreeId> ids) {
+  for (const TreeId id : ids) {
+    INGLE_ASSIGN(kept_trees_[id], tree(id));
+  }
+  catalog_.reset();
+  return {};
+}
+
+Result<StoredTree> Snapshot::tree(TreeId id) {
+  if (!catalog_) return kept_trees_.at(id);
+  INGLE_ASSIGN(Cache::Lease lease, shared_.cache.lease(id, *catalog_));
+  lease.keep();
+  return StoredTree{lease->builder().snapshot(), lease->function_nodes().prefix()};
+}
+
+}  // namespace ingle

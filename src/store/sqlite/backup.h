@@ -1,0 +1,21 @@
+// Work on a data folder from outside the server, which may be running.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "store/verify.h"
+
+namespace ingle {
+
+// Told how many of how many bytes are done.
+using ByteProgress = std::function<void(uint64_t, uint64_t)>;
+
+// Copies the folder as it is at one moment into `target`, which must be missing or empty. The copy is a data folder
+// itself, and is marked as one only when it is whole. Returns its size.
+Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress = {});
+
+// verify(), after SQLite's own check of the catalog.
+Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& progress = {});
+
+}  // namespace ingle

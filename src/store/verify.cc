@@ -1,0 +1,128 @@
+#include "store/verify.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/hash.h"
+#include "store/sums.h"
+
+namespace ingle {
+namespace {
+
+// Stands for a column of a vector, and adds up as vectors do. `mixed` weights each value by a hash of its stack and
+// labels, so it differs if a value has moved.
+struct Print {
+  double total = 0;
+  double magnitude = 0;
+  uint64_t mixed = 0;
+  bool exact = true;  // Fractions round, so `mixed` says nothing of them.
+
+  void add(const Print& other) {
+    total += other.total;
+    magnitude += other.magnitude;
+    mixed += other.mixed;
+    exact &= other.exact;
+  }
+
+  bool has_total(double other) const { return std::abs(total - other) <= 1e-9 * magnitude; }
+  bool equals(const Print& other) const {
+    return has_total(other.total) && (!exact || !other.exact || mixed == other.mixed);
+  }
+};
+
+using Prints = std::vector<Print>;  // By column.
+
+template <class V>
+void add_values(Print& print, const std::vector<V>& values, const Portion& portion, int64_t weight,
+                KeptLabels& labels) {
+  print.exact &= !std::is_floating_point_v<V>;
+  for (const VectorReader::Group& group : portion.groups) {
+    const LabelSetId kept = labels.id_of(group.labels);
+    for (size_t i = group.begin; i < group.end; ++i) {
+      const double value = static_cast<double>(values[i]) * static_cast<double>(weight);
+      print.total += value;
+      print.magnitude += std::abs(value);
+      if constexpr (!std::is_floating_point_v<V>) {
+        print.mixed += static_cast<uint64_t>(values[i]) * weight * (hash_words(at(portion.nodes[i]), at(kept)) | 1);
+      }
+    }
+  }
+}
+
+Result<Prints> prints_of(Scanner& scanner, const Step& step, size_t column_count, KeptLabels& labels) {
+  Prints prints(column_count);
+  INGLE_TRY(scanner.take(step, [&](const Portion& portion) -> Status {
+    for (size_t column = 0; column < column_count; ++column) {
+      INGLE_ASSIGN(const Amounts* amounts, portion.vector.column(column));
+      std::visit(
+          [&](const auto& values) { add_values(prints[column], values, portion, portion.weight(column), labels); },
+          *amounts);
+    }
+    return {};
+  }));
+  return prints;
+}
+
+Status verify_part(Snapshot& snapshot, const Part& part, Verdict& verdict) {
+  const Index& index = *part.index;
+  INGLE_ASSIGN(const StoredTree functions, snapshot.tree(part.trees.ids.functions));
+  const ScanOptions everything;
+  Deadline never;
+  Scanner scanner(snapshot, part, functions.tree, everything, never);
+  KeptLabels labels(index.rolled_up_keys);
+
+  std::vector<Prints> of_spans(index.spans.size());
+  for (uint32_t span = 0; span < of_spans.size(); ++span) {
+    INGLE_ASSIGN(of_spans[span], prints_of(scanner, {0, span}, index.shape_of(span).types.size(), labels));
+    for (size_t column = 0; column < of_spans[span].size(); ++column) {
+      if (!of_spans[span][column].has_total(index.digests.amount(index.digests[span], column).rounded()))
+        return damaged("the total of a profile");
+    }
+    verdict.profiles += index.digests[span].profiles;
+  }
+  for (const Rollup& rollup : index.rollups) {
+    INGLE_ASSIGN(const Prints stored,
+                 prints_of(scanner, {0, rollup.spans[0], &rollup}, of_spans[rollup.spans[0]].size(), labels));
+    for (size_t column = 0; column < stored.size(); ++column) {
+      Print sum;
+      for (const uint32_t span : rollup.spans) sum.add(of_spans[span].at(column));
+      if (!sum.equals(stored[column])) return damaged("a roll-up");
+    }
+    ++verdict.rollups;
+  }
+  return {};
+}
+
+// A failure that is no damage ends the check.
+Status check(Snapshot& snapshot, const Result<Part>& part, const std::string& name, Verdict& verdict) {
+  Status status = part ? verify_part(snapshot, *part, verdict) : Failure(part.error());
+  if (status || status.error().fault != Fault::kInternal) return status;
+  const std::string& message = status.error().message;
+  verdict.faults.push_back(message.find(name) != std::string::npos ? message : name + ": " + message);
+  return {};
+}
+
+}  // namespace
+
+Result<Verdict> verify(Snapshot& snapshot, const std::function<void(uint64_t, uint64_t)>& progress) {
+  Verdict verdict;
+  INGLE_ASSIGN(const std::vector<TreeRow> all_trees, snapshot.catalog().trees({}));
+  INGLE_ASSIGN(const std::vector<PackRow> packs, snapshot.catalog().all_packs());
+  uint64_t bytes = 0;
+  uint64_t done = 0;
+  for (const PackRow& pack : packs) bytes += pack.bytes;
+  for (const TreeRow& trees : all_trees) {
+    INGLE_TRY(check(snapshot, head_part(snapshot.catalog(), trees, {0, kMaxTime}), "the catalog", verdict));
+    for (const PackRow& pack : packs) {
+      if (pack.lines != trees.ids.lines) continue;
+      INGLE_TRY(check(snapshot, snapshot.pack_part(trees, pack), pack.name, verdict));
+      ++verdict.packs;
+      if (progress) progress(done += pack.bytes, bytes);
+    }
+  }
+  if (verdict.packs != packs.size()) verdict.faults.emplace_back("the catalog lists a pack whose tree is gone");
+  return verdict;
+}
+
+}  // namespace ingle
