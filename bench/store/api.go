@@ -91,9 +91,6 @@ func (a ingleAPI) metric(pattern string) (float64, error) {
 func (a ingleAPI) settle() error {
 	const roundsMetric, pendingMetric = "ingle_store_upkeep_rounds_total", "ingle_store_upkeep_pending"
 	first, err := a.metric(roundsMetric)
-	if err != nil {
-		return nil // OLDSTORE
-	}
 	for began := time.Now(); err == nil && time.Since(began) < time.Hour; time.Sleep(250 * time.Millisecond) {
 		var rounds, pending float64
 		if rounds, err = a.metric(roundsMetric); err == nil && rounds >= first+2 {
