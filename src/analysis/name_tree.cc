@@ -41,9 +41,9 @@ std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
 class Grower {
  public:
   Grower(const CallTree& source, Grouping grouping, size_t most_nodes, NameTree& out)
-      : source_(source), grouping_(grouping), out_(out), frames_(source.size().frames) {
+      : source_(source), grouping_(grouping), out_(out), frames_(source.size().frames), children_(most_nodes) {
     out_.nodes.reserve(most_nodes);
-    links_.reserve(most_nodes);
+    next_siblings_.reserve(most_nodes);
     add({});
   }
 
@@ -56,11 +56,13 @@ class Grower {
 
  private:
   // Most nodes have a child or two, which a short list finds sooner than a hash table. Further children are hashed.
-  static constexpr int kListedChildren = 4;
+  static constexpr uint32_t kListedChildren = 12;
 
-  struct Links {
-    uint32_t first_child = 0;
-    uint32_t next_sibling = 0;
+  // A bit for the name of each child tells at once that most new names are new, without a walk through the list.
+  struct Children {
+    uint64_t name_bits = 0;
+    uint32_t first = 0;
+    uint32_t listed = 0;
   };
 
   struct Named {
@@ -68,21 +70,21 @@ class Grower {
     bool inlined = false;
   };
 
-  uint32_t add(NameTree::Node node) {
+  uint32_t add(NameTree::Node node, uint32_t next_sibling = 0) {
     out_.nodes.push_back(node);
-    links_.emplace_back();
-    return static_cast<uint32_t>(links_.size() - 1);
+    next_siblings_.push_back(next_sibling);
+    return static_cast<uint32_t>(next_siblings_.size() - 1);
   }
 
   uint32_t find_or_add(NameTree::Node node) {
-    int listed = 0;
-    for (uint32_t id = links_[node.parent].first_child; id != 0; id = links_[id].next_sibling, ++listed) {
+    Children& children = children_[node.parent];
+    const uint64_t bit = uint64_t{1} << node.name % 64;
+    for (uint32_t id = (children.name_bits & bit) != 0 ? children.first : 0; id != 0; id = next_siblings_[id]) {
       if (out_.nodes[id].name == node.name) return id;
     }
-    if (listed < kListedChildren) {
-      const uint32_t id = add(node);
-      links_[id].next_sibling = std::exchange(links_[node.parent].first_child, id);
-      return id;
+    if (children.listed < kListedChildren) {
+      children = {children.name_bits | bit, add(node, children.first), children.listed + 1};
+      return children.first;
     }
     const uint32_t entry = node_index_.find_or_add(hash_words(node.parent, node.name), [&](uint32_t known) {
       return out_.nodes[hashed_[known]].parent == node.parent && out_.nodes[hashed_[known]].name == node.name;
@@ -105,8 +107,9 @@ class Grower {
   Grouping grouping_;
   NameTree& out_;
   std::vector<Named> frames_;
+  std::vector<Children> children_;
+  std::vector<uint32_t> next_siblings_;
   IdIndex name_index_;
-  std::vector<Links> links_;
   IdIndex node_index_;
   std::vector<uint32_t> hashed_;  // The node of each entry of node_index_.
 };

@@ -154,7 +154,8 @@ class World {
     const int64_t divisor = must(query.divisor(query.type()));
     const Stacks got = testing::stacks_of(merged.profile);
     for (const auto& [stack, sum] : sums) {
-      EXPECT_NEAR(got.contains(stack) ? got.at(stack) : 0, as_double(sum.divided_by(divisor)), divisor == 1 ? 0 : 1)
+      EXPECT_NEAR(got.contains(stack) ? as_double(got.at(stack)) : 0, as_double(sum.divided_by(divisor)),
+                  divisor == 1 ? 0 : 1)
           << stack;
     }
     for (const auto& [stack, value] : got) EXPECT_TRUE(sums.contains(stack)) << stack;

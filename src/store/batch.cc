@@ -43,7 +43,7 @@ class ServiceWriter {
     INGLE_TRY(lease_newest());
     // Both must fit in memory, and under a retention by size, several times over. No size wraps around to the largest.
     const uint64_t most_nodes =
-        std::min({settings.line_nodes, settings.memory_bytes / 512, (settings.retention_bytes - 1) / 64});
+        std::min({settings.line_nodes, settings.memory_bytes / 1024, (settings.retention_bytes - 1) / 64});
     if (functions().builder().size().nodes >= 2 * most_nodes) return start_trees(service, {}, now);
     if (lines().builder().size().nodes >= most_nodes) return start_trees(service, trees_.back().ids.functions, now);
     return {};
@@ -55,7 +55,7 @@ class ServiceWriter {
     HeadRow row{.series = description, .profile = {upload.timing, upload.body_hash, upload.requests}};
     INGLE_ASSIGN(const bool known, has(series, row));
     if (known) return Receipt::kResend;
-    const EncodedProfile encoded = encode_profile(upload.profile, lines(), functions());
+    const EncodedProfile encoded = encode_upload(upload, lines(), functions());
     row.profile.totals = encoded.totals;
     row.profile.vector = encoded.vector;
     INGLE_TRY(writer_.add_to_head(trees_.back().ids.lines, row));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/number_bytes.h"
 #include "profile/sample_builder.h"
@@ -11,38 +12,108 @@
 namespace ingle {
 namespace {
 
-// Finds or adds a profile's stacks in both of a service's trees.
-class StackInterner {
+// The child of a line node. A new one gets its function node, whose frame `function_frame()` gives.
+template <class FunctionFrame>
+NodeId child_in_both(LoggedTree& lines, LoggedTree& functions, NodeId parent, FrameId line_frame,
+                     FunctionFrame function_frame) {
+  const NodeId node = lines.builder().child(parent, line_frame);
+  AppendOnly<NodeId>& function_nodes = lines.function_nodes();
+  if (at(node) == function_nodes.size())
+    function_nodes.push_back(functions.builder().child(function_nodes[at(parent)], function_frame()));
+  return node;
+}
+
+// Both of these find or add the stacks of some rows, and return their line nodes.
+
+std::vector<NodeId> intern_tree(const Profile& profile, const std::vector<uint32_t>& rows, LoggedTree& lines,
+                                LoggedTree& functions) {
+  FrameCopier line_frames(profile.tree, lines.builder(), Detail::kLines);
+  FrameCopier function_frames(profile.tree, functions.builder(), Detail::kFunctions);
+  const auto extend = [&](NodeId parent, NodeId node) {
+    const FrameId frame = profile.tree.node(node).frame;
+    return child_in_both(lines, functions, parent, line_frames.copy(frame),
+                         [&] { return function_frames.copy(frame); });
+  };
+  NodeMap<NodeId> images(profile.tree);
+  std::vector<NodeId> nodes;
+  nodes.reserve(rows.size());
+  for (const uint32_t row : rows) nodes.push_back(images.map(profile.samples[row].node, extend));
+  return nodes;
+}
+
+class LazyInterner {
  public:
-  StackInterner(const CallTree& source, LoggedTree& lines, LoggedTree& functions)
-      : source_(source),
+  LazyInterner(const LazyStacks& stacks, LoggedTree& lines, LoggedTree& functions)
+      : stacks_(stacks),
         lines_(lines),
         functions_(functions),
-        nodes_(source),
-        line_frames_(source, lines.builder(), Detail::kLines),
-        function_frames_(source, functions.builder(), Detail::kFunctions) {}
+        known_(lines.known_stacks()),
+        runs_(stacks.place_digests().size()) {}
 
-  NodeId line_node(NodeId source_node) {
-    return nodes_.map(source_node,
-                      [this](NodeId parent, NodeId node) { return extend(parent, source_.node(node).frame); });
+  std::vector<NodeId> intern(const std::vector<uint32_t>& rows) {
+    const std::span<const Digest128> digests = stacks_.stack_digests();
+    std::vector<NodeId> nodes(rows.size());
+    std::vector<size_t> unknown;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (const size_t ahead = i + DigestTable<NodeId>::kLookAhead; ahead < rows.size())
+        known_.stacks.prefetch(digests[rows[ahead]]);
+      const std::optional<NodeId>& node = known_.stacks.find(digests[rows[i]]);
+      node ? void(nodes[i] = *node) : unknown.push_back(i);
+    }
+    for (const size_t i : unknown) note_places(rows[i]);
+    find_places();
+    for (const size_t i : unknown)
+      nodes[i] = known_.stacks.find_or_add(digests[rows[i]], [&] { return walk(rows[i]); });
+    return nodes;
   }
 
  private:
-  NodeId extend(NodeId parent, FrameId frame) {
-    const NodeId node = lines_.builder().child(parent, line_frames_.copy(frame));
-    AppendOnly<NodeId>& function_nodes = lines_.function_nodes();
-    if (at(node) == function_nodes.size()) {
-      function_nodes.push_back(functions_.builder().child(function_nodes[at(parent)], function_frames_.copy(frame)));
+  void note_places(uint32_t row) {
+    for (const LazyStacks::Place place : stacks_.places_of(row)) {
+      if (std::exchange(runs_[place].end, 1) != 0) continue;
+      known_.places.prefetch(stacks_.place_digests()[place]);
+      places_.push_back(place);
+    }
+  }
+
+  void find_places() {
+    const std::span<const Digest128> digests = stacks_.place_digests();
+    std::erase_if(places_, [&](LazyStacks::Place place) {
+      const std::optional<KnownStacks::Run>& run = known_.places.find(digests[place]);
+      if (run) runs_[place] = *run;
+      return run.has_value();
+    });
+    if (places_.empty()) return;
+    const LazyStacks::Spelling spelling = stacks_.spell(places_);
+    FrameCopier line_frames(spelling.tree, lines_.builder(), Detail::kLines);
+    FrameCopier function_frames(spelling.tree, functions_.builder(), Detail::kFunctions);
+    const auto first = static_cast<uint32_t>(known_.frames.size());
+    for (const FrameId frame : spelling.frames)
+      known_.frames.push_back({line_frames.copy(frame), function_frames.copy(frame)});
+    for (size_t i = 0; i < places_.size(); ++i) {
+      const KnownStacks::Run run{first + (i == 0 ? 0 : spelling.ends[i - 1]), first + spelling.ends[i]};
+      runs_[places_[i]] = known_.places.find_or_add(digests[places_[i]], [&] { return run; });
+    }
+  }
+
+  NodeId walk(uint32_t row) {
+    const std::span<const LazyStacks::Place> places = stacks_.places_of(row);
+    NodeId node = kRoot;
+    for (auto place = places.rbegin(); place != places.rend(); ++place) {
+      for (uint32_t i = runs_[*place].begin; i < runs_[*place].end; ++i) {
+        node =
+            child_in_both(lines_, functions_, node, known_.frames[i].line, [&] { return known_.frames[i].function; });
+      }
     }
     return node;
   }
 
-  const CallTree& source_;
+  const LazyStacks& stacks_;
   LoggedTree& lines_;
   LoggedTree& functions_;
-  NodeMap<NodeId> nodes_;
-  FrameCopier line_frames_;
-  FrameCopier function_frames_;
+  KnownStacks& known_;
+  std::vector<KnownStacks::Run> runs_;     // By place. Only those of unknown stacks are filled in.
+  std::vector<LazyStacks::Place> places_;  // Those that are still to be found.
 };
 
 // Go's heap profiles label each sample with its object size. That would multiply the vector, and is summed away.
@@ -54,7 +125,8 @@ bool is_zero(const Profile& profile, size_t row) {
 }
 
 // The same values over the line tree.
-Profile over_line_tree(const Profile& profile, LoggedTree& lines, LoggedTree& functions) {
+Profile over_line_tree(const Upload& upload, LoggedTree& lines, LoggedTree& functions) {
+  const Profile& profile = upload.profile;
   SampleBuilder out;
   for (const Column& column : profile.columns) out.add_column(column.type);
   std::vector<LabelSetId> labels;
@@ -63,13 +135,17 @@ Profile over_line_tree(const Profile& profile, LoggedTree& lines, LoggedTree& fu
     std::erase_if(set, std::not_fn(is_stored));
     labels.push_back(out.intern(std::move(set)));
   }
-  StackInterner stacks(profile.tree, lines, functions);
-  for (size_t row = 0; row < profile.samples.size(); ++row) {
-    if (is_zero(profile, row)) continue;
-    const Sample& sample = profile.samples[row];
-    const size_t out_row = out.row({stacks.line_node(sample.node), labels[at(sample.labels)]});
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < profile.samples.size(); ++row) {
+    if (!is_zero(profile, row)) rows.push_back(row);
+  }
+  const std::vector<NodeId> nodes = upload.stacks ? LazyInterner(*upload.stacks, lines, functions).intern(rows)
+                                                  : intern_tree(profile, rows, lines, functions);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const size_t out_row = out.row({nodes[i], labels[at(profile.samples[rows[i]].labels)]});
     for (size_t column = 0; column < profile.columns.size(); ++column) {
-      std::visit([&](const auto& values) { out.add(out_row, column, values[row]); }, profile.columns[column].values);
+      std::visit([&](const auto& values) { out.add(out_row, column, values[rows[i]]); },
+                 profile.columns[column].values);
     }
   }
   return std::move(out).finish(lines.builder().snapshot());
@@ -91,8 +167,8 @@ Shape shape_of(const std::string& name, const Profile& profile) {
   return shape;
 }
 
-EncodedProfile encode_profile(const Profile& profile, LoggedTree& lines, LoggedTree& functions) {
-  Profile stored = over_line_tree(profile, lines, functions);
+EncodedProfile encode_upload(const Upload& upload, LoggedTree& lines, LoggedTree& functions) {
+  Profile stored = over_line_tree(upload, lines, functions);
   EncodedProfile encoded;
   std::vector<std::string> label_sets(stored.label_sets.size());
   for (size_t i = 0; i < label_sets.size(); ++i) append_label_set(label_sets[i], stored.label_sets[i]);

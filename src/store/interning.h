@@ -5,6 +5,7 @@
 
 #include "store/logged_tree.h"
 #include "store/series.h"
+#include "store/upload.h"
 
 namespace ingle {
 
@@ -16,6 +17,6 @@ struct EncodedProfile {
 };
 
 // Adds the stacks that the trees lack.
-EncodedProfile encode_profile(const Profile& profile, LoggedTree& lines, LoggedTree& functions);
+EncodedProfile encode_upload(const Upload& upload, LoggedTree& lines, LoggedTree& functions);
 
 }  // namespace ingle

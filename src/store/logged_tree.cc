@@ -19,7 +19,8 @@ LoggedTree::LoggedTree(TreeId id) : id_(id) { function_nodes_.push_back(kRoot); 
 
 uint64_t LoggedTree::memory_bytes() const {
   const TreeSize size = builder_.size();
-  return uint64_t{size.nodes} * 28 + uint64_t{size.frames} * 100 + uint64_t{size.strings} * 120 + 4096;
+  return uint64_t{size.nodes} * 28 + uint64_t{size.frames} * 100 + uint64_t{size.strings} * 120 +
+         known_stacks_.memory_bytes() + 4096;
 }
 
 Status LoggedTree::catch_up(CatalogReader& catalog) {

@@ -5,6 +5,7 @@
 #include "base/result.h"
 #include "profile/model_bytes.h"
 #include "store/catalog.h"
+#include "store/known_stacks.h"
 
 namespace ingle {
 
@@ -19,6 +20,8 @@ class LoggedTree {
   // In a line tree, the function node of each node: whoever adds a node to the builder adds its entry here.
   // In a function tree there is the root's entry only.
   AppendOnly<NodeId>& function_nodes() { return function_nodes_; }
+
+  KnownStacks& known_stacks() { return known_stacks_; }
 
   // Whether each node of this line tree has a function node, in a function tree of that size.
   bool fits(TreeSize functions) const {
@@ -47,6 +50,7 @@ class LoggedTree {
   TreeId id_;
   TreeBuilder builder_;
   AppendOnly<NodeId> function_nodes_;
+  KnownStacks known_stacks_;
   NodeId highest_function_node_ = kRoot;  // Among the nodes up to `logged_`.
   Mark logged_;                           // What the builder holds of the log.
   Mark joined_;                           // The end of the last row that stands for several segments.

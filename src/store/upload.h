@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "profile/profile.h"
+#include "profile/lazy_stacks.h"
 #include "profile/series.h"
 
 namespace ingle {
@@ -15,6 +15,7 @@ struct Upload {
   uint64_t body_hash = 0;           // The fingerprint() of what was sent.
   std::optional<int64_t> requests;  // Served in the profile's time, if known.
   Profile profile;
+  std::shared_ptr<const LazyStacks> stacks;  // As in a LazyProfile.
 };
 
 enum class Receipt {

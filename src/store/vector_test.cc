@@ -16,7 +16,7 @@ std::string encode(const std::vector<Sample>& samples, const std::vector<Amounts
 
 std::vector<Sample> random_samples(std::mt19937& random, uint32_t count) {
   std::vector<Sample> samples;
-  for (uint32_t node = 0; samples.size() < count; node += 1 + random() % 50)
+  for (uint32_t node = 0; samples.size() < count; node += static_cast<uint32_t>(1 + random() % 50))
     samples.push_back({NodeId{node}, static_cast<LabelSetId>(random() % 2)});
   return samples;
 }

@@ -33,7 +33,7 @@ add_sources(readers base/*.cc profile/*.cc formats/*.cc formats/*/*.cc
             symbols/demangle.cc symbols/libiberty.cc symbols/short_name.cc
             EXCEPT "base/(cpu|json_writer|deadline|log|metrics|number_bytes|pattern|process|protobuf|worker_pool)" "testing/[^/]*"
                    "profile/(filter|label_matcher|model_bytes|series|summary|transfer)"
-                   "formats/(pprof_parse|pprof_serialize|pprof_sum|folded_write|speedscope_write|merged_stacks)")
+                   "formats/(pprof_parse|pprof_serialize|pprof_digest|pprof_lazy|pprof_sum|folded_write|speedscope_write|merged_stacks)")
 target_link_libraries(deltas PUBLIC wire)
 target_link_libraries(readers PUBLIC wire simdjson::simdjson ${libiberty})
 

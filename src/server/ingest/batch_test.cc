@@ -3,6 +3,7 @@
 #include "base/testing/results.h"
 #include "collect/forward/batch.h"
 #include "formats/pprof.h"
+#include "profile/transfer.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {
@@ -36,6 +37,20 @@ const Timing kTiming{testing::kEpoch, 30 * kSecond, 10 * kSecond};
 
 std::string entry_of(const std::string& stack, const SeriesKey& series = kSeries, const Timing& timing = kTiming) {
   return encode_batch({series, timing, write_pprof(testing::profile_of({{stack, 1}}))});
+}
+
+TEST_F(BatchRouteTest, StacksThatAreKnownByTheirDigestsAddUpAsAnyOthers) {
+  std::mt19937 random(1);
+  Stacks expected = {{"foo::bar()", 20}};
+  for (int i = 0; i < 20; ++i) {
+    Stacks stacks = testing::random_stacks(random, 60);
+    for (const auto& [stack, value] : stacks) expected[stack] += value;
+    stacks[i % 5 == 1 ? "_ZN3foo3barEv" : "foo::bar()"] = 1;
+    const Profile profile = testing::profile_of(stacks);
+    must(post(encode_batch({kSeries, kTiming, i % 5 == 0 ? write_transfer(profile) : write_pprof(profile)})));
+    if (i == 12) store().cache().drop_idle(0);
+  }
+  EXPECT_EQ(must(testing::stored_stacks(store())), expected);
 }
 
 TEST_F(BatchRouteTest, StoresTheGoodEntriesOnceAndAccountsForTheRest) {

@@ -1,9 +1,8 @@
 #include "server/ingest/intake.h"
 
 #include "base/hash.h"
-#include "formats/pprof.h"
+#include "formats/pprof_lazy.h"
 #include "profile/transfer.h"
-#include "symbols/demangle.h"
 
 namespace ingle {
 namespace {
@@ -11,24 +10,22 @@ namespace {
 constexpr Metric kProfiles{"ingle_profiles_total", Metric::kCounter,
                            "Readable profiles that were offered to the store, by what became of them."};
 
-Result<Profile> read_own(std::string_view bytes, const Limits& limits) {
-  if (!is_transfer(bytes)) {
-    INGLE_ASSIGN(Profile profile, read_pprof(bytes, limits));
-    return with_demangled_names(std::move(profile));
-  }
+Result<LazyProfile> read_own(std::string_view bytes, const Limits& limits) {
+  if (!is_transfer(bytes)) return read_pprof_lazily(bytes, limits);
   INGLE_ASSIGN(Transfer transfer, read_transfer(bytes, limits));
-  return std::move(transfer.profile);
+  return LazyProfile{std::move(transfer.profile)};
 }
 
 }  // namespace
 
 Result<Upload> Intake::read(const Scraped& scraped) const {
   INGLE_TRY(check_labels(scraped.series.labels, limits_));
-  INGLE_ASSIGN(Profile profile, read_own(scraped.pprof, limits_));
+  INGLE_ASSIGN(LazyProfile read, read_own(scraped.pprof, limits_));
   return Upload{.series = scraped.series,
                 .timing = scraped.timing,
                 .body_hash = fingerprint(scraped.pprof),
-                .profile = std::move(profile)};
+                .profile = std::move(read.profile),
+                .stacks = std::move(read.stacks)};
 }
 
 std::vector<Status> Intake::add_all(std::string_view source, std::span<const Upload> uploads) {

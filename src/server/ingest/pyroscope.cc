@@ -7,6 +7,8 @@
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "formats/formats.h"
+#include "formats/pprof_lazy.h"
 #include "server/http/multipart.h"
 #include "server/ingest/sample_type_config.h"
 #include "server/ingest/upload_rules.h"
@@ -103,6 +105,22 @@ Result<std::string> name_profile(const Profile& profile, std::string_view sample
   return profile_name_for(names);
 }
 
+// Also names the profile, if the request has not.
+Result<LazyProfile> read_content(std::string_view content, const Limits& limits, Name& name, double sample_rate,
+                                 std::string_view sample_type_config) {
+  INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
+  INGLE_ASSIGN(const Format* format, detect_format(input));
+  if (format->name != "pprof") {
+    INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, name.series.name));
+    return LazyProfile{std::move(profile)};
+  }
+  INGLE_ASSIGN(LazyProfile read, in_context("as pprof", read_pprof_lazily(content, limits)));
+  if (name.series.name.empty()) {
+    INGLE_ASSIGN(name.series.name, name_profile(read.profile, sample_type_config));
+  }
+  return read;
+}
+
 }  // namespace
 
 Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now, TimeRange accepted_starts) {
@@ -118,20 +136,19 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   // The hash is of the expanded bytes, since gzip may stamp the time of each try.
   INGLE_ASSIGN(Input sent, Input::of_bytes(body.profile, limits));
   INGLE_ASSIGN(const std::string_view content, sent.whole());
-  INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
-  const bool named_by_config = series.name.empty() && !body.sample_type_config.empty();
-  INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, series.name));
-  if (named_by_config) {
-    INGLE_ASSIGN(series.name, name_profile(profile, body.sample_type_config));
-  }
+  INGLE_ASSIGN(LazyProfile read, read_content(content, limits, name, sample_rate, body.sample_type_config));
+  Profile& profile = read.profile;
   Timing timing = upload_timing(profile, stated, now);
   if (!accepted_starts.holds(timing.start) && stated.from && accepted_starts.holds(*stated.from)) {
     profile.warnings.push_back(
         fmt::format("the profile's own time, {}, is not kept, so it is stored at from", format_time(timing.start)));
     timing.start = *stated.from;
   }
-  return Upload{
-      .series = std::move(series), .timing = timing, .body_hash = fingerprint(content), .profile = std::move(profile)};
+  return Upload{.series = std::move(series),
+                .timing = timing,
+                .body_hash = fingerprint(content),
+                .profile = std::move(profile),
+                .stacks = std::move(read.stacks)};
 }
 
 void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
