@@ -4,6 +4,7 @@ add_custom_target(unit_tests)
 #
 # Makes the library ingle_NAME from the .cc files under the current folder, and the test program NAME_test from
 # its *_test.cc files. A testing/ subfolder holds helpers for tests, which later folders' tests get too.
+# main.cc and a binary/ subfolder are left to the executable.
 # The build fails if a file includes a header from a folder that USES does not lead to.
 function(ingle_folder name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;TEST_USES")
@@ -11,7 +12,7 @@ function(ingle_folder name)
   set(sources ${files})
   set(tests ${files})
   set(helpers ${files})
-  list(FILTER sources EXCLUDE REGEX "_test\\.cc$|^testing/|^main\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "_test\\.cc$|^testing/|^main\\.cc$|^binary/")
   list(FILTER tests INCLUDE REGEX "_test\\.cc$")
   list(FILTER helpers INCLUDE REGEX "^testing/")
 

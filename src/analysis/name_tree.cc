@@ -47,6 +47,8 @@ class Grower {
     add({});
   }
 
+  void prefetch(uint32_t parent) const { __builtin_prefetch(children_.data() + parent); }
+
   uint32_t child(uint32_t parent, FrameId frame) {
     const Named& named = name_of(frame);
     const uint32_t id = find_or_add({parent, named.name, true});
@@ -131,9 +133,16 @@ NameTree::NameTree(const Profile& profile, const Column& column, Grouping groupi
   images[at(kRoot)] = 0;
 
   Grower grower(profile.tree, grouping, used, *this);
+  const auto parent_ahead = [&](uint32_t id, uint32_t distance) {
+    return at(profile.tree.node(NodeId{id + distance < images.size() ? id + distance : id}).parent);
+  };
   for (uint32_t id = 1; id < images.size(); ++id) {
     const ingle::Node& node = profile.tree.node(NodeId{id});
-    if (images[id] != 0) images[id] = grower.child(images[at(node.parent)], node.frame);
+    if (images[id] == 0) continue;
+    // A parent may be anywhere in the tree, so its image, and then that one's children, are asked for ahead.
+    __builtin_prefetch(&images[parent_ahead(id, 32)]);
+    grower.prefetch(images[parent_ahead(id, 16)]);
+    images[id] = grower.child(images[at(node.parent)], node.frame);
   }
   for (size_t row = 0; row < profile.samples.size(); ++row) {
     if (!column.is_zero(row)) node_of_sample[row] = images[at(profile.samples[row].node)];

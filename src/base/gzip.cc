@@ -8,14 +8,12 @@
 #include <algorithm>
 
 #include "base/gzip_codec.h"
+#include "base/limits.h"
 
 namespace ingle {
 namespace {
 
-Failure too_large(uint64_t max_bytes) {
-  return fail(Fault::kTooLarge,
-              fmt::format("the profile is over the limit of {} bytes (max_profile_bytes)", max_bytes));
-}
+Failure too_large(uint64_t max_bytes) { return over_limit("the profile", max_bytes, "max_profile_bytes"); }
 
 Failure broken(size_t position, std::string_view cause) {
   return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position, cause));

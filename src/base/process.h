@@ -6,6 +6,9 @@ namespace ingle {
 // Makes the calling thread give way to the others when cores are short. It cannot be undone.
 void lower_thread_priority(int niceness);
 
+// By default each thread keeps what its largest task needed. Call it before any thread starts.
+void keep_little_free_memory();
+
 // Hands memory that was freed back to the system.
 void release_free_memory();
 

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/process.h"
 
 namespace ingle {
 namespace {
@@ -55,6 +56,7 @@ Result<Config> read_config(const ScrapeOptions& options) {
 // Threads inherit the mask, so all of them leave these signals to sigwait().
 void prepare_process() {
   raise_descriptor_limit();
+  keep_little_free_memory();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   const sigset_t signals = awaited_signals();

@@ -1,8 +1,10 @@
 #include "formats/pprof_digest.h"
 
+#define XXH_INLINE_ALL  // Most of what is hashed is short, and of a known length.
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "formats/pprof_convert.h"
 
@@ -23,6 +25,14 @@ Digest digest_of(std::initializer_list<Digest> parts) {
 template <class A, class B>
 Digest numbers(A a, B b) {
   return {static_cast<uint64_t>(a), static_cast<uint64_t>(b)};
+}
+
+// Extends the digest of a list by that of an item. For a given item it is one to one, and so for a given list, so two
+// lists share a digest only as often as random numbers would.
+Digest chained(Digest list, const Digest& item) {
+  const uint64_t low = (list.low ^ item.low) * 0x9E3779B97F4A7C15;
+  const uint64_t high = (list.high ^ item.high) * 0xD6E8FEB86659FD93;
+  return {std::rotl(high, 32) + low, std::rotl(low, 29)};
 }
 
 template <class Item, class Hash>
@@ -87,9 +97,11 @@ DigestedMessage::DigestedMessage(Message parsed, Identity identity) : message(st
   Parts parts;
   samples = digest_each(message.samples, [&](const Sample& sample) {
     const auto labels = identity == Identity::kWhole ? message.labels_of(sample) : std::span<const Label>();
-    Digest* part = parts.start(1 + sample.stack.size + 4 * labels.size());
-    *part++ = numbers(sample.stack.size, labels.size());
-    for (const Index location : message.stack_of(sample)) *part++ = locations[location];
+    Digest stack = numbers(sample.stack.size, labels.size());
+    for (const Index location : message.stack_of(sample)) stack = chained(stack, locations[location]);
+    if (labels.empty()) return stack;
+    Digest* part = parts.start(1 + 4 * labels.size());
+    *part++ = stack;
     for (const Label& label : labels) {
       for (const Index text : {label.key, label.text, label.unit}) *part++ = strings[text];
       *part++ = numbers(label.number, 0);

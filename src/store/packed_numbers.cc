@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 
 namespace ingle {
 namespace {
@@ -19,10 +20,11 @@ unsigned tail_width(uint64_t number, unsigned order) { return 63 - std::countl_z
 // The best order lies near the mean width.
 unsigned best_order(std::span<const uint64_t> block) {
   size_t widths = 0;
-  for (const uint64_t number : block) widths += std::bit_width(number);
+  for (const uint64_t number : block) widths += 63 - std::countl_zero(2 * number + 1);
   const auto mean = static_cast<unsigned>(widths / block.size());
+  if (mean == 0) return 0;
   std::pair<size_t, unsigned> best = {SIZE_MAX, 0};
-  for (unsigned order = std::max(mean, 1U) - 1; order <= mean; ++order) {
+  for (unsigned order = mean - 1; order <= mean; ++order) {
     size_t bits = 0;
     for (const uint64_t number : block) bits += 2 * tail_width(number, order) - order;
     best = std::min(best, {bits, order});
@@ -30,21 +32,28 @@ unsigned best_order(std::span<const uint64_t> block) {
   return best.second;
 }
 
+// It has room for `count` calls of put().
 class BitWriter {
  public:
-  // `value` has `width` bits at most, and that is 57 at most.
+  explicit BitWriter(size_t count) : bytes_(new char[8 * count + 16]), next_(bytes_.get()) {}
+
+  // `value` has `width` bits at most, and that is 56 at most.
   void put(uint64_t value, unsigned width) {
-    if (size_ / 8 + 8 > bytes_.size()) bytes_.resize(2 * bytes_.size() + 256);
-    const uint64_t word = static_cast<uint8_t>(bytes_[size_ / 8]) | value << (size_ % 8);
-    std::memcpy(&bytes_[size_ / 8], &word, sizeof word);
-    size_ += width;
+    word_ |= value << used_;
+    used_ += width;
+    std::memcpy(next_, &word_, sizeof word_);
+    next_ += used_ / 8;
+    word_ >>= used_ / 8 * 8;
+    used_ %= 8;
   }
 
-  std::string_view bytes() const { return {bytes_.data(), (size_ + 7) / 8}; }
+  std::string_view bytes() const { return {bytes_.get(), next_ + (used_ > 0 ? 1 : 0)}; }
 
  private:
-  std::string bytes_;
-  size_t size_ = 0;
+  std::unique_ptr<char[]> bytes_;
+  char* next_;
+  uint64_t word_ = 0;  // What is not yet a whole byte.
+  unsigned used_ = 0;
 };
 
 // The 8 bytes at `offset`, with zeros for those past the end.
@@ -72,28 +81,47 @@ bool read_heads(std::string_view heads, size_t count, uint64_t* numbers) {
   return found == count;
 }
 
+// `load_at(offset)` is as load() of the tails. The result is below 64 unless a tail is too wide.
+template <class Load>
+uint64_t read_block_tails(std::span<uint64_t> block, unsigned order, uint64_t& next_place, Load load_at) {
+  const uint64_t bias = uint64_t{1} << order;
+  uint64_t place = next_place;
+  uint64_t widths = 0;
+  for (uint64_t& number : block) {
+    const uint64_t width = number + order;
+    const uint64_t top = uint64_t{1} << (width % 64);
+    number = (top | ((load_at(place / 8) >> (place % 8)) & (top - 1))) - bias;
+    place += width % 64;
+    widths |= width + (63 - kWidestTail);
+  }
+  next_place = place;
+  return widths;
+}
+
 bool read_tails(std::string_view orders, std::string_view tails, std::span<uint64_t> numbers) {
+  const auto careful = [&](size_t offset) { return load(tails, offset); };
+  const auto quick = [bytes = tails.data()](size_t offset) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes + offset, sizeof word);
+    return word;
+  };
   uint64_t place = 0;
-  uint64_t widest = 0;
+  uint64_t widths = 0;
   for (size_t begin = 0; begin < numbers.size(); begin += kBlock) {
     const unsigned order = static_cast<uint8_t>(orders[begin / kBlock]) % 64;
-    const uint64_t bias = uint64_t{1} << order;
-    for (uint64_t& number : numbers.subspan(begin, std::min(kBlock, numbers.size() - begin))) {
-      const uint64_t width = number + order;
-      const uint64_t top = uint64_t{1} << (width % 64);
-      number = (top | ((load(tails, place / 8) >> (place % 8)) & (top - 1))) - bias;
-      place += width;
-      widest = std::max(widest, width);
-    }
+    const auto block = numbers.subspan(begin, std::min(kBlock, numbers.size() - begin));
+    const bool far_from_end = place / 8 + 8 * (kBlock + 1) <= tails.size();
+    widths |=
+        far_from_end ? read_block_tails(block, order, place, quick) : read_block_tails(block, order, place, careful);
   }
-  return widest <= kWidestTail && (place + 7) / 8 == tails.size();
+  return widths < 64 && (place + 7) / 8 == tails.size();
 }
 
 }  // namespace
 
 void append_packed(std::string& out, std::span<const uint64_t> numbers) {
-  BitWriter heads;
-  BitWriter tails;
+  BitWriter heads(numbers.size());
+  BitWriter tails(numbers.size());
   for (size_t begin = 0; begin < numbers.size(); begin += kBlock) {
     const auto block = numbers.subspan(begin, std::min(kBlock, numbers.size() - begin));
     const unsigned order = best_order(block);

@@ -32,10 +32,15 @@ std::vector<uint32_t> sorted_rows(std::span<const Sample> samples, size_t label_
   std::iota(rows.begin(), rows.end(), 0);
   uint32_t bits = 0;
   for (const Sample& sample : samples) bits |= at(sample.node);
-  for (int shift = 0; shift < 32 && bits >> shift != 0; shift += 8) {
-    sort_by_digit(rows, scratch, 256, [&](uint32_t row) { return at(samples[row].node) >> shift & 255; });
+  const int width = std::max(1, static_cast<int>(std::bit_width(bits)));
+  const int passes = (width + 10) / 11;
+  const int digit_width = (width + passes - 1) / passes;
+  const uint32_t mask = (1U << digit_width) - 1;
+  for (int shift = 0; shift < width; shift += digit_width) {
+    sort_by_digit(rows, scratch, mask + 1, [&](uint32_t row) { return at(samples[row].node) >> shift & mask; });
   }
-  sort_by_digit(rows, scratch, label_set_count, [&](uint32_t row) { return at(samples[row].labels); });
+  if (label_set_count > 1)
+    sort_by_digit(rows, scratch, label_set_count, [&](uint32_t row) { return at(samples[row].labels); });
   return rows;
 }
 

@@ -52,6 +52,7 @@ bool Exchange::receive(std::string_view part) {
   } else if (buffered > shared_.limits.max_buffered_bytes) {
     refuse({Fault::kUnavailable, "too many bytes of uploads are in progress (max_buffered_bytes); try again"});
   } else {
+    if (request_.body.empty()) request_.body.reserve(std::min(announced_bytes_, kMiB));
     request_.body += part;
   }
   return true;

@@ -12,6 +12,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "base/worker_pool.h"
 #include "server/http/exchange.h"
 
@@ -19,6 +20,7 @@ namespace ingle {
 namespace {
 
 constexpr unsigned kIdleSeconds = 60;
+constexpr Nanos kHeavyQuery = kSecond / 2;
 constexpr int kQueryNiceness = 5;  // When cores are short, uploads go first.
 constexpr auto kTimeToSendLastResponses = std::chrono::seconds(5);
 
@@ -154,10 +156,13 @@ class HttpServer::Daemon {
     ++dispatched_;
     MHD_suspend_connection(connection);
     workers.submit([&call, connection] {
+      const bool is_query = call.exchange.lane() == Lane::kQuery;
       thread_local bool is_first = true;
-      if (std::exchange(is_first, false) && call.exchange.lane() == Lane::kQuery) lower_thread_priority(kQueryNiceness);
+      if (std::exchange(is_first, false) && is_query) lower_thread_priority(kQueryNiceness);
+      const Nanos started = steady_now();
       call.exchange.handle();
       MHD_resume_connection(connection);
+      if (is_query && steady_now() - started > kHeavyQuery) release_free_memory();
     });
     return true;
   }
