@@ -42,11 +42,10 @@ void raise_scores(std::vector<BreakdownRow>& rows, Measure measure) {
 
 }  // namespace
 
-Breakdown rank_breakdown(std::string label, std::vector<BreakdownRow> rows, bool by_level, size_t limit) {
+Breakdown rank_breakdown(std::string label, std::vector<BreakdownRow> rows, size_t limit) {
   if (rows.size() >= kFewestRowsToJudge) {
     raise_scores(rows, [](const BreakdownRow& row) { return row.share; });
-    if (by_level)
-      raise_scores(rows, [](const BreakdownRow& row) { return row.level / static_cast<double>(row.processes); });
+    raise_scores(rows, [](const BreakdownRow& row) { return row.process_level; });
   }
   for (BreakdownRow& row : rows) row.unusual = std::abs(row.score) >= kUnusualScore;
   const auto key = [](const BreakdownRow& row) {

@@ -47,10 +47,10 @@ TEST(Category, CollectingWhileAllocatingIsCollecting) {
 }
 
 TEST(Breakdown, AFewSamplesAreNoOutlier) {
-  std::vector<BreakdownRow> rows(8, {.share = 0.1, .level = 1, .processes = 1, .samples = 1e6});
-  rows[0] = {.value = "brief", .share = 0.2, .level = 2, .processes = 1, .samples = 20};
-  rows[1] = {.value = "long", .share = 0.2, .level = 2, .processes = 1, .samples = 1e6};
-  const Breakdown breakdown = rank_breakdown("pod", rows, true, 0);
+  std::vector<BreakdownRow> rows(8, {.share = 0.1, .process_level = 1, .samples = 1e6});
+  rows[0] = {.value = "brief", .share = 0.2, .process_level = 2, .samples = 20};
+  rows[1] = {.value = "long", .share = 0.2, .process_level = 2, .samples = 1e6};
+  const Breakdown breakdown = rank_breakdown("pod", rows, 0);
   EXPECT_TRUE(breakdown.rows[0].value == "long" && breakdown.rows[0].unusual && !breakdown.rows[1].unusual);
 }
 

@@ -114,6 +114,17 @@ Cells cells_of(Kind kind, const ProcessHistory& process, const Presence& presenc
   return cells;
 }
 
+// Whether the pause after `cell` is only the wait for the process's next profile: no longer than one or two of its
+// turns, on average or just before or after.
+bool is_usual_pause(const Cells& cells, Cells::const_iterator cell, Nanos spacing) {
+  const auto pause_after = [&](Cells::const_iterator one) {
+    return std::next(one) == cells.end() ? 0 : std::next(one)->second.time.from - one->second.time.to;
+  };
+  if (std::next(cell) == cells.end()) return false;
+  const Nanos before = cell == cells.begin() ? 0 : pause_after(std::prev(cell));
+  return pause_after(cell) <= std::max({spacing, before, pause_after(std::next(cell))}) / 2 * 5;
+}
+
 // Draws one line. Where any process has data, one that is only between two of its profiles keeps its level.
 std::vector<Timeline::Point> draw(const History& history, const Fleet& fleet, const std::vector<size_t>& members,
                                   Nanos step) {
@@ -130,10 +141,7 @@ std::vector<Timeline::Point> draw(const History& history, const Fleet& fleet, co
     const Presence& presence = fleet.presences[members[i]];
     for (auto cell = all_cells[i].begin(); cell != all_cells[i].end(); ++cell) {
       const double level = cell->second.area / std::min(cell->second.seconds, seconds_in(presence.runs, cell->first));
-      const auto next = std::next(cell);
-      const bool goes_on =
-          next != all_cells[i].end() && next->second.time.from - cell->second.time.to <= presence.spacing / 2 * 5;
-      const Nanos end = goes_on ? next->first : cell->first + 1;
+      const Nanos end = is_usual_pause(all_cells[i], cell, presence.spacing) ? std::next(cell)->first : cell->first + 1;
       for (auto area = areas.find(cell->first); area != areas.end() && area->first < end; ++area) {
         area->second += level * seconds_in(presence.runs, area->first);
       }

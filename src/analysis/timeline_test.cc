@@ -100,6 +100,16 @@ TEST(Timeline, ProcessesThatAreProfiledNowAndThenAddUpAtEveryZoom) {
   expect_flat(history, 300);
 }
 
+TEST(Timeline, AProcessThatIsDownIsADipAndOneThatIsProfiledLessOftenIsNone) {
+  History history{Kind::kCounter, {0, kDay}, {process(0, 3600, 10, 1000), process(0, 600, 10, 1000)}};
+  std::vector<Reading>& readings = history.processes[1].readings;
+  for (const Reading& reading : process(1800, 3600, 10, 1000).readings) readings.push_back(reading);
+  EXPECT_EQ(levels(history, 10 * kMinute), (std::vector<double>{200, 100, 100, 200, 200, 200}));
+  const std::vector<Reading> sparse = process(900, 1800, 10, 1000, Kind::kCounter, 300).readings;
+  readings.insert(readings.begin() + 60, sparse.begin(), sparse.end());
+  EXPECT_EQ(levels(history, kMinute), std::vector<double>(60, 200));
+}
+
 TEST(Timeline, AnOutageOfEverythingLowersNoRate) {
   History history{Kind::kCounter, {0, kDay}, {process(0, 600, 10, 1000)}};
   for (const Reading& reading : process(40'000, 40'600, 10, 1000).readings)

@@ -91,11 +91,18 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+// Kubernetes leaves the B out, and disks are sold in powers of ten.
 std::optional<uint64_t> parse_amount(std::string_view text) {
-  const int shift = text.ends_with("KiB") ? 10 : text.ends_with("MiB") ? 20 : text.ends_with("GiB") ? 30 : 0;
-  const auto count = parse_integer(trim(text.substr(0, text.size() - (shift == 0 ? 0 : 3))));
-  if (!count || *count <= 0 || *count > (INT64_MAX >> shift)) return {};
-  return *count << shift;
+  if (const auto count = parse_integer(trim(text))) return count > 0 ? std::optional<uint64_t>(*count) : std::nullopt;
+  double number = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
+  const std::string unit = to_lower(trim(text.substr(end - text.data())));
+  const size_t power = std::string_view("kmgt").find(unit.empty() ? ' ' : unit[0]);
+  if (power == std::string_view::npos) return {};
+  const std::string_view rest = std::string_view(unit).substr(1);
+  if (rest != "b" && rest != "i" && rest != "ib") return {};
+  for (size_t i = 0; i <= power; ++i) number *= rest == "b" ? 1000 : 1024;
+  return number >= 1 && number < 0x1p63 ? std::optional(static_cast<uint64_t>(number)) : std::nullopt;
 }
 
 std::string_view environment_variable(const char* name) {

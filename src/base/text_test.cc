@@ -52,5 +52,14 @@ TEST(Metrics, WritesPrometheusText) {
             "# HELP jobs_total Jobs.\n# TYPE jobs_total counter\njobs_total{name=\"a\\\"b\",result=\"ok\"} 3\n");
 }
 
+TEST(Text, SizesTakeTheUsualUnits) {
+  EXPECT_EQ(parse_amount("4096"), 4096U);
+  EXPECT_EQ(parse_amount("1.5 GiB"), uint64_t{3} << 29);
+  EXPECT_EQ(parse_amount("512Mi"), uint64_t{1} << 29);
+  EXPECT_EQ(parse_amount("2TB"), 2'000'000'000'000U);
+  for (const char* bad : {"", "0", "-1MiB", "1.5", "5m", "GiB", "9999999TiB", "infGB"})
+    EXPECT_FALSE(parse_amount(bad)) << bad;
+}
+
 }  // namespace
 }  // namespace ingle

@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/number_bytes.h"
 #include "base/text.h"
 #include "query/labels.h"
 
 namespace ingle {
 namespace {
-
-double ratio(const Sum& part, const Sum& whole) { return whole.rounded() == 0 ? 0 : part.rounded() / whole.rounded(); }
 
 // The usual names come first. Failing those, the label with the most values.
 std::string label_of_processes(const Query& query) {
@@ -114,6 +111,7 @@ Result<BrokenDown> break_down(Query& query, const Topic& topic, std::string labe
   INGLE_ASSIGN(const auto summaries, summarize_groups(query, label));
   INGLE_ASSIGN(const int64_t divisor, query.divisor(query.type()));
 
+  const bool on_samples = is_on_samples(query, label);
   std::map<std::string_view, std::pair<BreakdownRow, Tally>> by_value;
   for (const auto& [own, group] : tallies.groups) {
     const Summary& summary = summaries.at(own);
@@ -124,6 +122,10 @@ Result<BrokenDown> break_down(Query& query, const Topic& topic, std::string labe
       sum.matched.add(by_time.at(0).matched);
       sum.selected.add(by_time.at(0).selected);
       row.level += whole_level * ratio(by_time.at(0).matched, group.whole.at(0));
+      // Endpoints are not meant to be alike in size. Processes that replace each other count as one.
+      const double exposure =
+          query.selection().at ? static_cast<double>(summary.profiles) : summary.coverage->covered_seconds;
+      if (!on_samples) row.process_level = by_time.at(0).matched.rounded() / exposure;
       row.processes += summary.coverage->processes;
       row.profiles += summary.profiles;
     }
@@ -138,8 +140,7 @@ Result<BrokenDown> break_down(Query& query, const Topic& topic, std::string labe
     row.samples = one_sample > 0 ? std::abs(entry.second.selected.rounded()) / one_sample : 0;
   }
   INGLE_ASSIGN(Summary summary, summary_of(query, query.type(), tallies.matched));
-  const bool by_level = !is_on_samples(query, label);  // Endpoints are not meant to be alike in size.
-  return BrokenDown{std::move(summary), rank_breakdown(std::move(label), std::move(rows), by_level, limit)};
+  return BrokenDown{std::move(summary), rank_breakdown(std::move(label), std::move(rows), limit)};
 }
 
 Result<std::vector<StoredProfile>> single_profiles(Query& query, const Topic& topic, ProfileOrder order, size_t offset,
@@ -147,10 +148,8 @@ Result<std::vector<StoredProfile>> single_profiles(Query& query, const Topic& to
   const ProfileType type = query.type();
   Shortlist shortlist(order, offset + limit);
   const auto by_total = [&](const Slice& slice, const ProfileRow& row) {
-    Cursor totals(row.totals);
-    for (size_t column = *type.column_in(*query.matches().shapes[slice.shape]); column > 0; --column)
-      read_number(totals);
-    shortlist.offer(query.matches().processes[slice.process], row, read_number(totals));
+    const size_t column = *type.column_in(*query.matches().shapes[slice.shape]);
+    shortlist.offer(query.matches().processes[slice.process], row, total_in(row, column));
     return Status();
   };
   TallyKeeper keeper(query, topic);

@@ -17,8 +17,6 @@ namespace {
 constexpr uint64_t kMostVectorsByDefault = 20'000;
 constexpr uint64_t kMostTotalsByDefault = 500'000;
 
-double ratio(const Sum& part, const Sum& whole) { return whole.rounded() == 0 ? 0 : part.rounded() / whole.rounded(); }
-
 Result<Nanos> choose_step(Query& query, bool reads_vectors) {
   INGLE_ASSIGN(const History hours, query.history(query.type()));
   INGLE_ASSIGN(const Summary summary, query.summary(query.type()));

@@ -3,20 +3,10 @@
 
 #include <algorithm>
 
-#include "base/number_bytes.h"
 #include "base/text.h"
 #include "query/query.h"
 
 namespace ingle {
-namespace {
-
-double total_in(const std::string_view totals, size_t column) {
-  Cursor in(totals);
-  for (; column > 0; --column) read_number(in);
-  return as_double(read_number(in));
-}
-
-}  // namespace
 
 Result<PinRow> find_pin(CatalogReader& catalog, std::string_view tenant, std::string_view name) {
   INGLE_ASSIGN(const std::vector<PinRow> pins, catalog.pins(tenant));
@@ -140,7 +130,7 @@ Status Query::pick_moment(const Moment& moment) {
   std::map<uint32_t, std::pair<std::tuple<double, Nanos, uint64_t>, Pick>> best;  // By process.
   INGLE_TRY(list_profiles(type_, [&](const Slice& slice, const ProfileRow& row) {
     if (moment.which == Moment::kTime && row.timing.start > moment.time) return Status();
-    const std::tuple rank(moment.which == Moment::kPeak ? total_in(row.totals, *columns[slice.shape]) : 0,
+    const std::tuple rank(moment.which == Moment::kPeak ? as_double(total_in(row, *columns[slice.shape])) : 0,
                           row.timing.start, row.body_hash);
     const auto [entry, is_new] = best.try_emplace(slice.process);
     if (is_new || rank > entry->second.first)

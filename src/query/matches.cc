@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/number_bytes.h"
 #include "store/scan.h"
 
 namespace ingle {
@@ -149,6 +150,12 @@ class Matcher {
 };
 
 }  // namespace
+
+Number total_in(const ProfileRow& profile, size_t column) {
+  Cursor totals(profile.totals);
+  for (; column > 0; --column) read_number(totals);
+  return read_number(totals);
+}
 
 Result<Matches> match(const std::vector<Part>& parts, const Selector& selector, TimeRange range) {
   Matcher matcher(selector, range);

@@ -21,6 +21,9 @@ struct Slice {
   const Digest& digest() const { return (*digests)[digest_index]; }
 };
 
+// The total of one sample type, without a weight.
+Number total_in(const ProfileRow& profile, size_t column);
+
 struct MatchedProcess {
   const ProcessTable* table = nullptr;
   uint32_t id = 0;

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "analysis/time_ranges.h"
-#include "base/number_bytes.h"
 
 namespace ingle {
 namespace {
@@ -19,12 +18,6 @@ Reading reading_of(const Slice& slice, Kind kind, size_t column) {
           .interval = digest.longest_interval,
           .profiles = digest.profiles,
           .amount = slice.digests->amount(digest, column)};
-}
-
-Reading reading_of(const ProfileRow& profile, Kind kind, size_t column) {
-  Cursor totals(profile.totals);
-  for (; column > 0; --column) read_number(totals);
-  return Reading::of(kind, profile.timing, read_number(totals));
 }
 
 // However the profiles lie in packs and spans, the readings come out the same.
@@ -108,7 +101,7 @@ Result<History> Query::history(const ProfileType& type, std::string_view group_b
   for (size_t i = 0; i < counts.size(); ++i) processes[i].readings.reserve(counts[i]);
   if (grain == Grain::kProfiles) {
     INGLE_TRY(list_profiles(type, [&](const Slice& slice, const ProfileRow& row) {
-      processes[slice.process].readings.push_back(reading_of(row, kind, *columns[slice.shape]));
+      processes[slice.process].readings.push_back(Reading::of(kind, row.timing, total_in(row, *columns[slice.shape])));
       return Status();
     }));
   }

@@ -244,6 +244,9 @@ TEST_F(QueryTest, ABreakdownPutsTheUnusualNodeFirst) {
     const int64_t tags = node == 5 ? 400 : 100 + node;
     add(upload_of({{"main;tags", tags}, {"main", 1000 - tags}}, 0, "n" + std::to_string(node)));
   }
+  Upload redeployed = upload_of({{"main;tags", 100}, {"main", 900}}, 10, "n0");
+  redeployed.series.labels["version"] = "v2";
+  add(redeployed);
   Query query = must(ask("{}", ""));
   const Breakdown breakdown = must(break_down(query, function("tags"), "", 0)).breakdown;
   EXPECT_EQ(breakdown.label, "node");
@@ -251,7 +254,7 @@ TEST_F(QueryTest, ABreakdownPutsTheUnusualNodeFirst) {
   EXPECT_TRUE(first.value == "n5" && first.unusual && !breakdown.rows.at(1).unusual);
   EXPECT_DOUBLE_EQ(first.share, 0.4);
   EXPECT_DOUBLE_EQ(first.level, 40);
-  EXPECT_TRUE(fails_with(break_down(query, {}, "zone", 0), "it has node, service_name"));
+  EXPECT_TRUE(fails_with(break_down(query, {}, "zone", 0), "it has node, service_name, version"));
 }
 
 TEST_F(QueryTest, GivesUpWhenItsClientLeavesOrItsMemoryIsShort) {

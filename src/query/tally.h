@@ -25,6 +25,10 @@ struct Tally {
   Sum selected;  // Of all that the selector lets through.
 };
 
+inline double ratio(const Sum& part, const Sum& whole) {
+  return whole.rounded() == 0 ? 0 : part.rounded() / whole.rounded();
+}
+
 // Measures one vector after another against a topic.
 class TallyKeeper {
  public:

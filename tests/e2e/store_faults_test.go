@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -241,17 +240,22 @@ func TestAFullDiskRefusesUploadsAndAnswersQueries(t *testing.T) {
 	checkFullDisk(t, startServer(t, filepath.Join(disk, "data")), func() { check(os.Remove(filepath.Join(disk, "ballast"))) })
 }
 
-// The client closes its side at once, which is all that a server can see of one that has left.
 func TestAQueryIsCancelledWhenItsClientLeaves(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, t.TempDir())
-	server.mustSend(t, "shop", time.Now().Unix()-60, "main 1\n")
+	var stacks strings.Builder
+	for i := 0; i < 100_000; i++ {
+		fmt.Fprintf(&stacks, "main;f%d 1\n", i)
+	}
+	for i := int64(0); i < 3; i++ {
+		server.mustSend(t, "shop", time.Now().Unix()-60-i, stacks.String())
+	}
+	impatient := http.Client{Timeout: 10 * time.Millisecond}
 	eventually(t, "a cancelled query", func() bool {
-		connection := must(net.Dial("tcp", strings.TrimPrefix(server.url, "http://"))).(*net.TCPConn)
-		defer connection.Close()
-		must(fmt.Fprintf(connection, "GET %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n", api("top")))
-		check(connection.CloseWrite())
-		return strings.Contains(string(server.get(t, "/metrics")), `route="/api/v1/top",status="503"`)
+		if response, err := impatient.Get(server.url + api("top", "hide", "7")); err == nil {
+			response.Body.Close()
+		}
+		return server.gauge(t, "ingle_http_cancelled_total") > 0
 	})
 }
 

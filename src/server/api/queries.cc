@@ -5,14 +5,23 @@
 #include "server/api/parameters.h"
 
 namespace ingle {
+namespace {
 
-void QueryRoutes::add(std::string_view name, Answer answer) {
-  const Nanos longest = static_cast<Nanos>(std::min<uint64_t>(limits_.max_query_seconds, kMaxTime / kSecond)) * kSecond;
-  const auto handle = [&store = store_, longest,
+Nanos time_allowed(const Limits& limits, bool reads_every_profile) {
+  constexpr Nanos kLongerForEveryProfile = 10;
+  const auto seconds = static_cast<Nanos>(std::min<uint64_t>(limits.max_query_seconds, 365 * kDay / kSecond));
+  return seconds * kSecond * (reads_every_profile ? kLongerForEveryProfile : 1);
+}
+
+}  // namespace
+
+void QueryRoutes::add(std::string_view name, Answer answer, Detail detail) {
+  const auto handle = [&store = store_, limits = limits_, detail,
                        answer = std::move(answer)](const Request& request) -> Result<Response> {
     INGLE_ASSIGN(const Selection selection, selection_of(request, store.now()));
-    return with_query(store, selection, Deadline(longest, request.is_abandoned),
-                      [&](Query& query) { return answer(request, query); });
+    const Deadline deadline(time_allowed(limits, detail != Detail::kFunctions || !selection.rollups),
+                            request.is_abandoned);
+    return with_query(store, selection, deadline, [&](Query& query) { return answer(request, query); });
   };
   routes_.push_back({"GET", "/api/v1/" + std::string(name), Lane::kQuery, handle});
 }

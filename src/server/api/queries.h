@@ -16,7 +16,8 @@ class QueryRoutes {
 
   QueryRoutes(Routes& routes, Store& store, const Limits& limits) : routes_(routes), store_(store), limits_(limits) {}
 
-  void add(std::string_view name, Answer answer);
+  // Lines have no roll-ups, so a route that may need them gets more time.
+  void add(std::string_view name, Answer answer, Detail detail = Detail::kFunctions);
   const Limits& limits() const { return limits_; }
 
  private:

@@ -106,9 +106,9 @@ void add_stack_routes(QueryRoutes& routes) {
   routes.add("top", top);
   routes.add("flamegraph", flamegraph);
   routes.add("calls", calls);
-  routes.add("lines", lines);
-  routes.add("export", export_selection);
-  routes.add("transfer", transfer);
+  routes.add("lines", lines, Detail::kLines);
+  routes.add("export", export_selection, Detail::kLines);
+  routes.add("transfer", transfer, Detail::kLines);
 }
 
 }  // namespace ingle

@@ -12,6 +12,8 @@ namespace ingle {
 namespace {
 
 constexpr Metric kRequests{"ingle_http_requests_total", Metric::kCounter, "Requests that were answered."};
+constexpr Metric kCancelled{"ingle_http_cancelled_total", Metric::kCounter,
+                            "Requests whose client left, and that were given up."};
 constexpr Metric kRequestSeconds{"ingle_http_request_seconds_total", Metric::kCounter,
                                  "Time from the head of each request to its response."};
 
@@ -69,6 +71,7 @@ void Exchange::handle() {
     compress_if_wanted(request_, *response_);
     return {};
   });
+  if (!handled && request_.is_abandoned && request_.is_abandoned()) shared_.metrics.add(kCancelled);
   handled ? release_body() : refuse(handled.error());
 }
 

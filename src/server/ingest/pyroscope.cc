@@ -138,11 +138,20 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   INGLE_ASSIGN(const std::string_view content, sent.whole());
   INGLE_ASSIGN(LazyProfile read, read_content(content, limits, name, sample_rate, body.sample_type_config));
   Profile& profile = read.profile;
+  // Only pprof's own time wins over the request's.
+  if (!read.stacks && is_real_time(stated.from.value_or(0))) profile.metadata.time = 0;
   Timing timing = upload_timing(profile, stated, now);
   if (!accepted_starts.holds(timing.start) && stated.from && accepted_starts.holds(*stated.from)) {
     profile.warnings.push_back(
         fmt::format("the profile's own time, {}, is not kept, so it is stored at from", format_time(timing.start)));
     timing.start = *stated.from;
+  }
+  if (timing.start < accepted_starts.from && !stated.from) {
+    return fail(
+        Fault::kBadInput,
+        fmt::format(
+            "the profile is from {}, which is before the retention period; give from=now to store it all the same",
+            format_time(timing.start)));
   }
   return Upload{.series = std::move(series),
                 .timing = timing,

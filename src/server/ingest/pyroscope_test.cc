@@ -91,6 +91,8 @@ TEST(Ingest, AFileOlderThanTheStoreKeepsIsStoredAtFrom) {
   const Upload upload = must(read_ingest_request(request, {}, kNow, {kNow - kHour, kNow}));
   EXPECT_EQ(upload.timing.start, kT * kSecond);
   EXPECT_EQ(upload.profile.warnings.size(), 1U);
+  const Request undated{"POST", "/ingest", {{"name", "shop"}}, {}, request.body};
+  EXPECT_TRUE(fails_with(read_ingest_request(undated, {}, kNow, {kNow - kHour, kNow}), "give from=now"));
 }
 
 TEST(Ingest, TheUnitOfATimeGoesByItsDigits) {
