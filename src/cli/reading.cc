@@ -92,7 +92,7 @@ Result<Transfer> load_all(const ViewOptions& options, const Needs& needs, Filter
   for (const std::string& source : stored) {
     INGLE_ASSIGN(const Transfer one, load_stored(source, request));
     if (one.profile.columns[0].profiles > 0) INGLE_TRY(in_context(source, sum.add(one.profile)));
-    for (const std::string& warning : one.profile.warnings) sum.samples().warn(source + ": " + warning);
+    for (const std::string& warning : one.profile.warnings) sum.samples().warn(join({source, warning}, ": "));
   }
   if (!files.empty()) {
     INGLE_ASSIGN(Profile profile, load_files(files, options));

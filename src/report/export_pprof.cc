@@ -55,9 +55,10 @@ std::string pprof_caveat(const Column& column) {
     if (size > 0 && size < 1) ++small;
   }
   if (small == 0 && moved <= magnitude * kHarmlessShare) return "";
-  return fmt::format("pprof holds whole numbers, so the values of {} are rounded{}; folded and speedscope keep fractions",
-                     printable(column.type.name),
-                     small == 0 ? "" : fmt::format(", and {} under 1 may vanish", format_count(small, "sample")));
+  return fmt::format(
+      "pprof holds whole numbers, so the values of {} are rounded{}; folded and speedscope keep fractions",
+      printable(column.type.name),
+      small == 0 ? "" : fmt::format(", and {} under 1 may vanish", format_count(small, "sample")));
 }
 
 }  // namespace ingle

@@ -150,9 +150,10 @@ class Figure {
 <script>{script}</script>
 </svg>
 )",
-fmt::arg("width", kWidth), fmt::arg("height", top + rows() * kRowHeight + kBottomMargin), fmt::arg("title", title),
-fmt::arg("style", xml(web_file("svg.css"))), fmt::arg("lines", lines), fmt::arg("top", top), fmt::arg("shapes", shapes()),
-fmt::arg("graph", xml(graph_json())), fmt::arg("looks", xml(looks_json(top))), fmt::arg("script", xml(web_file("svg.js"))));
+                       fmt::arg("width", kWidth), fmt::arg("height", top + rows() * kRowHeight + kBottomMargin),
+                       fmt::arg("title", title), fmt::arg("style", xml(web_file("svg.css"))), fmt::arg("lines", lines),
+                       fmt::arg("top", top), fmt::arg("shapes", shapes()), fmt::arg("graph", xml(graph_json())),
+                       fmt::arg("looks", xml(looks_json(top))), fmt::arg("script", xml(web_file("svg.js"))));
   }
 
  private:
@@ -200,8 +201,8 @@ fmt::arg("graph", xml(graph_json())), fmt::arg("looks", xml(looks_json(top))), f
                                     format_count(narrow, "frame"), 100 * layout_.widest_omitted));
     }
     if (layout_.too_deep > 0) {
-      missing.push_back(fmt::format("Left out: {} below a depth of {}.", format_count(layout_.too_deep, "frame"),
-                                    SvgBounds().depth));
+      missing.push_back(
+          fmt::format("Left out: {} below a depth of {}.", format_count(layout_.too_deep, "frame"), SvgBounds().depth));
     }
     if (!missing.empty()) lines.push_back(join(missing, " "));
     return lines;

@@ -9,9 +9,9 @@
 namespace ingle {
 
 struct SvgBounds {
-  size_t boxes = 25'000;          // In the data that the script zooms into.
-  size_t drawn_boxes = 5'000;     // As shapes, for viewers that run no script.
-  double drawn_width = 0.0004;    // The narrowest shape, as a share of the whole: half a pixel.
+  size_t boxes = 25'000;        // In the data that the script zooms into.
+  size_t drawn_boxes = 5'000;   // As shapes, for viewers that run no script.
+  double drawn_width = 0.0004;  // The narrowest shape, as a share of the whole: half a pixel.
   uint32_t depth = 1'000;
   size_t name_bytes = 16'384;     // Of one name.
   size_t text_bytes = 2'000'000;  // Of all the names in the data, and again of those of the shapes.

@@ -88,7 +88,8 @@ class ServiceWriter {
   }
 
   Status start_trees(const ServiceKey& service, std::optional<TreeId> function_tree, Nanos now) {
-    keep_trees();  // Nothing has been added to them.
+    // A tree that takes no more is dropped from memory. Loaded again for reading, it needs no indexes.
+    if (function_tree) functions_->keep();
     lines_.reset();
     functions_.reset();
     INGLE_ASSIGN(trees_.emplace_back(), writer_.add_trees(service, function_tree, now));
