@@ -181,8 +181,9 @@ bool has_name(std::string_view stack) {
 }  // namespace
 
 bool looks_like_folded(std::string_view start) {
-  size_t deep = 0;     // Stacks of several frames.
-  size_t shallow = 0;  // Of one frame, which much other text has too.
+  const bool is_ours = start.starts_with(" 0\n");  // Our writer starts so where its text could be taken for another.
+  size_t deep = 0;                                 // Stacks of several frames.
+  size_t shallow = 0;                              // Of one frame, which much other text has too.
   size_t others = 0;
   size_t banner = 0;
   for (std::string_view rest = start; !rest.empty() && start.size() - rest.size() < kSniffedBytes;) {
@@ -191,7 +192,7 @@ bool looks_like_folded(std::string_view start) {
     const bool cut_short = rest.empty() && start.size() >= kSniffedBytes && line.size() != start.size();
     if ((counted || (cut_short && !line.starts_with('{') && !looks_binary(line))) && has_callers(line)) {
       ++deep;
-    } else if (counted && (has_name(counted->stack) || counted->stack.empty())) {
+    } else if (counted && (is_ours || has_name(counted->stack) || counted->stack.empty())) {
       ++shallow;
     } else if (!line.empty() && !line.starts_with('#') && !cut_short) {
       ++(deep + shallow == 0 ? banner : others);

@@ -28,6 +28,7 @@ class UpkeepTest : public ::testing::Test, public testing::TestStore {
     for (int day = first_day; day < first_day + days; ++day) {
       clock.set(kEpoch + (day + 1) * kDay + kHour);
       std::vector<Upload> uploads;
+      uploads.reserve(static_cast<size_t>(hours) * 20);
       for (int i = 0; i < hours * 20; ++i) {
         uploads.push_back(upload_of({{"main;f endpoint=x", 30}, {"main;runtime.gcBgMarkWorker", 10}},
                                     day * 86400 + i / 2 * 360, i % 2 == 0 ? "n1" : "n2"));

@@ -41,11 +41,11 @@ std::string entry_of(const std::string& stack, const SeriesKey& series = kSeries
 
 TEST_F(BatchRouteTest, StacksThatAreKnownByTheirDigestsAddUpAsAnyOthers) {
   std::mt19937 random(1);
-  Stacks expected = {{"foo::bar()", 20}};
+  Stacks expected = {{"foo()", 20}};
   for (int i = 0; i < 20; ++i) {
     Stacks stacks = testing::random_stacks(random, 60);
     for (const auto& [stack, value] : stacks) expected[stack] += value;
-    stacks[i % 5 == 1 ? "_ZN3foo3barEv" : "foo::bar()"] = 1;
+    stacks[i % 5 == 1 ? "_Z3foov" : "foo()"] = 1;
     const Profile profile = testing::profile_of(stacks);
     must(post(encode_batch({kSeries, kTiming, i % 5 == 0 ? write_transfer(profile) : write_pprof(profile)})));
     if (i == 12) store().cache().drop_idle(0);
@@ -62,11 +62,12 @@ TEST_F(BatchRouteTest, StoresTheGoodEntriesOnceAndAccountsForTheRest) {
   ASSERT_EQ(answer.refusals.size(), 3U);
   EXPECT_TRUE(answer.refusals[0].starts_with("\"mutex\" of \"shop\" at \"\": at byte 0: "));
   EXPECT_EQ(must(testing::stored_stacks(store())), (Stacks{{"a", 1}, {"b", 1}}));
-  EXPECT_EQ(must(must(store().read()).list_series(kDefaultTenant, "", {0, kMaxTime})).at(0).labels, kSeries.labels);
+  Snapshot snapshot = must(store().read());
+  EXPECT_EQ(must(snapshot.parts({}, {0, kMaxTime})).list.at(0).index->processes.labels(0), kSeries.labels);
 }
 
 TEST_F(BatchRouteTest, AFailingStoreIsNoRefusal) {
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON profiles BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+  run_sql("CREATE TRIGGER full BEFORE INSERT ON head BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
   EXPECT_EQ(post(entry_of("a") + entry_of("b")).error().fault, Fault::kUnavailable);
 }
 
