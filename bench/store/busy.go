@@ -90,7 +90,7 @@ func runBusy(o options, s *server, r *report) error {
 		sources = append(sources, c.newSource())
 	}
 	hours, uploads := float64(o.minutes)/60, hourlyUploads*o.minutes/60
-	in, _, err := measureIntake(s, sources, 0, uploads, true)
+	in, _, err := measureIntake(s, postersOf(sources, true), 0, uploads, nil)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,9 @@ import (
 // Above this many profiles, gzip would take most of a run, so only the last day is sent compressed.
 const mostCompressed = 100_000
 
+// Posts are made this many at a time and then sent, so that the generator does not run beside what is measured.
+const burst = 3500
+
 // A filling is a week that a server holds, and what it cost to get it there. It is saved beside a kept data folder.
 type filling struct {
 	Week       week
@@ -30,23 +33,39 @@ type intake struct {
 	ServerCPU, GeneratorCPU time.Duration
 	SentBytes               int64
 	MedianMS, SlowMS        float64 // Waits for an acknowledgement; slow is the 99th percentile.
+	PeerMS                  float64 // The pprof library's time for one profile, measured between the bursts.
 }
 
 func (in intake) each(total time.Duration) float64 { return milliseconds(total) / float64(in.Uploads) }
 
-func measureIntake(s *server, sources []source, first, end int, compress bool) (intake, flow, error) {
-	began, serverCPU, ownCPU := time.Now(), s.cpu(), processCPU(os.Getpid())
-	sent, err := sendAll(context.Background(), s.url, sources, first, end, compress)
-	if err != nil {
-		return intake{}, sent, err
+// measureIntake gives the library, if there is one, a round before each burst.
+func measureIntake(s *server, posters []poster, first, end int, library *peer) (in intake, sent flow, err error) {
+	serverCPU := s.cpu()
+	for from := first; from < end; from += burst {
+		to, ownCPU := min(from+burst, end), processCPU(os.Getpid())
+		prepared := prepare(posters, from, to)
+		in.GeneratorCPU += processCPU(os.Getpid()) - ownCPU
+		if library != nil {
+			if err := library.round(); err != nil {
+				return in, sent, err
+			}
+			in.PeerMS = median(library.costs)
+		}
+		began := time.Now()
+		part, err := sendAll(context.Background(), s.url, prepared, from, to)
+		if err != nil {
+			return in, sent, err
+		}
+		in.Wall += time.Since(began)
+		if sent.add(part); sent.uploads%(10*burst) == 0 {
+			fmt.Fprintf(os.Stderr, "%d of %d uploads\n", sent.uploads, end-first)
+		}
 	}
-	in := intake{
-		Uploads: sent.uploads, Retries: sent.retries, Wall: time.Since(began), SentBytes: sent.sentBytes,
-		GeneratorCPU: processCPU(os.Getpid()) - ownCPU, MedianMS: median(sent.waits), SlowMS: quantile(sent.waits, 0.99),
-	}
-	beforeSettling := s.cpu() - serverCPU
+	in.Uploads, in.Retries, in.SentBytes = sent.uploads, sent.retries, sent.sentBytes
+	in.MedianMS, in.SlowMS = median(sent.waits), quantile(sent.waits, 0.99)
+	began, beforeSettling := time.Now(), s.cpu()-serverCPU
 	err = s.settle()
-	in.Settling, in.ServerCPU = time.Since(began)-in.Wall, s.cpu()-serverCPU
+	in.Settling, in.ServerCPU = time.Since(began), s.cpu()-serverCPU
 	fmt.Fprintf(os.Stderr, "%d uploads took %.1f s and %.1f s of the server's CPU; settling took %.1f s and %.1f s more\n",
 		in.Uploads, in.Wall.Seconds(), beforeSettling.Seconds(), in.Settling.Seconds(), (in.ServerCPU - beforeSettling).Seconds())
 	return in, sent, err
@@ -69,11 +88,12 @@ func fill(s *server, p *program, profiles int) (f filling, err error) {
 	firstCompressed := 0
 	if profiles > mostCompressed {
 		firstCompressed = w.firstAt(w.End - 24*hour)
-		if f.Plain, plain, err = measureIntake(s, sources, 0, firstCompressed, false); err != nil {
+		if f.Plain, plain, err = measureIntake(s, postersOf(sources, false), 0, firstCompressed, nil); err != nil {
 			return f, err
 		}
 	}
-	if f.Compressed, compressed, err = measureIntake(s, sources, firstCompressed, w.uploads(), true); err != nil {
+	library := newPeer(newFleet(w, p))
+	if f.Compressed, compressed, err = measureIntake(s, postersOf(sources, true), firstCompressed, w.uploads(), library); err != nil {
 		return f, err
 	}
 	f.Week, f.Sums, f.Counts = w, addUp(tallies, w.Endpoint), append(counter.counts, counter.now())

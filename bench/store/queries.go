@@ -128,7 +128,7 @@ func askDuringIngest(s *server, q *question, w week, p *program) (sent flow, err
 		stop()
 		asked <- err
 	}()
-	sent, err = sendAll(ctx, s.url, sources, w.uploads(), w.uploads()+mostUploads, true)
+	sent, err = sendAll(ctx, s.url, postersOf(sources, true), w.uploads(), w.uploads()+mostUploads)
 	stop()
 	if askErr := <-asked; err == nil {
 		err = askErr

@@ -8,7 +8,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -53,29 +53,62 @@ func (f *flow) add(other flow) {
 	f.waits = append(f.waits, other.waits...)
 }
 
-// sendAll sends the numbers from first up to end in order, as fast as they are taken, with a connection for each source.
+// A post is an upload as it goes over the wire.
+type post struct {
+	parameters, contentType string
+	body                    []byte
+	plainBytes, sentBytes   int // Of the profile alone.
+}
+
+// A poster makes the post with a number.
+type poster func(number int) post
+
+// postersOf gives a poster for each source. Like its source, each is for one goroutine.
+func postersOf(sources []source, compress bool) (posters []poster) {
+	for _, makeUpload := range sources {
+		var squeezer *gzip.Writer
+		if compress {
+			squeezer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
+		}
+		posters = append(posters, func(number int) post { return form(makeUpload(number), squeezer) })
+	}
+	return posters
+}
+
+// prepare makes the posts from first up to end now, and gives posters that only hand them out.
+func prepare(posters []poster, first, end int) []poster {
+	posts := make([]post, end-first)
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for _, makePost := range posters {
+		group.Go(func() {
+			for i := int(next.Add(1) - 1); i < len(posts); i = int(next.Add(1) - 1) {
+				posts[i] = makePost(first + i)
+			}
+		})
+	}
+	group.Wait()
+	return slices.Repeat([]poster{func(number int) post { return posts[number-first] }}, len(posters))
+}
+
+// sendAll sends the numbers from first up to end in order, as fast as they are taken, with a connection for each poster.
 // It stops early, and without an error, when the context ends.
-func sendAll(ctx context.Context, address string, sources []source, first, end int, compress bool) (flow, error) {
+func sendAll(ctx context.Context, address string, posters []poster, first, end int) (flow, error) {
 	var (
 		next     atomic.Int64
 		group    sync.WaitGroup
-		senders  = make([]sender, len(sources))
-		failures = make(chan error, len(sources))
-		began    = time.Now()
+		flows    = make([]flow, len(posters))
+		failures = make(chan error, len(posters))
 	)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	next.Store(int64(first))
-	for i, makeUpload := range sources {
-		senders[i] = sender{address: address, compress: compress}
+	for i, makePost := range posters {
 		group.Go(func() {
 			for number := int(next.Add(1) - 1); number < end && ctx.Err() == nil; number = int(next.Add(1) - 1) {
-				if err := senders[i].send(makeUpload(number)); err != nil {
+				if err := flows[i].send(address, makePost(number)); err != nil {
 					failures <- fmt.Errorf("upload %d: %w", number, err)
 					stop()
-				}
-				if done := number - first; done > 0 && done%20000 == 0 {
-					fmt.Fprintf(os.Stderr, "%d of %d uploads in %.0f s\n", done, end-first, time.Since(began).Seconds())
 				}
 			}
 		})
@@ -83,31 +116,17 @@ func sendAll(ctx context.Context, address string, sources []source, first, end i
 	group.Wait()
 	close(failures)
 	var all flow
-	for _, s := range senders {
-		all.add(s.flow)
+	for _, part := range flows {
+		all.add(part)
 	}
 	return all, <-failures
 }
 
-type sender struct {
-	flow
-	address  string
-	compress bool
-	gzip     *gzip.Writer
-}
-
-// send posts the form that Pyroscope's Go client does.
-func (s *sender) send(u upload) error {
-	body, contentType := s.form(u)
-	address := s.address + "/ingest?" + url.Values{
-		"name": {u.name}, "spyName": {"gospy"}, "sampleRate": {"100"},
-		"from": {strconv.FormatInt(u.start, 10)}, "until": {strconv.FormatInt(u.start+10, 10)},
-	}.Encode()
-	for began := time.Now(); ; s.retries++ {
-		status, _, err := answerOf(client.Post(address, contentType, bytes.NewReader(body)))
+func (f *flow) send(address string, p post) error {
+	for began := time.Now(); ; f.retries++ {
+		status, _, err := answerOf(client.Post(address+"/ingest?"+p.parameters, p.contentType, bytes.NewReader(p.body)))
 		if err == nil {
-			s.uploads++
-			s.waits = append(s.waits, time.Since(began))
+			f.add(flow{1, 0, int64(p.plainBytes), int64(p.sentBytes), []time.Duration{time.Since(began)}})
 			return nil
 		}
 		if status != http.StatusTooManyRequests && status != http.StatusServiceUnavailable || time.Since(began) > patience {
@@ -117,30 +136,33 @@ func (s *sender) send(u upload) error {
 	}
 }
 
-// form ignores the errors of writers, since they write to memory.
-func (s *sender) form(u upload) (body []byte, contentType string) {
-	out := bytes.NewBuffer(make([]byte, 0, len(u.body)+1024))
-	form := multipart.NewWriter(out)
-	part, _ := form.CreateFormFile("profile", "profile.pprof")
+// form writes what Pyroscope's Go client does, gzipped if there is a squeezer. It ignores the errors of writers, since
+// they write to memory.
+func form(u upload, squeezer *gzip.Writer) post {
+	var out bytes.Buffer
+	parts := multipart.NewWriter(&out)
+	part, _ := parts.CreateFormFile("profile", "profile.pprof")
 	before := out.Len()
-	if s.compress {
-		if s.gzip == nil {
-			s.gzip, _ = gzip.NewWriterLevel(part, gzip.BestSpeed)
-		}
-		s.gzip.Reset(part)
-		s.gzip.Write(u.body)
-		s.gzip.Close()
+	if squeezer != nil {
+		out.Grow(len(u.body) / 2)
+		squeezer.Reset(part)
+		squeezer.Write(u.body)
+		squeezer.Close()
 	} else {
+		out.Grow(len(u.body) + 1024)
 		part.Write(u.body)
 	}
-	s.plainBytes += int64(len(u.body))
-	s.sentBytes += int64(out.Len() - before)
+	sent := out.Len() - before
 	if u.typeConfig != "" {
-		part, _ = form.CreateFormFile("sample_type_config", "sample_type_config.json")
+		part, _ = parts.CreateFormFile("sample_type_config", "sample_type_config.json")
 		io.WriteString(part, u.typeConfig)
 	}
-	form.Close()
-	return out.Bytes(), form.FormDataContentType()
+	parts.Close()
+	parameters := url.Values{
+		"name": {u.name}, "spyName": {"gospy"}, "sampleRate": {"100"},
+		"from": {strconv.FormatInt(u.start, 10)}, "until": {strconv.FormatInt(u.start+10, 10)},
+	}
+	return post{parameters.Encode(), parts.FormDataContentType(), out.Bytes(), len(u.body), sent}
 }
 
 // answerOf reads a whole response. Any status but 200 is also an error.

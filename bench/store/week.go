@@ -95,7 +95,7 @@ func addRatios(r *report, f filling, library *peer, list []*question, peakMB flo
 	if list[1].key == "raw" {
 		r.add("rollup_ratio", rollupTarget, median(list[1].wall)/weekMS)
 	}
-	r.add("ingest_ratio", "at least 5", peerMS/f.Compressed.each(f.Compressed.ServerCPU))
+	r.add("ingest_ratio", "at least 5", f.Compressed.PeerMS/f.Compressed.each(f.Compressed.ServerCPU))
 	r.add("size_ratio", "at least 20", library.gzipBytes(f)/float64(f.DiskBytes))
 	r.add("peak_mb", peakTarget, peakMB)
 }
@@ -104,6 +104,7 @@ func addPlainFigures(r *report, f filling, library *peer) {
 	uploads, last := float64(f.Week.uploads()), f.Counts[len(f.Counts)-1]
 	r.add("peer_profile_ms", "", median(library.costs))
 	r.add("peer_week_ms", "", median(library.costs)*float64(f.Sums.All.Profiles))
+	r.add("ingest_peer_ms", "", f.Compressed.PeerMS)
 	r.addIntake(f.Compressed)
 	r.add("ingest_plain_cpu_ms", "", f.Plain.each(f.Plain.ServerCPU))
 	r.add("ingest_peak_mb", "", f.PeakMB)
