@@ -9,4 +9,8 @@ Failure over_limit(std::string_view what, uint64_t limit, std::string_view name)
   return fail(Fault::kTooLarge, fmt::format("{} is over the limit of {}{} ({})", what, limit, unit, name));
 }
 
+Failure too_many_frames(const Limits& limits) {
+  return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+}
+
 }  // namespace ingle

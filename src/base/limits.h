@@ -29,5 +29,6 @@ struct Limits {
 
 // "`what` is over the limit of N (`name`)", as a kTooLarge failure.
 Failure over_limit(std::string_view what, uint64_t limit, std::string_view name);
+Failure too_many_frames(const Limits& limits);
 
 }  // namespace ingle

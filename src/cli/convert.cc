@@ -65,10 +65,10 @@ void note_chosen_type(const View& view, const ExportFormat& format) {
                          printable(view.column().type.name), join(others, ", ")));
 }
 
-// Of the formats only pprof has labels, and a compiler has no use for them.
+// A compiler has no use for labels.
 Needs needs_of(const ConvertOptions& options, const ExportFormat& format) {
   Needs needs{.detail = format.one_type ? Detail::kFunctions : Detail::kLines, .all_types = !format.one_type};
-  if (format.name == "pprof" && !options.output.ends_with(".pgo")) needs.labels.reset();
+  if (format.has_labels && !options.output.ends_with(".pgo")) needs.labels.reset();
   return needs;
 }
 

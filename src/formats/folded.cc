@@ -212,7 +212,7 @@ Result<Profile> read_folded(Input& input, const Limits& limits) {
     const std::optional<Counted> counted = lines.number() > banner ? parse_line(*line) : std::nullopt;
     if (!counted || !readings.add(*counted, lines.unfinished())) lines.skip();
     if (readings.best().frames() > limits.max_profile_frames) {
-      return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+      return too_many_frames(limits);
     }
   }
   return std::move(readings.best()).finish(lines);

@@ -42,7 +42,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"jfr", looks_like_jfr, read_jfr},
     {"jemalloc", looks_like_jemalloc, read_jemalloc},
     {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
-    {"pprof", looks_like_pprof_not_text, read_whole_pprof},
+    {.name = "pprof", .looks_like = looks_like_pprof_not_text, .read = read_whole_pprof, .has_digests = true},
     {"speedscope", looks_like_speedscope, read_speedscope},
     {"cpuprofile", looks_like_cpuprofile, read_cpuprofile},
     {"julia-tree", looks_like_julia_tree, read_julia_tree},

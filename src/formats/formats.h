@@ -21,6 +21,8 @@ struct Format {
   bool keeps_spelling = false;
   // The file does not say what it counts, so an upload may state the type and the unit.
   bool bare_counts = false;
+  // It is pprof's protobuf, which can be added up or stored without building its tree.
+  bool has_digests = false;
 };
 
 // In the order in which they are tried: those with the surest signs come first.

@@ -82,9 +82,7 @@ class TreeReader {
     size_t index = 0;
   };
 
-  Failure too_many_frames() const {
-    return over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames");
-  }
+  Failure too_many_frames() const { return too_many_frames(limits_); }
 
   void warn(const char* warning) { builder_.samples().warn(warning); }
 

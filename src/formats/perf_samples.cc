@@ -162,8 +162,6 @@ NodeId Samples::node_of_stack() {
   return nodes_by_stack_[id];
 }
 
-Failure Samples::too_many_frames() const {
-  return over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames");
-}
+Failure Samples::too_many_frames() const { return too_many_frames(limits_); }
 
 }  // namespace ingle::perf

@@ -36,7 +36,7 @@ Result<Message> parse_within(std::string_view bytes, const Limits& limits) {
     return over_limit("the number of sample types", limits.max_sample_types, "max_sample_types");
   }
   if (has_more_frames(message, limits.max_profile_frames)) {
-    return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+    return too_many_frames(limits);
   }
   if (count_copied_text(message) > limits.max_profile_bytes) {
     return over_limit("the text of the labels and comments", limits.max_profile_bytes, "max_profile_bytes");

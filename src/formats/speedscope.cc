@@ -108,7 +108,7 @@ class SpeedscopeReader {
 
   FrameId read_frame_index() {
     if (++frames_read_ > limits_.max_profile_frames) {
-      json_.reject(over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames"));
+      json_.reject(too_many_frames(limits_));
     }
     const auto index = static_cast<uint64_t>(json_.integer().value_or(-1));
     if (index < frames_.size()) return frames_[index];

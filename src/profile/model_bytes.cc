@@ -73,9 +73,9 @@ void read_nodes(Cursor& in, TreeBuilder& tree) {
   for (const NodeId parent : parents) tree.append({parent, static_cast<FrameId>(in.varint_below(size.frames))});
 }
 
-std::string read_text(Cursor& in) { return std::string(in.sized_bytes()); }
-
 }  // namespace
+
+std::string read_text(Cursor& in) { return std::string(in.sized_bytes()); }
 
 void append_tree(std::string& out, const CallTree& tree, TreeSize from) {
   append_symbols(out, tree, from);

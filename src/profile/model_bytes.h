@@ -13,6 +13,9 @@ namespace ingle {
 // The size of a tree that has only its root.
 inline constexpr TreeSize kEmptyTree{1, 1, 1, 1};
 
+// As append_sized_bytes() writes it.
+std::string read_text(Cursor& in);
+
 // What `tree` gained after it had the size `from`. Reading adds that to a tree of the same size.
 void append_tree(std::string& out, const CallTree& tree, TreeSize from);
 void read_tree(Cursor& in, TreeBuilder& tree);

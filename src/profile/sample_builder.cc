@@ -44,6 +44,11 @@ LabelSetId SampleBuilder::intern(LabelSet labels) {
   return LabelSetId{id};
 }
 
+void SampleBuilder::reserve(size_t samples) {
+  sample_index_.reserve(samples);
+  out_.samples.reserve(samples);
+}
+
 size_t SampleBuilder::row(Sample sample) {
   const uint32_t row = sample_index_.find_or_add(hash_words(at(sample.node), at(sample.labels)), [&](uint32_t known) {
     return out_.samples[known].node == sample.node && out_.samples[known].labels == sample.labels;
@@ -66,6 +71,16 @@ void SampleBuilder::add(size_t row, size_t column, int64_t value) {
 }
 
 void SampleBuilder::add(size_t row, size_t column, double value) { cell(fractions(column), row) += value; }
+
+void SampleBuilder::add(std::span<const uint32_t> rows, size_t column, const Values& values) {
+  std::visit([&](auto& sums) { sums.resize(out_.samples.size()); }, out_.columns[column].values);
+  const auto add_each = [&](const auto& list) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (list[i] != 0) add(rows[i], column, list[i]);
+    }
+  };
+  std::visit(add_each, values);
+}
 
 void SampleBuilder::warn(const std::string& warning) {
   if (std::find(out_.warnings.begin(), out_.warnings.end(), warning) == out_.warnings.end()) {

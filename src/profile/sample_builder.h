@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/id_index.h"
@@ -20,12 +21,16 @@ class SampleBuilder {
   // `labels` may be in any order. One with neither text nor number nor unit counts as absent, as in pprof.
   LabelSetId intern(LabelSet labels);
 
+  void reserve(size_t samples);
+
   // The row of this sample in every column. A new one starts at zero.
   size_t row(Sample sample);
 
   // A column turns to floating point on its first fraction, or, with a warning, when 64 bits no longer hold its sums.
   void add(size_t row, size_t column, int64_t value);
   void add(size_t row, size_t column, double value);
+  // The same for a whole list: each value goes to the row at its own index in `rows`.
+  void add(std::span<const uint32_t> rows, size_t column, const Values& values);
 
   Metadata& metadata() { return out_.metadata; }
   // A repeated warning is kept once.

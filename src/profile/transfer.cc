@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::string_view kMagic{"\0ingle transfer 1\n", 18};
 
-std::string read_text(Cursor& in) { return std::string(in.sized_bytes()); }
-
 void append_texts(std::string& out, const std::vector<std::string>& texts) {
   append_varint(out, texts.size());
   for (const std::string& text : texts) append_sized_bytes(out, text);
@@ -171,8 +169,7 @@ Result<Transfer> read_transfer(std::string_view bytes, const Limits& limits) {
   ProfileBuilder builder;
   uint64_t frame_count = 0;
   const std::vector<size_t> rows = read_stacks(in, builder, frame_count);
-  if (frame_count > limits.max_profile_frames)
-    return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+  if (frame_count > limits.max_profile_frames) return too_many_frames(limits);
   const size_t column_count = in.count();
   if (column_count > limits.max_sample_types)
     return over_limit("the number of sample types", limits.max_sample_types, "max_sample_types");

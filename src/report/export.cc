@@ -45,7 +45,7 @@ constexpr std::array<std::string_view, 1> kSvgExtensions = {".svg"};
 constexpr std::array<std::string_view, 2> kHtmlExtensions = {".html", ".htm"};
 
 constexpr auto kFormats = std::to_array<ExportFormat>({
-    {"pprof", "application/octet-stream", kPprofExtensions, true, false, as_pprof, pprof_caveat},
+    {"pprof", "application/octet-stream", kPprofExtensions, true, false, as_pprof, pprof_caveat, true},
     {"folded", "text/plain; charset=utf-8", kFoldedExtensions, false, true, as_folded},
     {"speedscope", "application/json", kSpeedscopeExtensions, false, false, as_speedscope, speedscope_caveat},
     {"svg", "image/svg+xml", kSvgExtensions, false, true, export_svg},

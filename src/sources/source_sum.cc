@@ -22,7 +22,7 @@ Result<pprof::Message> parse_whole(Input& input, const Limits& limits) {
 
 Result<Addend> Addend::read(Input input, const Limits& limits) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
-  if (format->name != "pprof") {
+  if (!format->has_digests) {
     INGLE_ASSIGN(Profile profile, read_profile(input, limits));
     return Addend(std::in_place, std::move(profile));
   }

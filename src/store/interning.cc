@@ -136,18 +136,18 @@ Profile over_line_tree(const Upload& upload, LoggedTree& lines, LoggedTree& func
     labels.push_back(out.intern(std::move(set)));
   }
   std::vector<uint32_t> rows;
+  rows.reserve(profile.samples.size());
   for (uint32_t row = 0; row < profile.samples.size(); ++row) {
     if (!is_zero(profile, row)) rows.push_back(row);
   }
   const std::vector<NodeId> nodes = upload.stacks ? LazyInterner(*upload.stacks, lines, functions).intern(rows)
                                                   : intern_tree(profile, rows, lines, functions);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const size_t out_row = out.row({nodes[i], labels[at(profile.samples[rows[i]].labels)]});
-    for (size_t column = 0; column < profile.columns.size(); ++column) {
-      std::visit([&](const auto& values) { out.add(out_row, column, values[rows[i]]); },
-                 profile.columns[column].values);
-    }
-  }
+  out.reserve(rows.size());
+  std::vector<uint32_t> out_rows(profile.samples.size());  // Any row will do for a sample that adds nothing.
+  for (size_t i = 0; i < rows.size(); ++i)
+    out_rows[rows[i]] = static_cast<uint32_t>(out.row({nodes[i], labels[at(profile.samples[rows[i]].labels)]}));
+  for (size_t column = 0; column < profile.columns.size(); ++column)
+    out.add(out_rows, column, profile.columns[column].values);
   return std::move(out).finish(lines.builder().snapshot());
 }
 

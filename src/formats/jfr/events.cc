@@ -248,7 +248,7 @@ Status tally_events(Chunk& chunk, const Sampling& sampling, Stacks& stacks, cons
   INGLE_TRY(chunk.each_event([&](uint64_t id, Stream& in) -> Status {
     if (EventReader* reader = readers.get({id}, [&] { return make_reader(id); })) reader->read(in);
     if (stacks.frames() <= limits.max_profile_frames) return {};
-    return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+    return too_many_frames(limits);
   }));
   return status;
 }

@@ -9,7 +9,7 @@ namespace {
 
 Status check_frames(uint64_t frames, const Limits& limits) {
   if (frames <= limits.max_profile_frames) return {};
-  return over_limit("the number of frames", limits.max_profile_frames, "max_profile_frames");
+  return too_many_frames(limits);
 }
 
 // What a node of the draft becomes.

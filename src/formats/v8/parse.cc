@@ -183,7 +183,7 @@ class Parser {
 
   size_t open_node(Recording& recording, size_t parent) {
     if (++nodes_read_ > limits_.max_profile_frames) {
-      json_.reject(over_limit("the number of frames", limits_.max_profile_frames, "max_profile_frames"));
+      json_.reject(too_many_frames(limits_));
     }
     if (nodes_read_ > limits_.max_profile_bytes / kBytesPerNode) {
       json_.reject(over_limit("the size of the call tree", limits_.max_profile_bytes, "max_profile_bytes"));

@@ -110,7 +110,7 @@ Result<LazyProfile> read_content(std::string_view content, const Limits& limits,
                                  std::string_view sample_type_config) {
   INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
   INGLE_ASSIGN(const Format* format, detect_format(input));
-  if (format->name != "pprof") {
+  if (!format->has_digests) {
     INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, name.series.name));
     return LazyProfile{std::move(profile)};
   }
