@@ -1,0 +1,23 @@
+// How many requests the profiles of a selection stand for: what a comparison divides by.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "query/query.h"
+
+namespace ingle {
+
+struct ProcessRequests {
+  uint32_t process = 0;  // An index into Query::matches().processes.
+  // Served in the time that its profiles measured. Nothing if there is a count for less than half of that time.
+  std::optional<double> requests;
+  double counted_share = 0;  // The part of that time with a count, from 0 to 1. The rest is taken to be as busy.
+};
+
+// One entry, in order, for each process that has profiles of the query's type. A profile's own count wins. For the
+// others, the scraped counter named `requests` is scaled to the time that they measured. Either is of the whole
+// process, even if the selector picks among its samples.
+Result<std::vector<ProcessRequests>> requests_served(Query& query);
+
+}  // namespace ingle
