@@ -50,6 +50,7 @@ func parseOptions() (o options, err error) {
 	flag.StringVar(&o.url, "url", "", "the `address` of a running server to use, rather than starting Ingle")
 	flag.IntVar(&o.pid, "pid", 0, "with --url: the server's process `id`, for its CPU time and memory")
 	flag.StringVar(&o.disk, "disk", "", "with --url: the server's data `folder`, for its size")
+	flag.IntVar(&connections, "connections", connections, "the `number` of uploads that are under way at once")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: ./dev bench store [SEED_FOLDER] [OPTION...]")
 		flag.PrintDefaults()
@@ -67,6 +68,8 @@ func parseOptions() (o options, err error) {
 		return o, fmt.Errorf("give one folder of seeds, and not %s too", flag.Arg(0))
 	case o.profiles < 2*nodes:
 		return o, fmt.Errorf("--profiles must be at least %d", 2*nodes)
+	case connections < 1 || connections > 1024:
+		return o, errors.New("--connections must be from 1 to 1024")
 	case o.minutes < 1 || o.minutes > 24*60:
 		return o, errors.New("--minutes must be from 1 to 1440")
 	case o.busy && (*large || o.reuse != ""):

@@ -17,15 +17,15 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-const (
-	connections = 8
-	patience    = 2 * time.Minute // With a server that asks for a retry.
-)
+const patience = 2 * time.Minute // With a server that asks for a retry.
+
+// How many uploads are under way at once. A flag sets it.
+var connections = 8
 
 // The client goes through no proxy, and keeps its connections.
 var client = &http.Client{
 	Timeout:   15 * time.Minute,
-	Transport: &http.Transport{MaxIdleConnsPerHost: 2 * connections, WriteBufferSize: 256 << 10},
+	Transport: &http.Transport{MaxIdleConnsPerHost: 1024, WriteBufferSize: 256 << 10},
 }
 
 type upload struct {

@@ -57,13 +57,13 @@ class TreeReader {
     LineReader lines(input);
     while (const auto line = lines.next()) {
       if (!(line->find('\x1b') == kNowhere ? read_line(*line) : read_line(julia::without_escapes(*line)))) lines.skip();
-      if (std::max<uint64_t>(frames_, nodes_.size()) > limits_.max_profile_frames) return too_many_frames();
+      if (std::max<uint64_t>(frames_, nodes_.size()) > limits_.max_profile_frames) return too_many_frames(limits_);
     }
     INGLE_TRY(lines.finish(builder_.samples()));
     if (nodes_.empty()) return lines.broken("the tree has no rows; profile for longer, and print it again");
     if (needs_total_) warn("the line \"Total snapshots\" is missing, so the tree may be cut off; print it again");
     close_tree();
-    if (frames_ > limits_.max_profile_frames) return too_many_frames();
+    if (frames_ > limits_.max_profile_frames) return too_many_frames(limits_);
     add_samples();
     return std::move(builder_).finish();
   }
@@ -81,8 +81,6 @@ class TreeReader {
     uint64_t indent = 0;
     size_t index = 0;
   };
-
-  Failure too_many_frames() const { return too_many_frames(limits_); }
 
   void warn(const char* warning) { builder_.samples().warn(warning); }
 

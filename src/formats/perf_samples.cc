@@ -52,7 +52,7 @@ void Samples::set_only_frame(const FrameLine& line) {
 
 Status Samples::add_frame(const FrameLine& line) {
   if (!std::exchange(has_chain_, true)) stack_.clear();
-  if (stack_.size() >= limits_.max_profile_frames) return too_many_frames();
+  if (stack_.size() >= limits_.max_profile_frames) return too_many_frames(limits_);
   stack_.push_back(frame_of(line));
   return {};
 }
@@ -86,7 +86,7 @@ Status Samples::close() {
   if (row == rows_) {
     ++rows_;
     row_frames_ += stack_.size();
-    if (row_frames_ > limits_.max_profile_frames) return too_many_frames();
+    if (row_frames_ > limits_.max_profile_frames) return too_many_frames(limits_);
   }
   Event& event = events_[event_];
   INGLE_TRY(add_columns(event));
@@ -161,7 +161,5 @@ NodeId Samples::node_of_stack() {
   }
   return nodes_by_stack_[id];
 }
-
-Failure Samples::too_many_frames() const { return too_many_frames(limits_); }
 
 }  // namespace ingle::perf

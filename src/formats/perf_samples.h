@@ -69,7 +69,6 @@ class Samples {
   FrameId frame_of(const FrameLine& line);
   FrameId parse_frame(std::string_view text, uint64_t address);
   NodeId node_of_stack();
-  Failure too_many_frames() const;
 
   const Limits& limits_;
   TreeBuilder tree_;
