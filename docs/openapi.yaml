@@ -201,6 +201,7 @@ paths:
         - $ref: "#/components/parameters/to"
         - { name: limit, in: query, description: 0 is all., schema: { type: integer, minimum: 0, default: 100 } }
         - { name: sort, in: query, description: "The value that orders the rows.", schema: { type: string, enum: [self, total], default: self } }
+        - { name: annotate, in: query, description: "Adds the categories, and each function's package and file.", schema: { type: boolean, default: false } }
         - { name: group_by, in: query, description: "function, line, file, package, or a label's name.", schema: { type: string } }
         - $ref: "#/components/parameters/focus"
         - $ref: "#/components/parameters/ignore"
@@ -240,6 +241,63 @@ paths:
                             name: { type: string }
                             self: { type: number }
                             total: { type: number }
+                            package: { type: string }
+                            file: { type: string }
+                      categories:
+                        type: array
+                        items: { type: object, required: [name, total], properties: { name: { type: string }, total: { type: number } } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/callgraph:
+    get:
+      summary: The functions in which most is spent or branches off, and the calls between them
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: limit, in: query, description: 0 is all., schema: { type: integer, minimum: 0, default: 40 } }
+        - $ref: "#/components/parameters/fold_recursion"
+        - $ref: "#/components/parameters/fold_frameworks"
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: Functions by total. A call counts once in a stack.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    required: [function_count, functions, calls]
+                    properties:
+                      function_count: { type: integer, description: Before the limit. }
+                      functions:
+                        type: array
+                        items:
+                          type: object
+                          required: [name, package, self, total]
+                          properties:
+                            name: { type: string }
+                            package: { type: string }
+                            self: { type: number }
+                            total: { type: number }
+                      calls:
+                        type: array
+                        items:
+                          type: object
+                          required: [caller, callee, total, indirect]
+                          properties:
+                            caller: { type: integer, description: An index into functions. }
+                            callee: { type: integer }
+                            total: { type: number }
+                            indirect: { type: boolean, description: Always through functions that were left out. }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/flamegraph:
     get:
@@ -254,6 +312,12 @@ paths:
           description: The widest nodes are kept, with their exact totals. 0 is all.
           schema: { type: integer, minimum: 0, default: 8192 }
         - { name: zoom, in: query, description: "A JSON array of the functions from the root to the node to look below.", schema: { type: string } }
+        - { name: around, in: query, description: "With zoom, this many of the whole graph's widest nodes are kept too.", schema: { type: integer, minimum: 0, default: 0 } }
+        - { name: invert, in: query, description: "Stacks start at their leaves.", schema: { type: boolean, default: false } }
+        - { name: root, in: query, description: "A function's whole name. Gives its callees, or with invert its callers.", schema: { type: string } }
+        - { name: match, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
+        - $ref: "#/components/parameters/fold_recursion"
+        - $ref: "#/components/parameters/fold_frameworks"
         - $ref: "#/components/parameters/focus"
         - $ref: "#/components/parameters/ignore"
         - $ref: "#/components/parameters/hide"
@@ -273,8 +337,10 @@ paths:
                   - type: object
                     required: [omitted_nodes, names, nodes]
                     properties:
-                      omitted_nodes: { type: integer }
+                      omitted_nodes: { type: integer, description: "With invert, only the children of nodes that were kept." }
+                      matched: { type: number, description: "The value of the stacks that hold a match, left out or not." }
                       names: { type: array, items: { type: string } }
+                      packages: { type: array, description: Of each name., items: { type: string } }
                       nodes:
                         type: object
                         required: [parent, name, self, total, inlined]
@@ -284,6 +350,7 @@ paths:
                           self: { type: array, items: { type: number } }
                           total: { type: array, items: { type: number } }
                           inlined: { type: array, items: { type: integer, enum: [0, 1] } }
+                          folded: { type: array, description: Absent if none is., items: { type: integer, enum: [0, 1] } }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/timeline:
     get:
@@ -673,6 +740,8 @@ components:
     show: { name: show, in: query, description: "Takes all other frames out.", schema: { type: string } }
     show_from: { name: show_from, in: query, description: "Starts each stack at its first match.", schema: { type: string } }
     prune_from: { name: prune_from, in: query, description: "Ends each stack at its last match.", schema: { type: string } }
+    fold_recursion: { name: fold_recursion, in: query, description: "A function that is on its stack already goes back to that frame.", schema: { type: boolean, default: false } }
+    fold_frameworks: { name: fold_frameworks, in: query, description: "Of several frames of libraries in a row, only the first stays.", schema: { type: boolean, default: false } }
     function: { name: function, in: query, description: "Counts the samples with a function that matches.", schema: { type: string } }
     category: { name: category, in: query, description: "In place of function.", schema: { type: string, enum: [gc, allocation, locks, syscalls] } }
     self: { name: self, in: query, description: "The function must be the leaf.", schema: { type: boolean, default: false } }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "analysis/name_tree.h"
+#include "analysis/invert.h"
 
 namespace ingle {
 namespace {
@@ -37,7 +37,8 @@ std::vector<uint32_t> subtree_of(const NameTree& tree, uint32_t top) {
 // Width is a sum of magnitudes, so a parent is never narrower than its child, even with negative values. Ties go to
 // the lower id, which again is the parent. What is kept therefore holds the parent of each node but the first.
 template <class V>
-void keep_widest(std::vector<uint32_t>& nodes, const std::vector<V>& width, size_t count) {
+std::vector<uint32_t> widest(std::vector<uint32_t> nodes, const std::vector<V>& width, size_t count) {
+  if (count == 0 || count >= nodes.size()) return nodes;
   // Most nodes are far too narrow to have a chance, and are quickly told from the rest.
   const V least = width[nodes[0]] / static_cast<V>(count) / 16;
   const auto has_chance = [&](uint32_t node) { return width[node] >= least; };
@@ -46,6 +47,7 @@ void keep_widest(std::vector<uint32_t>& nodes, const std::vector<V>& width, size
   std::nth_element(nodes.begin(), nodes.begin() + static_cast<ptrdiff_t>(count), nodes.end(),
                    [&](uint32_t a, uint32_t b) { return width[a] != width[b] ? width[a] > width[b] : a < b; });
   nodes.resize(count);
+  return nodes;
 }
 
 template <class V>
@@ -63,41 +65,80 @@ void sort_by_name(const NameTree& tree, std::vector<uint32_t>& nodes) {
 }
 
 template <class V>
-FlameGraph lay_out(const NameTree& tree, const std::vector<V>& values, size_t max_boxes,
-                   const std::vector<std::string>& zoom) {
-  const std::vector<V> self = tree.self_values(values);
-  const std::vector<V> total = tree.subtree_sums(self);
-  const std::vector<uint32_t> path = find_path(tree, zoom);
-  std::vector<uint32_t> kept = path.size() > zoom.size() ? subtree_of(tree, path.back()) : std::vector{path.back()};
-  const size_t omitted = max_boxes != 0 && kept.size() > max_boxes ? kept.size() - max_boxes : 0;
-  const bool has_negatives = std::any_of(values.begin(), values.end(), [](V value) { return value < 0; });
-  if (omitted != 0)
-    has_negatives ? keep_widest(kept, widths_of(tree, self), max_boxes) : keep_widest(kept, total, max_boxes);
-  kept.insert(kept.end(), path.begin(), path.end() - 1);
-  sort_by_name(tree, kept);
+PrunedTree<V> pruned(NameTree tree, std::vector<V> self, const Pruning& wanted) {
+  std::vector<V> total = tree.subtree_sums(self);
+  const bool has_negatives = std::any_of(self.begin(), self.end(), [](V value) { return value < 0; });
+  const std::vector<V> magnitudes = has_negatives ? widths_of(tree, self) : std::vector<V>();
+  const std::vector<V>& width = has_negatives ? magnitudes : total;
 
-  FlameGraph graph{{"total"}, {{-1, 0, self[0], total[0]}}, omitted};
+  const std::vector<uint32_t> path = find_path(tree, wanted.zoom);
+  std::vector<uint32_t> kept =
+      path.size() > wanted.zoom.size() ? subtree_of(tree, path.back()) : std::vector{path.back()};
+  const size_t zoomed_nodes = kept.size() + path.size() - 1;
+  kept = widest(std::move(kept), width, wanted.max_boxes);
+  kept.insert(kept.end(), path.begin(), path.end() - 1);
+  const bool with_surroundings = !wanted.zoom.empty() && wanted.around != 0;
+  if (with_surroundings) {
+    const std::vector<uint32_t> around = widest(subtree_of(tree, 0), width, wanted.around);
+    kept.insert(kept.end(), around.begin(), around.end());
+    std::sort(kept.begin(), kept.end());
+    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+  }
+  const size_t omitted = (with_surroundings ? tree.nodes.size() : zoomed_nodes) - kept.size();
+  return {std::move(tree), std::move(self), std::move(total), std::move(kept), omitted};
+}
+
+template <class V>
+FlameGraph lay_out(PrunedTree<V> part, const CallTree& frames) {
+  const NameTree& tree = part.tree;
+  sort_by_name(tree, part.kept);
+  FlameGraph graph{{"total"}, {""}, {{-1, 0, part.self[0], part.total[0]}}, part.omitted};
   std::vector<int32_t> box_of_node(tree.nodes.size());
   std::vector<uint32_t> kept_name(tree.names.size());  // 0 until the name is used.
-  for (const uint32_t id : tree.depth_first(kept)) {
+  for (const uint32_t id : tree.depth_first(part.kept)) {
     if (id == 0) continue;
     const NameTree::Node& node = tree.nodes[id];
     if (kept_name[node.name] == 0) {
       kept_name[node.name] = static_cast<uint32_t>(graph.names.size());
       graph.names.push_back(tree.names[node.name]);
+      graph.packages.push_back(name_in(Grouping::kPackage, frames, node.frame));
     }
     box_of_node[id] = static_cast<int32_t>(graph.boxes.size());
-    graph.boxes.push_back({box_of_node[node.parent], kept_name[node.name], self[id], total[id], node.inlined});
+    graph.boxes.push_back(
+        {box_of_node[node.parent], kept_name[node.name], part.self[id], part.total[id], node.inlined, node.folded});
   }
   return graph;
 }
 
+template <class V>
+V matched_value(const NameTree& tree, const std::vector<V>& self, const Pattern& pattern) {
+  std::vector<bool> is_match(tree.names.size());
+  for (size_t name = 0; name < is_match.size(); ++name) is_match[name] = pattern.matches(tree.names[name]);
+  std::vector<bool> holds_match(tree.nodes.size());
+  V sum{};
+  for (size_t node = 1; node < tree.nodes.size(); ++node) {
+    holds_match[node] = holds_match[tree.nodes[node].parent] || is_match[tree.nodes[node].name];
+    if (holds_match[node]) sum += self[node];
+  }
+  return sum;
+}
+
 }  // namespace
 
-FlameGraph flame_graph(const Profile& profile, const Column& column, size_t max_boxes,
-                       const std::vector<std::string>& zoom) {
-  const NameTree tree(profile, column);
-  return std::visit([&](const auto& values) { return lay_out(tree, values, max_boxes, zoom); }, column.values);
+FlameGraph flame_graph(const Profile& profile, const Column& column, const FlameOptions& options) {
+  NameTree tree = reshaped(NameTree(profile, column), profile.tree, options.shape);
+  const auto draw = [&](const auto& values) {
+    auto self = tree.self_values(values);
+    if (!options.shape.root.empty()) self[0] = 0;
+    std::optional<Number> matched;
+    if (options.match) matched = matched_value(tree, self, *options.match);
+    FlameGraph graph = lay_out(options.shape.inverted ? inverted(std::move(tree), self, options.pruning)
+                                                      : pruned(std::move(tree), std::move(self), options.pruning),
+                               profile.tree);
+    graph.matched = matched;
+    return graph;
+  };
+  return std::visit(draw, column.values);
 }
 
 }  // namespace ingle

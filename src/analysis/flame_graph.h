@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/reshape.h"
+#include "base/pattern.h"
 #include "profile/profile.h"
 
 namespace ingle {
@@ -15,16 +18,30 @@ struct FlameGraph {
     Number self;
     Number total;  // Exact, whatever was left out below.
     bool inlined = false;
+    bool folded = false;  // It stands for further frames.
   };
 
   std::vector<std::string> names;
-  std::vector<Box> boxes;  // Depth first, with siblings by name. The first is the root, named "total".
+  std::vector<std::string> packages;  // Of each name.
+  std::vector<Box> boxes;             // Depth first, with siblings by name. The first is the root, named "total".
   size_t omitted_boxes = 0;
+  std::optional<Number> matched;  // The value of the stacks that hold a match, left out or not.
 };
 
-// Keeps the `max_boxes` widest boxes, or all of them if that is 0. `zoom` names a box by the functions from the root
-// down to it: then those are kept, with the widest boxes below that one, and nothing else.
-FlameGraph flame_graph(const Profile& profile, const Column& column, size_t max_boxes,
-                       const std::vector<std::string>& zoom = {});
+// Which boxes are kept.
+struct Pruning {
+  size_t max_boxes = 0;  // The widest, or with 0, all.
+  // Names a box by the functions from the root down to it. Those are kept, and `max_boxes` is spent below the last.
+  std::vector<std::string> zoom;
+  size_t around = 0;  // With a zoom, this many of the widest boxes of the whole graph are kept too.
+};
+
+struct FlameOptions {
+  Pruning pruning;
+  Reshaping shape;
+  std::optional<Pattern> match;
+};
+
+FlameGraph flame_graph(const Profile& profile, const Column& column, const FlameOptions& options = {});
 
 }  // namespace ingle

@@ -14,30 +14,6 @@ namespace {
 
 constexpr uint32_t kUnknown = UINT32_MAX;
 
-std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
-  const Frame& frame = tree.frame(id);
-  const std::string_view binary = tree.text(tree.mapping(frame.mapping).file);
-  std::string function = tree.function_name(id);
-  if (grouping == Grouping::kFunction) return function;
-  // Folded stacks have their files in their names.
-  const std::string file = frame.file != kEmptyString ? std::string(tree.text(frame.file)) : parse_place(function).file;
-  switch (grouping) {
-    case Grouping::kFunction:
-      break;
-    case Grouping::kLine:
-      if (frame.line != 0) return fmt::format("{} {}:{}", function, file, frame.line);
-      return frame.file == kEmptyString ? function : fmt::format("{} {}", function, file);
-    case Grouping::kFile:
-      return !file.empty() ? file : std::string(!binary.empty() ? binary : "(no file)");
-    case Grouping::kPackage:
-      const std::string_view package = package_of(function, file);
-      return std::string(!package.empty()  ? package
-                         : !binary.empty() ? binary.substr(binary.rfind('/') + 1)
-                                           : "(no package)");
-  }
-  return function;
-}
-
 class Grower {
  public:
   Grower(const CallTree& source, Grouping grouping, size_t most_nodes, NameTree& out)
@@ -51,7 +27,7 @@ class Grower {
 
   uint32_t child(uint32_t parent, FrameId frame) {
     const Named& named = name_of(frame);
-    const uint32_t id = find_or_add({parent, named.name, true});
+    const uint32_t id = find_or_add({parent, named.name, frame, true});
     if (!named.inlined) out_.nodes[id].inlined = false;
     return id;
   }
@@ -118,6 +94,30 @@ class Grower {
 
 }  // namespace
 
+std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
+  const Frame& frame = tree.frame(id);
+  const std::string_view binary = tree.text(tree.mapping(frame.mapping).file);
+  std::string function = tree.function_name(id);
+  if (grouping == Grouping::kFunction) return function;
+  // Folded stacks have their files in their names.
+  const std::string file = frame.file != kEmptyString ? std::string(tree.text(frame.file)) : parse_place(function).file;
+  switch (grouping) {
+    case Grouping::kFunction:
+      break;
+    case Grouping::kLine:
+      if (frame.line != 0) return fmt::format("{} {}:{}", function, file, frame.line);
+      return frame.file == kEmptyString ? function : fmt::format("{} {}", function, file);
+    case Grouping::kFile:
+      return !file.empty() ? file : std::string(!binary.empty() ? binary : "(no file)");
+    case Grouping::kPackage:
+      const std::string_view package = package_of(function, file);
+      return std::string(!package.empty()  ? package
+                         : !binary.empty() ? binary.substr(binary.rfind('/') + 1)
+                                           : "(no package)");
+  }
+  return function;
+}
+
 NameTree::NameTree(const Profile& profile, const Column& column, Grouping grouping)
     : node_of_sample(profile.samples.size()) {
   // First 1 for each node that is on a stack with a value, and then its node here.
@@ -175,6 +175,12 @@ std::vector<bool> NameTree::outermost() const {
   std::vector<uint32_t> keys(nodes.size());
   for (size_t node = 0; node < nodes.size(); ++node) keys[node] = nodes[node].name;
   return outermost(keys, names.size());
+}
+
+std::vector<FrameId> NameTree::frames_of_names() const {
+  std::vector<FrameId> frames(names.size());
+  for (size_t node = nodes.size() - 1; node > 0; --node) frames[nodes[node].name] = nodes[node].frame;
+  return frames;
 }
 
 std::vector<uint32_t> NameTree::depth_first(const std::vector<uint32_t>& chosen) const {

@@ -11,13 +11,17 @@ namespace ingle {
 // What a frame is known by.
 enum class Grouping { kFunction, kLine, kFile, kPackage };
 
+std::string name_in(Grouping grouping, const CallTree& tree, FrameId id);
+
 // The stacks that have a value in one column, by name alone: frames that differ only in what the grouping
 // leaves out are one node. Node 0 is the root, and a parent comes before its children.
 struct NameTree {
   struct Node {
     uint32_t parent = 0;
     uint32_t name = 0;     // An index into `names`. The root has none.
+    FrameId frame{};       // One of those that it stands for.
     bool inlined = false;  // At every call that the node stands for.
+    bool folded = false;   // By reshaped().
   };
 
   std::vector<std::string> names;
@@ -47,6 +51,9 @@ struct NameTree {
 
   // The same, by name.
   std::vector<bool> outermost() const;
+
+  // For each name, one of its frames.
+  std::vector<FrameId> frames_of_names() const;
 
   // `chosen` in depth-first order, with siblings in the order given. It must hold the root and each node's parent.
   std::vector<uint32_t> depth_first(const std::vector<uint32_t>& chosen) const;

@@ -94,4 +94,18 @@ std::vector<uint8_t> Subject::nodes_in(const CallTree& tree) const {
   return seen;
 }
 
+std::vector<Number> category_totals(const Profile& profile, const Column& column) {
+  std::vector<Number> totals;
+  for (const Category& category : kCategories) {
+    const std::vector<uint8_t> inside = Subject::of_category(category.name)->nodes_in(profile.tree);
+    const auto add_up = [&]<class V>(const std::vector<V>& values) {
+      V sum{};
+      for (size_t row = 0; row < values.size(); ++row) sum += inside[at(profile.samples[row].node)] * values[row];
+      return Number(sum);
+    };
+    totals.push_back(std::visit(add_up, column.values));
+  }
+  return totals;
+}
+
 }  // namespace ingle

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/pattern.h"
-#include "profile/call_tree.h"
+#include "profile/profile.h"
 
 namespace ingle {
 
@@ -32,5 +32,8 @@ struct Subject {
   // By NodeId: 1 if the samples of that node belong to it, or else 0.
   std::vector<uint8_t> nodes_in(const CallTree& tree) const;
 };
+
+// The value of each of all_categories().
+std::vector<Number> category_totals(const Profile& profile, const Column& column);
 
 }  // namespace ingle

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/subject.h"
 #include "base/text.h"
 #include "profile/label_matcher.h"
 
@@ -32,7 +33,9 @@ std::vector<FunctionCost> add_up_by_name(const NameTree& tree, const std::vector
   }
   std::vector<FunctionCost> costs;
   costs.reserve(tree.names.size());
-  for (size_t name = 0; name < tree.names.size(); ++name) costs.push_back({tree.names[name], self[name], total[name]});
+  const std::vector<FrameId> frames = tree.frames_of_names();
+  for (size_t name = 0; name < tree.names.size(); ++name)
+    costs.push_back({tree.names[name], self[name], total[name], frames[name]});
   return costs;
 }
 
@@ -62,11 +65,19 @@ std::optional<std::string_view> TopOptions::label() const {
 }
 
 Top top_functions(const Profile& profile, const Column& column, const TopOptions& options) {
-  if (const auto grouping = grouping_named(options.group_by)) {
-    return rank(costs_by_name(NameTree(profile, column, *grouping), column), options);
-  }
+  const auto grouping = grouping_named(options.group_by);
   const auto by_label = [&](const auto& values) { return add_up_by_label(profile, values, *options.label()); };
-  return rank(std::visit(by_label, column.values), options);
+  Top top =
+      rank(grouping ? costs_by_name(NameTree(profile, column, *grouping), column) : std::visit(by_label, column.values),
+           options);
+  if (!options.annotate) return top;
+  top.categories = category_totals(profile, column);
+  if (grouping != Grouping::kFunction) return top;
+  for (const FunctionCost& row : top.functions) {
+    top.places.push_back(
+        {name_in(Grouping::kPackage, profile.tree, row.frame), name_in(Grouping::kFile, profile.tree, row.frame)});
+  }
+  return top;
 }
 
 std::vector<FunctionCost> costs_by_name(const NameTree& tree, const Column& column) {

@@ -21,7 +21,7 @@ Top top_of(const Stacks& stacks, size_t limit = 0) {
 
 FlameGraph graph_of(const Stacks& stacks, size_t max_boxes) {
   const Profile profile = testing::profile_of(stacks);
-  return flame_graph(profile, profile.columns[0], max_boxes);
+  return flame_graph(profile, profile.columns[0], {{max_boxes}});
 }
 
 Costs costs_of(const Top& top) {
@@ -103,11 +103,11 @@ TEST(FlameGraph, AParentWhoseChildrenCancelIsKept) {
 
 TEST(FlameGraph, ZoomingSpendsEveryBoxBelowOneNode) {
   const Profile profile = testing::profile_of({{"m;wide;x", 900}, {"m;thin;a", 3}, {"m;thin;b", 2}, {"m;thin;c", 1}});
-  const FlameGraph graph = flame_graph(profile, profile.columns[0], 3, {"m", "thin"});
+  const FlameGraph graph = flame_graph(profile, profile.columns[0], {{3, {"m", "thin"}}});
   EXPECT_EQ(totals_by_path(graph),
             (Stacks{{"", 906}, {";m", 906}, {";m;thin", 6}, {";m;thin;a", 3}, {";m;thin;b", 2}}));
   EXPECT_EQ(graph.omitted_boxes, 1U);
-  EXPECT_EQ(flame_graph(profile, profile.columns[0], 0, {"m", "gone"}).boxes.size(), 2U);
+  EXPECT_EQ(flame_graph(profile, profile.columns[0], {{0, {"m", "gone"}}}).boxes.size(), 2U);
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ std::string type_phrase(const SampleType& type) {
 class Figure {
  public:
   Figure(const Profile& profile, const Column& column, const ExportOptions& options)
-      : column_(column), options_(options), layout_(lay_out_svg(flame_graph(profile, column, 0))) {
+      : column_(column), options_(options), layout_(lay_out_svg(flame_graph(profile, column))) {
     const auto files = files_of(layout_.graph.names, profile.tree);
     for (const std::string& name : layout_.graph.names) {
       labels_.push_back(printable(display_name(name)));

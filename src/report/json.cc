@@ -1,5 +1,9 @@
 #include "report/json.h"
 
+#include <algorithm>
+
+#include "analysis/subject.h"
+
 namespace ingle {
 namespace {
 
@@ -12,6 +16,14 @@ void write_boxes(JsonWriter& json, const std::vector<FlameGraph::Box>& boxes) {
   column("self", [](const auto& box) { return box.self; });
   column("total", [](const auto& box) { return box.total; });
   column("inlined", [](const auto& box) { return box.inlined ? 1 : 0; });
+  if (std::any_of(boxes.begin(), boxes.end(), [](const auto& box) { return box.folded; }))
+    column("folded", [](const auto& box) { return box.folded ? 1 : 0; });
+}
+
+void write_cost(JsonWriter& json, const FunctionCost& function) {
+  json.field("name", function.name);
+  json.field("self", function.self);
+  json.field("total", function.total);
 }
 
 }  // namespace
@@ -61,9 +73,17 @@ std::string top_json(const Summary& summary, const std::vector<TypeTotal>& types
     if (top.group_by != "function") json.field("group_by", top.group_by);
     json.field("function_count", top.function_count);
     json.key("functions").objects(top.functions, [&](const FunctionCost& function) {
-      json.field("name", function.name);
-      json.field("self", function.self);
-      json.field("total", function.total);
+      write_cost(json, function);
+      if (top.places.empty()) return;
+      const Top::Place& place = top.places[&function - top.functions.data()];
+      json.field("package", place.package);
+      json.field("file", place.file);
+    });
+    if (top.categories.empty()) return;
+    auto total = top.categories.begin();
+    json.key("categories").objects(all_categories(), [&](const Category& category) {
+      json.field("name", category.name);
+      json.field("total", *total++);
     });
   });
 }
@@ -78,11 +98,27 @@ std::string calls_json(const Summary& summary, const Calls& calls) {
     write_summary(json, summary);
     json.field("function_count", calls.function_count);
     json.key("functions").objects(calls.functions, [&](const FunctionCalls& function) {
-      json.field("name", function.cost.name);
-      json.field("self", function.cost.self);
-      json.field("total", function.cost.total);
+      write_cost(json, function.cost);
       json.key("callers").objects(function.callers, write_edge);
       json.key("callees").objects(function.callees, write_edge);
+    });
+  });
+}
+
+std::string call_graph_json(const Summary& summary, const CallGraph& graph) {
+  return json_object([&](JsonWriter& json) {
+    write_summary(json, summary);
+    json.field("function_count", graph.function_count);
+    auto package = graph.packages.begin();
+    json.key("functions").objects(graph.functions, [&](const FunctionCost& function) {
+      write_cost(json, function);
+      json.field("package", *package++);
+    });
+    json.key("calls").objects(graph.calls, [&](const CallGraph::Call& call) {
+      json.field("caller", call.caller);
+      json.field("callee", call.callee);
+      json.field("total", call.total);
+      json.field("indirect", call.indirect);
     });
   });
 }
@@ -91,7 +127,9 @@ std::string flame_graph_json(const Summary& summary, const FlameGraph& graph) {
   return json_object([&](JsonWriter& json) {
     write_summary(json, summary);
     json.field("omitted_nodes", graph.omitted_boxes);
+    if (graph.matched) json.field("matched", graph.matched);
     json.key("names").array(graph.names);
+    json.key("packages").array(graph.packages);
     json.key("nodes").object([&] { write_boxes(json, graph.boxes); });
   });
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/breakdown.h"
+#include "analysis/call_graph.h"
 #include "analysis/calls.h"
 #include "analysis/flame_graph.h"
 #include "analysis/timeline.h"
@@ -16,6 +17,7 @@ namespace ingle {
 
 std::string top_json(const Summary& summary, const std::vector<TypeTotal>& types, const Top& top);
 std::string calls_json(const Summary& summary, const Calls& calls);
+std::string call_graph_json(const Summary& summary, const CallGraph& graph);
 std::string flame_graph_json(const Summary& summary, const FlameGraph& graph);
 std::string breakdown_json(const Summary& summary, const Breakdown& breakdown);
 std::string timeline_json(const Summary& summary, const Timeline& timeline);

@@ -17,12 +17,6 @@ Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_
   return time;
 }
 
-Result<std::optional<Pattern>> pattern_parameter(const Request& request, std::string_view name) {
-  if (request.parameter(name).empty()) return std::nullopt;
-  INGLE_ASSIGN(Pattern pattern, in_context(name, Pattern::of_function(request.parameter(name))));
-  return pattern;
-}
-
 }  // namespace
 
 Result<Selection> selection_of(const Request& request, Nanos now) {
@@ -36,6 +30,17 @@ Result<Selection> selection_of(const Request& request, Nanos now) {
   INGLE_ASSIGN(const size_t without_rollups, choice_parameter(request, "rollups", {"true", "false"}));
   selection.rollups = without_rollups == 0;
   return selection;
+}
+
+Result<std::optional<Pattern>> pattern_parameter(const Request& request, std::string_view name) {
+  if (request.parameter(name).empty()) return std::nullopt;
+  INGLE_ASSIGN(Pattern pattern, in_context(name, Pattern::of_function(request.parameter(name))));
+  return pattern;
+}
+
+Result<bool> switch_parameter(const Request& request, std::string_view name) {
+  INGLE_ASSIGN(const size_t choice, choice_parameter(request, name, {"false", "true"}));
+  return choice == 1;
 }
 
 Result<Filter> filter_of(const Request& request) {
@@ -56,8 +61,7 @@ Result<Topic> topic_of(const Request& request) {
     if (topic.subject.functions) return fail(Fault::kUsage, "give a function or a category, and not both");
     INGLE_ASSIGN(topic.subject, Subject::of_category(category));
   }
-  INGLE_ASSIGN(const size_t self, choice_parameter(request, "self", {"false", "true"}));
-  topic.subject.self = self == 1;
+  INGLE_ASSIGN(topic.subject.self, switch_parameter(request, "self"));
   return topic;
 }
 

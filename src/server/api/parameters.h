@@ -23,6 +23,12 @@ Result<Topic> topic_of(const Request& request);
 // From `search`, `after` and `limit`.
 Result<Paging> paging_of(const Request& request);
 
+// A regular expression or a function's name, or nothing if it is absent.
+Result<std::optional<Pattern>> pattern_parameter(const Request& request, std::string_view name);
+
+// `true` or `false`, which is the default.
+Result<bool> switch_parameter(const Request& request, std::string_view name);
+
 // An integer that is not negative.
 Result<uint64_t> count_parameter(const Request& request, std::string_view name, uint64_t fallback);
 

@@ -15,6 +15,7 @@ namespace {
 constexpr uint64_t kDefaultTopLimit = 100;
 constexpr uint64_t kDefaultFunctionLimit = 10;
 constexpr uint64_t kDefaultMaxNodes = 8192;
+constexpr uint64_t kDefaultGraphFunctions = 40;
 
 Result<Merged> merge_filtered(const Request& request, Query& query, MergeOptions options = {}) {
   INGLE_ASSIGN(options.filter, filter_of(request));
@@ -34,6 +35,7 @@ Result<Response> top(const Request& request, Query& query) {
   INGLE_ASSIGN(const size_t sort, choice_parameter(request, "sort", {"self", "total"}));
   wanted.order = sort == 0 ? Order::kSelf : Order::kTotal;
   if (!request.parameter("group_by").empty()) wanted.group_by = request.parameter("group_by");
+  INGLE_ASSIGN(wanted.annotate, switch_parameter(request, "annotate"));
   MergeOptions options{.detail = wanted.needs_lines() ? Detail::kLines : Detail::kFunctions};
   if (const auto label = wanted.label()) options.labels = {std::string(*label)};
   INGLE_ASSIGN(const Merged merged, merge_filtered(request, query, options));
@@ -41,13 +43,32 @@ Result<Response> top(const Request& request, Query& query) {
   return json_response(top_json(merged.summary, totals, top_functions(merged.profile, merged.column(), wanted)));
 }
 
+Result<Reshaping> folding_of(const Request& request) {
+  Reshaping shape;
+  INGLE_ASSIGN(shape.fold_recursion, switch_parameter(request, "fold_recursion"));
+  INGLE_ASSIGN(shape.fold_frameworks, switch_parameter(request, "fold_frameworks"));
+  return shape;
+}
+
 Result<Response> flamegraph(const Request& request, Query& query) {
-  INGLE_ASSIGN(const uint64_t max_nodes, count_parameter(request, "max_nodes", kDefaultMaxNodes));
+  FlameOptions options;
+  INGLE_ASSIGN(options.pruning.max_boxes, count_parameter(request, "max_nodes", kDefaultMaxNodes));
+  INGLE_ASSIGN(options.pruning.around, count_parameter(request, "around", 0));
   INGLE_ASSIGN(const auto zoom, list_parameter(request, "zoom"));
+  if (zoom) options.pruning.zoom = *zoom;
+  INGLE_ASSIGN(options.shape, folding_of(request));
+  INGLE_ASSIGN(options.shape.inverted, switch_parameter(request, "invert"));
+  options.shape.root = request.parameter("root");
+  INGLE_ASSIGN(options.match, pattern_parameter(request, "match"));
   INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
-  const FlameGraph graph =
-      flame_graph(merged.profile, merged.column(), max_nodes, zoom.value_or(std::vector<std::string>()));
-  return json_response(flame_graph_json(merged.summary, graph));
+  return json_response(flame_graph_json(merged.summary, flame_graph(merged.profile, merged.column(), options)));
+}
+
+Result<Response> callgraph(const Request& request, Query& query) {
+  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultGraphFunctions));
+  INGLE_ASSIGN(const Reshaping shape, folding_of(request));
+  INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
+  return json_response(call_graph_json(merged.summary, call_graph(merged.profile, merged.column(), shape, limit)));
 }
 
 Result<Response> calls(const Request& request, Query& query) {
@@ -106,6 +127,7 @@ void add_stack_routes(QueryRoutes& routes) {
   routes.add("top", top);
   routes.add("flamegraph", flamegraph);
   routes.add("calls", calls);
+  routes.add("callgraph", callgraph);
   routes.add("lines", lines, Detail::kLines);
   routes.add("export", export_selection, Detail::kLines);
   routes.add("transfer", transfer, Detail::kLines);
