@@ -44,7 +44,7 @@ std::string to_upper(std::string text) {
 
 Table frame_rows(const Summary& summary, const Top& top) {
   Table rows = {{"SELF", "SELF%", "TOTAL", "TOTAL%", to_upper(top.group_by)}};
-  for (const auto& [name, self, total] : top.functions) {
+  for (const auto& [name, self, total, frame] : top.functions) {
     rows.push_back({format_quantity(self, summary.type.unit), format_share(self, summary.total),
                     format_quantity(total, summary.type.unit), format_share(total, summary.total),
                     top.group_by == "file" ? printable(name) : function_text(name)});
