@@ -478,6 +478,9 @@ paths:
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - { name: function, in: query, required: true, description: "A regular expression, or a name as it is.", schema: { type: string } }
+        - { name: exact, in: query, description: "function is one whole name.", schema: { type: boolean, default: false } }
+        - { name: source, in: query, description: "Lists one revision, with its source, and 100 functions at most.", schema: { type: boolean, default: false } }
+        - { name: revision, in: query, description: "With source: one of revisions. By default the heaviest.", schema: { type: string } }
         - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 10 } }
         - $ref: "#/components/parameters/focus"
         - $ref: "#/components/parameters/ignore"
@@ -489,7 +492,7 @@ paths:
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
-          description: By total. list.md describes the keys.
+          description: By total. list.md describes the keys, and source.md those that come with source=true.
           content:
             application/json:
               schema:
@@ -498,6 +501,12 @@ paths:
                   - type: object
                     properties:
                       function_count: { type: integer }
+                      source_configured: { type: boolean }
+                      revision_label: { type: string, nullable: true }
+                      revision: { type: string, nullable: true }
+                      revisions:
+                        type: array
+                        items: { type: object, properties: { value: { type: string }, total: { type: number } } }
                       functions:
                         type: array
                         items:
@@ -505,6 +514,9 @@ paths:
                           properties:
                             name: { type: string }
                             file: { type: string }
+                            start_line: { type: integer }
+                            source: { $ref: "#/components/schemas/Source" }
+                            searched: { type: array, items: { type: string } }
                             self: { type: number }
                             total: { type: number }
                             lines:
@@ -516,6 +528,55 @@ paths:
                                   self: { type: number }
                                   total: { type: number }
                                   calls: { $ref: "#/components/schemas/Calls" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/source:
+    get:
+      summary: The source of a function that is not stored
+      parameters:
+        - { name: function, in: query, required: true, description: "Its whole name.", schema: { type: string } }
+        - { name: file, in: query, description: "As the profile spells it.", schema: { type: string } }
+        - { name: start_line, in: query, schema: { type: integer, minimum: 0 } }
+        - { name: lines, in: query, description: "Those that have a value, with commas between.", schema: { type: string } }
+      responses:
+        "200":
+          description: From the folders as they are now. Without start_line or lines there is no source.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [source_configured, source, searched]
+                properties:
+                  source_configured: { type: boolean }
+                  source: { $ref: "#/components/schemas/Source" }
+                  searched: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/convert:
+    post:
+      summary: Adds files up and writes them in another format, with nothing stored
+      parameters:
+        - { name: format, in: query, schema: { type: string, enum: [pprof, folded, speedscope, svg, html, viewer], default: pprof } }
+        - { name: title, in: query, description: "By default the first file's name.", schema: { type: string } }
+        - { name: type, in: query, description: "The sample type to open on, or the only one of folded and svg.", schema: { type: string } }
+        - { name: query, in: query, description: "A selector on the labels of samples.", schema: { type: string } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+          multipart/form-data:
+            schema: { type: object, maxProperties: 1000, additionalProperties: { type: string, format: binary } }
+      responses:
+        "200":
+          description: The file, as from export. viewer is the page's own JSON, which may change with the page.
+          content:
+            application/octet-stream:
+              schema: { type: string, format: binary }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/breakdown:
     get:
@@ -771,6 +832,16 @@ components:
     Calls:
       type: array
       items: { type: object, properties: { name: { type: string }, total: { type: number }, inlined: { type: boolean } } }
+    Source:
+      type: object
+      nullable: true
+      properties:
+        path: { type: string, description: Within its folder. }
+        revision: { type: string, nullable: true, description: Null if it is from the disk. }
+        mismatch: { type: string, nullable: true, description: Why the text seems not to be what was profiled. }
+        doubt: { type: string, nullable: true, description: Why it may be another file or revision. }
+        first_line: { type: integer }
+        lines: { type: array, items: { type: string } }
     Pin:
       type: object
       properties:

@@ -29,7 +29,8 @@ start_listener() {
 # Starts the nodes, and writes the configuration that lists them.
 start_fleet() {
   local config=$1 entry node version flags
-  printf 'scrape_configs:\n  - job_name: refserver\n    static_configs:\n' >"$config"
+  printf 'source_code:\n  - {path: ../../examples/refserver, services: refserver}\n' >"$config"
+  printf 'scrape_configs:\n  - job_name: refserver\n    static_configs:\n' >>"$config"
   for entry in "${demo_nodes[@]}"; do
     read -r node version flags <<<"$entry"
     # shellcheck disable=SC2086 # The flags are several words.

@@ -2,7 +2,7 @@
 # The suites that test the binary, its page and the example.
 
 run_unit_tests() {
-  need libgtest-dev:module:gtest
+  need libgtest-dev:module:gtest git:program:git
   build_targets "$1" unit_tests
   ctest --preset "$1" --parallel "$(nproc)"
 }

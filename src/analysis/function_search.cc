@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "symbols/demangle.h"
-#include "symbols/place.h"
 
 namespace ingle {
 namespace {
@@ -21,11 +20,20 @@ std::string plain(std::string_view name) {
 
 }  // namespace
 
-FunctionSearch::FunctionSearch(std::string_view text)
-    : text_(text), function_(parse_place(demangle(text).value_or(text_)).function), pattern_(Pattern::compile(text)) {}
+FunctionSearch::FunctionSearch(std::string_view text, bool exact)
+    : text_(text),
+      exact_(exact),
+      place_(parse_place(exact ? text_ : demangle(text).value_or(text_))),
+      pattern_(Pattern::compile(exact ? "" : text)) {}
+
+bool FunctionSearch::allows(const Place& place) const {
+  return !exact_ || place.function == text_ || place.file == place_.file;
+}
 
 bool FunctionSearch::matches(std::string_view name) const {
-  if (name == function_ || name.find(text_) != kNone || (pattern_ && pattern_->matches(name))) return true;
+  if (name == place_.function || name == text_) return true;
+  if (exact_) return false;
+  if (name.find(text_) != kNone || (pattern_ && pattern_->matches(name))) return true;
   const bool may_be_short_form = text_.find_first_of("<[(:") != kNone;
   return may_be_short_form && display_name(name) == text_;
 }

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "analysis/function_search.h"
+#include "profile/tree_copy.h"
 #include "symbols/place.h"
 
 namespace ingle {
@@ -74,15 +74,14 @@ struct Site {
 // Walks the stacks of a profile depth first, so that it knows what is on the stack already.
 class Walk {
  public:
-  Walk(const Profile& profile, const Column& column, const Column* objects, std::string_view pattern)
+  Walk(const Profile& profile, const Column& column, const Column* objects, const FunctionSearch& search)
       : tree_(profile.tree),
-        search_(pattern),
+        search_(search),
         values_(profile, column),
         objects_(objects != nullptr ? NodeValues(profile, *objects) : NodeValues()) {
     run(profile.samples);
   }
 
-  const FunctionSearch& search() const { return search_; }
   const auto& functions() const { return functions_; }
 
   // Of every function, listed or not, in order.
@@ -148,10 +147,10 @@ class Walk {
     if (!is_new) return site;
     const Frame& frame = tree_.frame(id);
     Place place = place_of(tree_, id);
-    site.name = std::move(place.function);
+    site.name = place.function;
     const auto [match, is_new_name] = matches_.try_emplace(site.name);
     if (is_new_name) match->second = search_.matches(site.name);
-    if (!match->second) return site;
+    if (!match->second || !search_.allows(place)) return site;
 
     const bool is_anonymous = frame.start_line > 0 && declared_name(site.name).empty();
     site.function = &functions_[{site.name, std::move(place.file), is_anonymous ? frame.start_line : 0}];
@@ -170,7 +169,7 @@ class Walk {
   };
 
   const CallTree& tree_;
-  FunctionSearch search_;
+  const FunctionSearch& search_;
   NodeValues values_;
   NodeValues objects_;
   std::unordered_map<FrameId, Site> sites_;
@@ -213,9 +212,9 @@ const Column* objects_column(const Profile& profile, const Column& column) {
 
 }  // namespace
 
-Result<Listing> list_lines(const Profile& profile, const Column& column, std::string_view pattern, size_t limit) {
+Result<Listing> list_lines(const Profile& profile, const Column& column, const FunctionSearch& search, size_t limit) {
   const Column* objects = objects_column(profile, column);
-  const Walk walk(profile, column, objects, pattern);
+  const Walk walk(profile, column, objects, search);
   Listing listing{.objects_type = objects != nullptr ? objects->type.name : ""};
   std::vector<FunctionLines>& functions = listing.functions;
   for (const auto& [key, tally] : walk.functions()) {
@@ -231,10 +230,43 @@ Result<Listing> list_lines(const Profile& profile, const Column& column, std::st
 
   listing.matches_in_other_types = functions.empty() && !walk.functions().empty();
   if (!walk.functions().empty()) return listing;
-  listing.near_names = walk.search().near_names(walk.names());
-  const Error* error = walk.search().syntax_error();
+  listing.near_names = search.near_names(walk.names());
+  const Error* error = search.syntax_error();
   if (error != nullptr && listing.near_names.empty()) return Failure(*error);
   return listing;
+}
+
+std::vector<Number> totals_by_labels(const Profile& profile, const Column& column, const FunctionSearch& search) {
+  const CallTree& tree = profile.tree;
+  std::vector<std::optional<bool>> frame_matches(tree.size().frames);
+  const auto extend = [&](uint32_t above, NodeId node) -> uint32_t {
+    if (above != 0) return 1;
+    const FrameId frame = tree.node(node).frame;
+    std::optional<bool>& matches = frame_matches[at(frame)];
+    if (!matches) {
+      const Place place = place_of(tree, frame);
+      matches = search.matches(place.function) && search.allows(place);
+    }
+    return *matches ? 1 : 0;
+  };
+  NodeMap<uint32_t> holds_match(tree);
+  std::vector<Sum> sums(profile.label_sets.size());
+  for (size_t row = 0; row < profile.samples.size(); ++row) {
+    const Sample& sample = profile.samples[row];
+    if (holds_match.map(sample.node, extend) == 0) continue;
+    sums[at(sample.labels)].add(std::visit([row](const auto& values) { return Number(values[row]); }, column.values));
+  }
+  std::vector<Number> totals(sums.size());
+  std::transform(sums.begin(), sums.end(), totals.begin(), [](const Sum& sum) { return sum.value(); });
+  return totals;
+}
+
+FunctionClues clues_of(const FunctionLines& function) {
+  FunctionClues clues{function.name, function.file, function.start_line};
+  for (const LineCost& line : function.lines) {
+    if (line.line != 0) clues.lines.push_back(line.line);
+  }
+  return clues;
 }
 
 }  // namespace ingle

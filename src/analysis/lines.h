@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/function_search.h"
 #include "base/result.h"
 #include "profile/profile.h"
+#include "symbols/source_text.h"
 
 namespace ingle {
 
@@ -49,8 +51,18 @@ struct Listing {
   std::vector<std::string> near_names;
 };
 
-// Lists the functions that `pattern` matches, as a regular expression or as plain text (see FunctionSearch). Fails only
-// if it is no regular expression and no name is near it. A `limit` of 0 keeps every function.
-Result<Listing> list_lines(const Profile& profile, const Column& column, std::string_view pattern, size_t limit);
+// Lists the functions that `search` matches. Fails only if its text is no regular expression and no name is near it. A
+// `limit` of 0 keeps every function.
+Result<Listing> list_lines(const Profile& profile, const Column& column, const FunctionSearch& search, size_t limit);
+
+inline Result<Listing> list_lines(const Profile& profile, const Column& column, std::string_view pattern,
+                                  size_t limit) {
+  return list_lines(profile, column, FunctionSearch(pattern), limit);
+}
+
+// By LabelSetId: the sum of the samples whose stack holds a function that matches.
+std::vector<Number> totals_by_labels(const Profile& profile, const Column& column, const FunctionSearch& search);
+
+FunctionClues clues_of(const FunctionLines& function);
 
 }  // namespace ingle

@@ -21,6 +21,7 @@ Command push_command();
 Command serve_command();
 Command services_command();
 Command top_command();
+Command view_command();
 
 // In the order of the help.
 std::vector<Command> all_commands();

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "cli/source_code.h"
 #include "cli/terminal.h"
+#include "cli/title.h"
 #include "report/export.h"
 
 namespace ingle {
@@ -17,6 +17,7 @@ struct ConvertOptions {
   std::string format;
   std::string output = "-";
   bool uncompressed = false;
+  SourceSearch search{.fenced = true};
 };
 
 void describe(Flags& flags, ConvertOptions& options) {
@@ -25,6 +26,7 @@ void describe(Flags& flags, ConvertOptions& options) {
   flags.push_back({"--format", "NAME", "One of: " + export_format_names(), &options.format});
   flags.push_back(
       {"--uncompressed", "", "Leave gzip out, as a name that ends in .pb also does", &options.uncompressed});
+  add_source_code_flags(flags, options.search, "Put the source of the hottest functions from here into the HTML");
 }
 
 Result<const ExportFormat*> output_format(const ConvertOptions& options) {
@@ -38,21 +40,6 @@ Result<const ExportFormat*> output_format(const ConvertOptions& options) {
 bool wants_gzip(const ConvertOptions& options, const ExportFormat& format) {
   const std::string name = to_lower(options.output);
   return !options.uncompressed && !name.ends_with(".pb") && (format.gzipped || name.ends_with(".gz"));
-}
-
-// The last part of the first source's name. Its folders, and an address's host and query, are not for sharing.
-std::string title_of(const std::vector<std::string>& sources) {
-  if (sources.size() == 1 && is_stored(sources[0])) return sources[0];
-  std::string_view name = sources.empty() || sources[0] == "-" ? std::string_view() : sources[0];
-  if (name.find("://") != std::string_view::npos) {
-    name.remove_prefix(name.find("://") + 3);
-    name = name.substr(0, name.find_first_of("?#"));
-    name.remove_prefix(std::min(name.find('/'), name.size()));
-  }
-  while (name.ends_with('/')) name.remove_suffix(1);
-  name.remove_prefix(name.rfind('/') + 1);
-  if (name.empty() || name == "." || name == "..") return "";
-  return sources.size() == 1 ? std::string(name) : fmt::format("{} and {} more", name, sources.size() - 1);
 }
 
 void note_chosen_type(const View& view, const ExportFormat& format) {
@@ -72,17 +59,29 @@ Needs needs_of(const ConvertOptions& options, const ExportFormat& format) {
   return needs;
 }
 
+// Nothing unless source was asked for.
+Result<std::optional<SourceFinder>> finder_for(const SourceSearch& search, const ExportFormat& format) {
+  if (search.folders.empty() && search.revision.empty()) return std::nullopt;
+  if (search.folders.empty()) return fail(Fault::kUsage, "--revision goes with --source-dir");
+  if (format.name != "html")
+    return fail(Fault::kUsage, "--source-dir goes with html, since no other format holds source");
+  INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(search));
+  return finder;
+}
+
 Status run(const ConvertOptions& options) {
   INGLE_ASSIGN(const ExportFormat* format, output_format(options));
   if (options.output == "-" && format->gzipped && output_is_terminal()) {
     return fail(Fault::kUsage, fmt::format("{} is not for a terminal; give -o FILE, or pipe it", format->name));
   }
+  INGLE_ASSIGN(std::optional<SourceFinder> finder, finder_for(options.search, *format));
   INGLE_ASSIGN(View view, read_view(options.view, needs_of(options, *format)));
   if (format->one_type && options.view.type.empty()) note_chosen_type(view, *format);
   if (format->one_type || !options.view.type.empty()) view.profile.columns = {view.column()};
   for (const std::string& warning : export_warnings(view.profile, *format)) print_warning(warning);
-  ExportOptions about{title_of(options.view.read.sources), view.summary.work};
-  if (view.summary.unfiltered_total) about.title += about.title.empty() ? "Filtered profile" : ", filtered";
+  ExportOptions about = export_options_of(options.view, view);
+  if (finder) about.sources = hottest_sources(view.profile, view.column(), *finder);
+  if (finder && about.sources.empty()) print_warning("--source-dir has the source of none of the hottest functions");
   return write_file(options.output, export_profile(view.profile, *format, wants_gzip(options, *format), about));
 }
 

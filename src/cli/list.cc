@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "cli/source_code.h"
 #include "cli/terminal.h"
 #include "report/listing.h"
 #include "symbols/demangle.h"
@@ -24,20 +25,11 @@ struct ListOptions {
 void describe(Flags& flags, ListOptions& options) {
   flags.push_back({"REGEX", "", "The functions: a regular expression, or a name as it is", &options.pattern, {}, true});
   add_view_flags(flags, options.view);
-  flags.push_back({"--source-dir", "DIR", "Look for source here first", &options.search.folders});
-  flags.push_back({"--revision", "REV", "Read the source from this Git revision", &options.search.revision});
+  add_source_code_flags(flags, options.search, "Look for source here first");
   flags.push_back({"--context", "N", "How many lines around each that has a value", &options.context});
   flags.push_back({"--whole", "", "Show whole functions", &options.whole});
   flags.push_back({"--limit", "N", "How many functions; 0 is all", &options.limit});
   flags.push_back({"--format", "", "For people or for programs", &options.format, {"table", "json"}});
-}
-
-FunctionClues clues_of(const FunctionLines& function) {
-  FunctionClues clues{function.name, function.file, function.start_line};
-  for (const LineCost& line : function.lines) {
-    if (line.line != 0) clues.lines.push_back(line.line);
-  }
-  return clues;
 }
 
 Failure nothing_to_list(const ListOptions& options, const View& view, const Listing& listing) {
@@ -65,10 +57,8 @@ Status run(const ListOptions& options) {
   if (listing.functions.empty() && !view.profile.samples.empty()) return nothing_to_list(options, view, listing);
 
   ListingSources sources;
-  for (const FunctionLines& function : listing.functions) {
-    const FunctionClues clues = clues_of(function);
-    sources.push_back(clues.lines.empty() && clues.start_line == 0 ? FunctionSource() : finder.find(clues));
-  }
+  for (const FunctionLines& function : listing.functions) sources.push_back(finder.find(clues_of(function)));
+  if (options.search.revision.empty()) add_source_from_server(options.view, options.pattern, listing, sources);
   const std::vector<std::string> warnings = source_warnings(listing, sources);
   view.summary.warnings.insert(view.summary.warnings.end(), warnings.begin(), warnings.end());
   const ListingStyle style{options.whole ? UINT64_MAX : options.context, output_takes_colour()};

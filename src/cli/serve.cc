@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/signals.h"
 #include "server/server.h"
 
 namespace ingle {
@@ -12,6 +13,7 @@ struct ServeOptions {
   std::string retention;
   std::string retention_size;
   std::string memory;
+  std::vector<std::string> source_folders;
   ScrapeOptions scrape;
 };
 
@@ -22,6 +24,7 @@ void describe(Flags& flags, ServeOptions& options) {
   flags.push_back(
       {"--retention-size", "SIZE", "Beyond this the oldest are dropped, such as 50GiB", &options.retention_size});
   flags.push_back({"--memory", "SIZE", "The budget for caches and queries; 2GiB by default", &options.memory});
+  flags.push_back({"--source-dir", "DIR", "Show source from this folder or Git repository", &options.source_folders});
   add_scrape_flags(flags, options.scrape);
 }
 
@@ -42,13 +45,22 @@ Status apply_storage_flags(const ServeOptions& options, StoreSettings& storage) 
   return storage.check();
 }
 
-Status run(const ServeOptions& options) {
+// The flags' folders are searched first.
+Result<Config> config_of(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, read_config(options.scrape));
+  auto next = config.source_code.begin();
+  for (const std::string& folder : options.source_folders) next = config.source_code.insert(next, {folder}) + 1;
+  return config;
+}
+
+Status run(const ServeOptions& options) {
+  INGLE_ASSIGN(Config config, config_of(options));
   INGLE_TRY(apply_storage_flags(options, config.storage));
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.scrape.method));
   prepare_process();
   INGLE_ASSIGN(const auto server, Server::start({options.listen, options.data, method}, config, system_clock()));
-  run_until_stopped("Ingle", server->url(), options.scrape, server->collector());
+  announce("Ingle", server->url());
+  while (await_signal() == SIGHUP) server->reload(config_of(options));
   return {};
 }
 

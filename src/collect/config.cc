@@ -10,6 +10,7 @@
 #include "collect/discovery/candidate.h"
 #include "collect/discovery/target_list.h"
 #include "collect/settings.h"
+#include "collect/source_code_config.h"
 
 namespace ingle {
 namespace {
@@ -134,6 +135,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   defaults.schedule.cpu_duration = flags.cpu_duration.value_or(defaults.schedule.cpu_duration);
 
   Config config{read_limits(settings.root()["limits"]), read_storage(settings.root()["storage"])};
+  config.source_code = read_source_code(settings.root()["source_code"]);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

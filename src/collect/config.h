@@ -10,6 +10,7 @@
 #include "base/result.h"
 #include "collect/job.h"
 #include "store/settings.h"
+#include "symbols/source_settings.h"
 
 namespace ingle {
 
@@ -17,6 +18,7 @@ struct Config {
   Limits limits;
   StoreSettings storage;
   std::vector<Job> jobs;
+  std::vector<SourceFolder> source_code;
 };
 
 // What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.

@@ -142,6 +142,7 @@ std::string viewer_json(const Profile& profile, const Column& shown, const Expor
     json.field("title", options.title);
     if (options.work) json.field("work", *options.work);
     json.key("warnings").array(profile.warnings);
+    if (!options.sources.empty()) write_sources(json, options.sources);
     write_frames(json, stacks.tree, traits);
     write_nodes(json, stacks.tree);
     write_samples(json, with_few_labels(profile, stacks));

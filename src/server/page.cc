@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/hash.h"
+#include "report/viewer_json.h"
 #include "report/web_files.h"
 
 namespace ingle {
@@ -33,15 +34,38 @@ Response serve(const EmbeddedFile& file, const Request& request) {
           {{"ETag", tag}, {"Cache-Control", "no-cache"}, {"Content-Security-Policy", std::string(kPolicy)}}};
 }
 
+void add_file(Routes& routes, EmbeddedFile file) {
+  const auto handle = [file](const Request& request) { return serve(file, request); };
+  routes.push_back({"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Lane::kAtOnce, handle});
+}
+
+void add_assets(Routes& routes) {
+  for (const std::string_view name : {"app.js", "app.css", "favicon.svg"}) add_file(routes, {name, web_file(name)});
+}
+
 }  // namespace
 
 void add_page_routes(Routes& routes) {
-  const auto add = [&routes](EmbeddedFile file) {
-    const auto handle = [file](const Request& request) { return serve(file, request); };
-    routes.push_back({"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Lane::kAtOnce, handle});
+  add_file(routes, {"index.html", web_file("index.html")});
+  add_assets(routes);
+  add_file(routes, {"openapi.yaml", api_file("openapi.yaml")});
+}
+
+std::string page_with_profile(std::string_view json) {
+  const std::string_view plain = web_file("index.html");
+  const size_t end = plain.rfind("</body>");
+  return fmt::format(R"({}<script id="profile" type="application/json" data-served>{}</script>{})",
+                     plain.substr(0, end), for_script_element(json), plain.substr(end));
+}
+
+void add_viewer_page_routes(Routes& routes, std::string_view page) {
+  const auto handle = [page](const Request& /*request*/) {
+    return Response{.content_type = content_type("index.html"),
+                    .headers = {{"Cache-Control", "no-store"}, {"Content-Security-Policy", std::string(kPolicy)}},
+                    .lasting_body = page};
   };
-  for (const std::string_view name : {"index.html", "app.js", "app.css", "favicon.svg"}) add({name, web_file(name)});
-  add({"openapi.yaml", api_file("openapi.yaml")});
+  routes.push_back({"GET", "/", Lane::kAtOnce, handle});
+  add_assets(routes);
 }
 
 }  // namespace ingle

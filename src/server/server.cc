@@ -1,7 +1,9 @@
 #include "server/server.h"
 
 #include "base/log.h"
+#include "server/api/file_routes.h"
 #include "server/api/queries.h"
+#include "server/api/source_routes.h"
 #include "server/api/status.h"
 #include "server/ingest/batch.h"
 #include "server/ingest/pyroscope.h"
@@ -15,7 +17,8 @@ Server::Server(std::unique_ptr<Store> store, const Options& options, const Limit
       upkeep_(*store_, metrics_),
       intake_(*store_, limits, metrics_),
       collector_([this](const Scraped& scraped) { return intake_.add_scraped(scraped); }, options.method,
-                 options.data_folder, limits, clock, metrics_) {}
+                 options.data_folder, limits, clock, metrics_),
+      source_code_(clock) {}
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, const Config& config, const Clock& clock) {
   INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
@@ -23,6 +26,7 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(backend), config.storage, clock));
   std::unique_ptr<Server> server(new Server(std::move(store), options, config.limits, clock));
   server->url_ = listener.url;
+  INGLE_TRY(server->source_code_.configure(config.source_code));
   INGLE_TRY(server->collector_.start(config));
 
   Routes routes;
@@ -32,6 +36,8 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   add_label_routes(queries);
   add_stack_routes(queries);
   add_tally_routes(queries);
+  add_source_routes(routes, queries, server->source_code_);
+  add_convert_route(routes, config.limits);
   add_pin_routes(routes, *server->store_);
   add_pyroscope_routes(routes, server->intake_, clock);
   add_batch_route(routes, server->intake_);
@@ -40,6 +46,11 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   server->upkeep_.start();
   if (!listener.loopback) log_warning("other machines can reach this server, and it asks them for no credentials");
   return server;
+}
+
+void Server::reload(const Result<Config>& config) {
+  const Status status = config ? source_code_.configure(config->source_code) : Status();
+  collector_.reload(status ? config : Failure(status.error()));
 }
 
 }  // namespace ingle

@@ -8,6 +8,7 @@
 #include "server/http/server.h"
 #include "server/ingest/intake.h"
 #include "store/store.h"
+#include "symbols/source_library.h"
 
 namespace ingle {
 
@@ -24,7 +25,9 @@ class Server {
   static Result<std::unique_ptr<Server>> start(const Options& options, const Config& config, const Clock& clock);
 
   const std::string& url() const { return url_; }
-  Collector& collector() { return collector_; }
+
+  // Takes the jobs and the source folders. A mistake is logged.
+  void reload(const Result<Config>& config);
 
  private:
   Server(std::unique_ptr<Store> store, const Options& options, const Limits& limits, const Clock& clock);
@@ -36,6 +39,7 @@ class Server {
   Upkeep upkeep_;
   Intake intake_;
   Collector collector_;
+  SourceLibrary source_code_;
   std::unique_ptr<HttpServer> http_;
 };
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "symbols/place.h"
+#include "symbols/source_fence.h"
 
 namespace ingle {
 namespace {
@@ -17,11 +17,7 @@ using Trees = std::vector<SourceTree>;
 // How many equally good matches are read. A large repository has thousands of files called __init__.py.
 constexpr size_t kMaxCandidates = 100;
 
-Result<std::string> absolute_folder(const std::string& folder) {
-  const std::unique_ptr<char, void (*)(void*)> path(realpath(folder.c_str(), nullptr), std::free);
-  if (!path || !is_folder(path.get())) return fail(Fault::kUsage, "there is no source folder " + in_quotes(folder));
-  return std::string(path.get());
-}
+constexpr int64_t kMaxFencedLines = 2000;
 
 // `folder`, and above it the nearest module or crate and the top of the repository.
 std::vector<std::string> with_enclosing_projects(std::string folder) {
@@ -68,6 +64,7 @@ class SourceFinder::Lookup {
       : finder_(finder), function_(function), path_(path), whole_(path.tail(path.parts.size())), out_(out) {}
 
   bool run() {
+    if (is_fenced()) return within_fence();
     Trees& working = finder_.working_;
     if (by_layout(finder_.given_) || by_suffix(finder_.given_)) return true;
     const std::string& revision = finder_.search_.revision;
@@ -87,10 +84,31 @@ class SourceFinder::Lookup {
     std::string whole_path() const { return tree->folder() + '/' + path; }
   };
 
+  bool is_fenced() const { return finder_.search_.fenced; }
+
+  bool within_fence() {
+    Trees& trees = finder_.given_;
+    if (!trees.empty() && !is_source_code(whole_)) {
+      note("nowhere, since its name is not that of source code");
+      return false;
+    }
+    // A folder may be a toolchain's own, such as the Go module cache.
+    const auto has_library = [&](const SourceTree& tree) {
+      return path_.origin != Origin::kProject && take(tree, library_path());
+    };
+    return by_layout(trees) || std::any_of(trees.begin(), trees.end(), has_library) || by_suffix(trees);
+  }
+
+  std::string library_path() const {
+    return path_.origin == Origin::kGoModule ? escape_module_path(path_.library) : path_.library;
+  }
+
   // Where the build's own rules put the file.
   bool by_layout(Trees& trees) {
     for (SourceTree& tree : trees) {
-      note(tree.folder() + (tree.revision().empty() ? "" : " at " + tree.revision()));
+      const std::string& folder = tree.folder();
+      note(folder.substr(is_fenced() ? folder.rfind('/') + 1 : 0) +
+           (tree.revision().empty() ? "" : " at " + tree.revision()));
       if (const auto inside = below('/' + whole_, tree.folder()); inside && take(tree, *inside)) return true;
       if (path_.is_relative && in_module(tree, "go.mod")) return true;
       const bool is_from_root = path_.is_relative && path_.parts.size() > 1 && path_.origin == Origin::kProject;
@@ -120,7 +138,7 @@ class SourceFinder::Lookup {
   }
 
   bool in_libraries() {
-    const std::string path = path_.origin == Origin::kGoModule ? escape_module_path(path_.library) : path_.library;
+    const std::string path = library_path();
     bool found = false;
     for (const std::string& folder : finder_.library_folders(path_.origin)) {
       note(fmt::format("{}/{}", folder, path));
@@ -177,11 +195,11 @@ class SourceFinder::Lookup {
     if (by_name_alone && passed_over_) return false;  // The user's own folder had no worse a guess.
     if ((by_name_alone || path_.origin != Origin::kProject) && misfits == matches.begin()) {
       passed_over_ = true;
-      out_.searched.push_back(fmt::format("{} (passed over: {})", shown(chosen.whole_path()), mismatch(chosen)));
+      out_.searched.push_back(fmt::format("{} (passed over: {})", shown(*chosen.tree, chosen.path), mismatch(chosen)));
       return false;
     }
     if (matches.size() > 1 && misfits != matches.begin() + 1) {
-      out_.doubt = shown(matches[1].whole_path()) + " fits as well";
+      out_.doubt = shown(*matches[1].tree, matches[1].path) + " fits as well";
     } else if (by_name_alone && !is_confirmed(chosen, trees)) {
       out_.doubt = "their folders differ";
     }
@@ -198,16 +216,19 @@ class SourceFinder::Lookup {
   bool take(const SourceTree& tree, const std::string& path) {
     auto text = finder_.load(tree, path);
     if (!text) return false;
-    out_.path = shown(tree.folder() + '/' + path);
+    out_.path = shown(tree, path);
     out_.revision = tree.revision();
-    out_.extent = text->extent(function_);
+    out_.extent = is_fenced() ? text->own_extent(function_) : text->extent(function_);
+    if (is_fenced()) out_.extent.last = std::min(out_.extent.last, out_.extent.first + kMaxFencedLines - 1);
+    if (!tree.doubt().empty()) out_.doubt += (out_.doubt.empty() ? "" : ", and ") + tree.doubt();
     out_.mismatch = text->likely_mismatch(function_);
     out_.text = std::move(text);
     return true;
   }
 
-  std::string shown(const std::string& path) const {
-    return below(path, finder_.search_.working_folder).value_or(path);
+  std::string shown(const SourceTree& tree, const std::string& path) const {
+    const std::string whole = tree.folder() + '/' + path;
+    return is_fenced() ? path : below(whole, finder_.search_.working_folder).value_or(whole);
   }
 
   void note(const std::string& place) {
@@ -224,16 +245,22 @@ class SourceFinder::Lookup {
   bool passed_over_ = false;
 };
 
+Result<std::string> source_folder(const std::string& folder) {
+  std::string path = real_path(folder);
+  if (path.empty() || !is_folder(path)) return fail(Fault::kUsage, "there is no source folder " + in_quotes(folder));
+  return path;
+}
+
 Result<SourceFinder> SourceFinder::open(const SourceSearch& search) {
   SourceFinder finder;
   finder.search_ = search;
   for (const std::string& folder : search.folders) {
-    INGLE_ASSIGN(std::string path, absolute_folder(folder));
-    finder.given_.emplace_back(std::move(path));
+    INGLE_ASSIGN(std::string path, source_folder(folder));
+    finder.given_.emplace_back(std::move(path), search.fenced);
   }
-  INGLE_ASSIGN(finder.search_.working_folder, absolute_folder(search.working_folder));
+  INGLE_ASSIGN(finder.search_.working_folder, source_folder(search.working_folder));
   for (std::string& folder : with_enclosing_projects(finder.search_.working_folder)) {
-    finder.working_.emplace_back(std::move(folder));
+    if (!search.fenced) finder.working_.emplace_back(std::move(folder));
   }
   if (search.revision.empty()) return finder;
 
@@ -241,18 +268,26 @@ Result<SourceFinder> SourceFinder::open(const SourceSearch& search) {
   bool found = false;
   for (Trees* trees : {&finder.given_, &finder.working_}) {
     for (SourceTree& tree : *trees) {
-      auto in_git = SourceTree::at_revision(tree.folder(), search.revision);
+      auto in_git = SourceTree::at_revision(tree.folder(), search.revision, search.fenced);
       if (!in_git && !first_error) first_error = in_git.error();
       found = found || in_git.has_value();
       if (in_git) tree = std::move(*in_git);
     }
   }
-  if (!found) return Failure(*first_error);
+  if (!found && first_error) return Failure(*first_error);
+  return finder;
+}
+
+SourceFinder SourceFinder::within(std::vector<SourceTree> trees) {
+  SourceFinder finder;
+  finder.search_.fenced = true;
+  finder.given_ = std::move(trees);
   return finder;
 }
 
 FunctionSource SourceFinder::find(const FunctionClues& function) {
   FunctionSource source;
+  if (function.lines.empty() && function.start_line == 0) return source;
   for (const SourcePath& path : source_paths(function.file, function.name)) {
     if (!Lookup(*this, function, path, source).run()) continue;
     source.searched.clear();

@@ -20,6 +20,8 @@ struct SourceSearch {
   std::string working_folder = ".";
   std::string revision;  // If set, those folders are read from Git.
   std::function<std::vector<std::string>(Origin)> library_folders = toolchain_folders;
+  // For what others will see: only `folders` are searched, only for source code, and no path is absolute.
+  bool fenced = false;
 };
 
 struct FunctionSource {
@@ -32,12 +34,22 @@ struct FunctionSource {
   std::vector<std::string> searched;  // If none was found: where it was looked for, and what was passed over.
 };
 
+// Absolute, and with no links in it. Fails if it is no folder.
+Result<std::string> source_folder(const std::string& folder);
+
+// For one thread at a time.
 class SourceFinder {
  public:
   // Fails if a folder does not exist, or if none has the revision.
   static Result<SourceFinder> open(const SourceSearch& search);
 
+  // A fenced search of those trees, which must be fenced too.
+  static SourceFinder within(std::vector<SourceTree> trees);
+
   FunctionSource find(const FunctionClues& function);
+
+  // So that files are read anew.
+  void forget_texts() { texts_.clear(); }
 
  private:
   class Lookup;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "symbols/place.h"
@@ -36,6 +37,11 @@ bool is_outdented_part(std::string_view line) {
 }
 
 bool is_closing(std::string_view line) { return trim(line).starts_with('}') || trim(line) == "end"; }
+
+bool starts_declaration(std::string_view line) {
+  const auto words = {"func ", "def ", "async def ", "class ", "fn ", "pub ", "function "};
+  return std::any_of(words.begin(), words.end(), [&](const char* word) { return trim(line).starts_with(word); });
+}
 
 bool holds_word(std::string_view line, std::string_view word) {
   const auto is_part = [&](size_t i) { return i < line.size() && (is_letter(line[i]) || is_digit(line[i])); };
@@ -167,6 +173,35 @@ LineRange SourceText::extent(const FunctionClues& function) const {
   const int64_t last = std::min(std::max(first, function.lines.empty() ? 0 : function.lines.back()), line_count());
   if (start == 0 || start > last) start = find_block(first);
   return {std::min(start, first), find_end(start, last)};
+}
+
+// Those before the first that is in the function.
+void SourceText::drop_lines_of_others(FunctionClues& function) const {
+  constexpr size_t kMaxTries = 100;
+  const std::string word = declared_name(function.name);
+  std::vector<int64_t>& lines = function.lines;
+  for (size_t i = 0; !word.empty() && i < std::min(lines.size(), kMaxTries); ++i) {
+    if (find_declaration({function.name, function.file, 0, {lines[i]}}, word) == 0) continue;
+    lines.erase(lines.begin(), lines.begin() + static_cast<ptrdiff_t>(i));
+    return;
+  }
+}
+
+LineRange SourceText::own_extent(FunctionClues function) const {
+  if (may_have_lines_of_others(function)) drop_lines_of_others(function);
+  const LineRange all = extent(function);
+  // Where the start is a guess, it may be that of a block inside the function.
+  const std::string word = declared_name(function.name);
+  const bool is_sure = function.start_line > 0 || (!word.empty() && holds_word(line(all.first), word));
+  const size_t indent = is_sure ? indent_of(line(all.first)) : 0;
+  bool in_head = trim(line(all.first)).starts_with('@') || trim(line(all.first)).starts_with("#[");
+  for (int64_t number = all.first + 1; number <= all.last; ++number) {
+    const std::string_view text = line(number);
+    if (indent_of(text) > indent) continue;
+    if (is_closing(text) && !trim(text).ends_with('{')) return {all.first, number};
+    if (starts_declaration(text) && !std::exchange(in_head, false)) return {all.first, number - 1};
+  }
+  return all;
 }
 
 }  // namespace ingle

@@ -43,11 +43,15 @@ class SourceText {
   // The lines of the function, as far as the file has them. They cover all of `function.lines`.
   LineRange extent(const FunctionClues& function) const;
 
+  // The same, but it ends with the function, whatever later lines the clues have.
+  LineRange own_extent(FunctionClues function) const;
+
  private:
   std::string line_without_code(const FunctionClues& function) const;
   int64_t find_declaration(const FunctionClues& function, const std::string& word) const;
   int64_t find_block(int64_t inner) const;
   int64_t find_end(int64_t start, int64_t last_known) const;
+  void drop_lines_of_others(FunctionClues& function) const;
   bool declares(int64_t number, const std::string& word, bool is_go) const;
 
   std::string text_;

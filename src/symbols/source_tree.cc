@@ -7,17 +7,20 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <unordered_map>
 
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "symbols/program.h"
+#include "symbols/source_fence.h"
 
 namespace ingle {
 namespace {
 
 constexpr uint64_t kMaxSourceBytes = 16 * kMiB;
 constexpr uint64_t kMaxTreeBytes = 512 * kMiB;
+constexpr uint64_t kMaxKeptBytes = 2 * kMiB;  // Of the files of one revision, but for the last that was read.
 constexpr size_t kMaxEntries = 200'000;
 
 std::optional<std::string> if_any(Result<std::string> result) {
@@ -34,38 +37,76 @@ std::optional<std::string> read_source_file(const std::string& path) {
   return if_any(read_file(path, kMaxSourceBytes));
 }
 
-Result<SourceTree> SourceTree::at_revision(const std::string& folder, const std::string& revision) {
+struct SourceTree::Contents {
+  bool indexed = false;
+  size_t file_count = 0;
+  std::unordered_map<std::string, std::vector<std::string>> paths_by_name;
+  std::unordered_map<std::string, std::string> objects;  // Git's id of each path.
+  std::unordered_map<std::string, std::string> kept;     // What was read from Git, by path.
+  uint64_t kept_bytes = 0;
+};
+
+SourceTree::SourceTree(std::string folder, bool fenced)
+    : folder_(std::move(folder)), fenced_(fenced), contents_(std::make_shared<Contents>()) {}
+
+Result<SourceTree> SourceTree::at_revision(const std::string& folder, const std::string& revision, bool fenced) {
   const auto unknown = fail(Fault::kUsage, fmt::format("Git knows no revision {} in {}", in_quotes(revision), folder));
   if (revision.starts_with('-')) return unknown;
   const auto commit = run_program({"git", "-C", folder, "rev-parse", "--verify", revision + "^{commit}"}, kMiB);
   if (!commit) return commit.error().fault == Fault::kBadInput ? unknown : Failure(commit.error());
   if (commit->starts_with('^')) return unknown;
-  INGLE_ASSIGN(const std::string entries,
-               run_program({"git", "-C", folder, "ls-tree", "-r", "-z", std::string(trim(*commit))}, kMaxTreeBytes));
+  return at_revision(folder, GitRevision{revision, std::string(trim(*commit))}, fenced);
+}
 
-  SourceTree tree(folder);
-  tree.revision_ = revision;
-  tree.indexed_ = true;
+Result<SourceTree> SourceTree::at_revision(const std::string& folder, const GitRevision& revision, bool fenced) {
+  SourceTree tree(folder, fenced);
+  INGLE_ASSIGN(const std::string entries, tree.run_git({"ls-tree", "-r", "-z", revision.object}, kMaxTreeBytes));
+  tree.revision_ = revision.name;
+  tree.contents_->indexed = true;
   for (const std::string_view entry : split(entries, '\0')) {  // "100644 blob ID\tPATH"
     const size_t tab = entry.find('\t');
     if (!entry.starts_with("100") || tab == std::string_view::npos) continue;
     const std::string path(entry.substr(tab + 1));
-    tree.objects_[path] = split(entry.substr(0, tab), ' ').back();
+    if (fenced && !is_inside_fence(path)) continue;
+    tree.contents_->objects[path] = split(entry.substr(0, tab), ' ').back();
     tree.add_file(path);
   }
   return tree;
 }
 
+SourceTree SourceTree::known_as(std::string revision, std::string doubt) const {
+  SourceTree tree = *this;
+  tree.revision_ = std::move(revision);
+  tree.doubt_ = std::move(doubt);
+  return tree;
+}
+
+size_t SourceTree::file_count() const { return contents_->file_count; }
+
 std::optional<std::string> SourceTree::read(const std::string& path) const {
-  if (revision_.empty()) return read_source_file(folder_ + '/' + path);
-  const auto object = objects_.find(path);
-  if (object == objects_.end()) return {};
-  return if_any(run_program({"git", "-C", folder_, "cat-file", "blob", object->second}, kMaxSourceBytes));
+  if (revision_.empty()) {
+    return fenced_ ? read_inside_fence(folder_, path, kMaxSourceBytes) : read_source_file(folder_ + '/' + path);
+  }
+  Contents& contents = *contents_;
+  if (const auto kept = contents.kept.find(path); kept != contents.kept.end()) return kept->second;
+  const auto object = contents.objects.find(path);
+  if (object == contents.objects.end()) return {};
+  auto bytes = if_any(run_git({"cat-file", "blob", object->second}, kMaxSourceBytes));
+  if (!bytes) return {};
+  contents.kept_bytes += bytes->size();
+  if (contents.kept_bytes > kMaxKeptBytes) {
+    contents.kept.clear();
+    contents.kept_bytes = bytes->size();
+  }
+  return contents.kept[path] = std::move(*bytes);
 }
 
 const std::vector<std::string>& SourceTree::files_named(const std::string& name) {
-  if (!std::exchange(indexed_, true)) walk();
-  std::vector<std::string>& paths = paths_by_name_[name];
+  static const std::vector<std::string> none;
+  if (!std::exchange(contents_->indexed, true)) walk();
+  const auto found = contents_->paths_by_name.find(name);
+  if (found == contents_->paths_by_name.end()) return none;
+  std::vector<std::string>& paths = found->second;
   const auto depth = [](const std::string& path) { return std::count(path.begin(), path.end(), '/'); };
   std::sort(paths.begin(), paths.end(), [&](const std::string& a, const std::string& b) {
     return depth(a) != depth(b) ? depth(a) < depth(b) : a < b;
@@ -73,7 +114,16 @@ const std::vector<std::string>& SourceTree::files_named(const std::string& name)
   return paths;
 }
 
-void SourceTree::add_file(const std::string& path) { paths_by_name_[path.substr(path.rfind('/') + 1)].push_back(path); }
+Result<std::string> SourceTree::run_git(std::vector<std::string> arguments, uint64_t max_bytes) const {
+  if (fenced_) return run_git_offline(folder_, std::move(arguments), max_bytes);
+  arguments.insert(arguments.begin(), {"git", "-C", folder_});
+  return run_program(std::move(arguments), max_bytes);
+}
+
+void SourceTree::add_file(const std::string& path) {
+  contents_->paths_by_name[path.substr(path.rfind('/') + 1)].push_back(path);
+  ++contents_->file_count;
+}
 
 void SourceTree::walk() {
   size_t entries = 0;
@@ -85,7 +135,7 @@ void SourceTree::walk() {
       const std::string path = waiting.front() + entry->d_name;
       if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_folder(folder_ + '/' + path))) {
         waiting.push_back(path + '/');
-      } else {
+      } else if (!fenced_ || is_inside_fence(path)) {
         add_file(path);
       }
     }

@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
-#include "analysis/lines.h"
 #include "base/text.h"
 #include "profile/transfer.h"
-#include "report/export.h"
 #include "report/json.h"
-#include "report/listing.h"
+#include "server/api/file_routes.h"
 #include "server/api/parameters.h"
 #include "server/api/queries.h"
 
@@ -79,17 +77,6 @@ Result<Response> calls(const Request& request, Query& query) {
   return json_response(calls_json(merged.summary, calls_of(merged.profile, merged.column(), pattern, limit)));
 }
 
-Result<Response> lines(const Request& request, Query& query) {
-  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultFunctionLimit));
-  INGLE_ASSIGN(const std::string_view function, function_parameter(request));
-  const bool with_objects = query.type().sample_type.name.ends_with("_space");
-  INGLE_ASSIGN(const Merged merged,
-               merge_filtered(request, query, {.detail = Detail::kLines, .whole_kind = with_objects}));
-  INGLE_ASSIGN(const Listing listing,
-               in_context("function", list_lines(merged.profile, merged.column(), function, limit)));
-  return json_response(listing_json(merged.summary, listing));
-}
-
 // From `detail`, `labels` and `types`.
 Result<Merged> merge_to_take_away(const Request& request, Query& query) {
   INGLE_ASSIGN(const size_t detail, choice_parameter(request, "detail", {"lines", "functions"}));
@@ -102,17 +89,11 @@ Result<Merged> merge_to_take_away(const Request& request, Query& query) {
 }
 
 Result<Response> export_selection(const Request& request, Query& query) {
-  const std::string_view name = request.parameter("format");
-  INGLE_ASSIGN(const ExportFormat* format, export_format_named(name.empty() ? "pprof" : name));
+  INGLE_ASSIGN(const ExportFormat* format, format_of(request));
   INGLE_ASSIGN(Merged merged, merge_to_take_away(request, query));
   // A file has nowhere else to say that it is not whole.
   merged.profile.metadata.comments = query.damage();
-  const ExportOptions options{.title = std::string(request.parameter("query"))};
-  return Response{200,
-                  std::string(format->content_type),
-                  export_profile(merged.profile, *format, format->gzipped, options),
-                  {{"Content-Disposition", fmt::format("attachment; filename=\"profile{}{}\"", format->extensions[0],
-                                                       format->gzipped ? ".gz" : "")}}};
+  return download(merged.profile, *format, {.title = std::string(request.parameter("query"))});
 }
 
 Result<Response> transfer(const Request& request, Query& query) {
@@ -128,7 +109,6 @@ void add_stack_routes(QueryRoutes& routes) {
   routes.add("flamegraph", flamegraph);
   routes.add("calls", calls);
   routes.add("callgraph", callgraph);
-  routes.add("lines", lines, Detail::kLines);
   routes.add("export", export_selection, Detail::kLines);
   routes.add("transfer", transfer, Detail::kLines);
 }

@@ -21,7 +21,7 @@ constexpr size_t kSmallestWorthCompressing = 4096;
 constexpr uint64_t kMaxDroppedBytes = 1024 * kMiB;
 
 void compress_if_wanted(const Request& request, Response& response) {
-  if (response.body.size() < kSmallestWorthCompressing || is_gzip(response.body)) return;
+  if (!response.may_compress || response.body.size() < kSmallestWorthCompressing || is_gzip(response.body)) return;
   response.headers.emplace_back("Vary", "Accept-Encoding");
   const std::string accepted = to_lower(request.header("accept-encoding"));
   for (const std::string_view coding : split(accepted, ',')) {

@@ -32,6 +32,8 @@ struct Response {
   std::string content_type;
   std::string body;
   std::vector<std::pair<std::string, std::string>> headers;
+  std::string_view lasting_body;  // In place of `body`, and never copied. It must outlive the server.
+  bool may_compress = true;
 };
 
 Response json_response(std::string body);

@@ -44,8 +44,10 @@ Request::Fields read_fields(MHD_Connection* connection, MHD_ValueKind kind) {
 }
 
 MHD_Result send(MHD_Connection* connection, Response response) {
-  MHD_Response* out =
-      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
+  const bool lasts = !response.lasting_body.empty();
+  const std::string_view body = lasts ? response.lasting_body : response.body;
+  MHD_Response* out = MHD_create_response_from_buffer(body.size(), const_cast<char*>(body.data()),
+                                                      lasts ? MHD_RESPMEM_PERSISTENT : MHD_RESPMEM_MUST_COPY);
   if (out == nullptr) return MHD_NO;
   if (!response.content_type.empty()) response.headers.emplace_back("Content-Type", response.content_type);
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");

@@ -1,0 +1,15 @@
+// The life of a command that serves.
+#pragma once
+
+#include <csignal>
+#include <string_view>
+
+namespace ingle {
+
+// Prints "`who` is listening on `url`".
+void announce(std::string_view who, std::string_view url);
+
+// Waits for SIGINT, SIGTERM or SIGHUP, which prepare_process() has blocked, and says which came.
+int await_signal();
+
+}  // namespace ingle

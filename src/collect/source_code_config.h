@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "collect/settings.h"
+#include "symbols/source_settings.h"
+
+namespace ingle {
+
+// The list `source_code`. The folders need not exist, since agents and commands may read the same file.
+std::vector<SourceFolder> read_source_code(const Setting& list);
+
+}  // namespace ingle

@@ -1,0 +1,22 @@
+// Profiles as files, in and out.
+#pragma once
+
+#include "base/limits.h"
+#include "report/export.h"
+#include "server/http/message.h"
+
+namespace ingle {
+
+// POST /api/v1/convert
+void add_convert_route(Routes& routes, const Limits& limits);
+
+// From `format`, which is pprof if it is absent.
+Result<const ExportFormat*> format_of(const Request& request);
+
+// A file for the browser to save.
+Response download(const Profile& profile, const ExportFormat& format, const ExportOptions& options);
+
+// What `format`, `type`, `query`, `title` and the filters make of a profile that is not stored.
+Result<Response> converted(const Request& request, Profile profile, ExportOptions options);
+
+}  // namespace ingle

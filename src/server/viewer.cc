@@ -1,0 +1,62 @@
+#include "server/viewer.h"
+
+#include "base/log.h"
+#include "report/viewer_json.h"
+#include "server/api/file_routes.h"
+#include "server/api/source_routes.h"
+#include "server/http/local_only.h"
+#include "server/page.h"
+#include "symbols/place.h"
+
+namespace ingle {
+namespace {
+
+// A JVM's frames may have no file, and their source is then found by the function's name.
+std::pair<std::string, std::string> key_of(const std::string& file, const std::string& function) {
+  return {file, file.empty() ? function : ""};
+}
+
+}  // namespace
+
+Viewer::Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinder finder)
+    : profile_(std::move(profile)),
+      options_(std::move(options)),
+      page_(page_with_profile(viewer_json(profile_, profile_.columns[shown], options_))),
+      finder_(std::move(finder)) {}
+
+Status Viewer::serve(Listener listener, const Limits& limits) {
+  Routes routes;
+  add_viewer_page_routes(routes, page_);
+  add_convert_route(routes, limits);
+  routes.push_back({"GET", "/api/v1/source", Lane::kQuery, [this](const Request& request) { return source(request); }});
+  routes.push_back({"GET", "/api/v1/export", Lane::kQuery,
+                    [this](const Request& request) { return converted(request, profile_, options_); }});
+  answer_local_names_only(routes, listener);
+  if (!listener.loopback)
+    log_warning("other machines can reach this page, and the source files that the profile names");
+  INGLE_ASSIGN(http_, HttpServer::start(std::move(listener.socket), std::move(routes), limits, metrics_));
+  return {};
+}
+
+Result<Response> Viewer::source(const Request& request) {
+  INGLE_ASSIGN(const FunctionClues clues, clues_of(request));
+  const std::lock_guard lock(mutex_);
+  if (!profile_names(clues)) {
+    return source_response(true, {.searched = {"nowhere, since ingle view was not given a profile that names it"}});
+  }
+  finder_.forget_texts();
+  return source_response(true, finder_.find(clues));
+}
+
+bool Viewer::profile_names(const FunctionClues& function) {
+  if (!places_) {
+    places_.emplace();
+    for (uint32_t frame = 1; frame < profile_.tree.size().frames; ++frame) {
+      const Place place = place_of(profile_.tree, FrameId{frame});
+      places_->insert(key_of(place.file, place.function));
+    }
+  }
+  return places_->contains(key_of(function.file, function.name));
+}
+
+}  // namespace ingle

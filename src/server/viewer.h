@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "profile/profile.h"
+#include "report/export_options.h"
+#include "server/http/server.h"
+#include "symbols/source_finder.h"
+
+namespace ingle {
+
+// What `ingle view` runs: the page on one profile, with nothing stored. It serves from serve() until its destruction.
+class Viewer {
+ public:
+  // The page opens on the column `shown`.
+  Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinder finder);
+
+  Status serve(Listener listener, const Limits& limits);
+
+ private:
+  Result<Response> source(const Request& request);
+  bool profile_names(const FunctionClues& function);
+
+  Profile profile_;
+  ExportOptions options_;
+  std::string page_;
+  std::mutex mutex_;  // Guards the next two.
+  SourceFinder finder_;
+  std::optional<std::set<std::pair<std::string, std::string>>> places_;  // By file or, with none, by function.
+  Metrics metrics_;
+  std::unique_ptr<HttpServer> http_;
+};
+
+}  // namespace ingle
