@@ -315,7 +315,7 @@ paths:
         - { name: around, in: query, description: "With zoom, this many of the whole graph's widest nodes are kept too.", schema: { type: integer, minimum: 0, default: 0 } }
         - { name: invert, in: query, description: "Stacks start at their leaves.", schema: { type: boolean, default: false } }
         - { name: root, in: query, description: "A function's whole name. Gives its callees, or with invert its callers.", schema: { type: string } }
-        - { name: match, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
+        - { name: find, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
         - $ref: "#/components/parameters/fold_recursion"
         - $ref: "#/components/parameters/fold_frameworks"
         - $ref: "#/components/parameters/focus"

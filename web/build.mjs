@@ -19,7 +19,7 @@ const options = {
   bundle: true,
   minify: true,
   loader: { ".svg": "dataurl" },
-  target: ["chrome111", "firefox121", "safari16.4"],
+  target: ["chrome123", "firefox121", "safari17.5"],
 };
 await build({ ...options, entryPoints: { app: "src/main.tsx" }, format: "esm" });
 // SVG has no module scripts.

@@ -1,21 +1,18 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { after, type TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { ROW_HEIGHT } from "../src/flame/layout";
+import { launchChromium } from "./chromium";
 
 // Only a failing test waits this long. In milliseconds.
 const PATIENCE = 30_000;
 
+const CLIPBOARD = ["clipboard-read", "clipboard-write"];
+
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
-
-function findChromium(): string {
-  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  return candidates.find((path) => existsSync(path)) ?? assert.fail("the browser tests need chromium on PATH");
-}
 
 /** Repeats a check until it passes. */
 export async function eventually(check: () => Promise<void> | void): Promise<void> {
@@ -43,6 +40,7 @@ export class Explorer {
   readonly tooltip: Locator;
   readonly zoomedFrame: Locator;
   readonly functionNames: Locator;
+  readonly panel: Locator;
 
   private constructor(readonly page: Page) {
     this.caption = page.locator(".flame-caption");
@@ -50,6 +48,7 @@ export class Explorer {
     this.tooltip = page.getByRole("tooltip");
     this.zoomedFrame = page.locator('.crumb[aria-current="true"]');
     this.functionNames = page.locator(".top-name");
+    this.panel = page.getByRole("region", { name: "Details" });
     page.setDefaultTimeout(PATIENCE);
     page.on("request", (request) => this.requests.push(request.url()));
     page.on("pageerror", (error) => this.faults.push(error.message));
@@ -59,9 +58,9 @@ export class Explorer {
   }
 
   static async open(t: TestContext, url: string, options: BrowserContextOptions = {}): Promise<Explorer> {
-    browser ??= chromium.launch({ executablePath: findChromium() });
+    browser ??= launchChromium();
     const explorer = new Explorer(
-      await (await browser).newPage({ viewport: { width: 1280, height: 800 }, ...options }),
+      await (await browser).newPage({ viewport: { width: 1280, height: 800 }, permissions: CLIPBOARD, ...options }),
     );
     t.after(() => explorer.page.close());
     await explorer.page.goto(url);
@@ -70,6 +69,35 @@ export class Explorer {
 
   button(name: string | RegExp): Locator {
     return this.page.getByRole("button", { name, exact: true });
+  }
+
+  link(name: string | RegExp): Locator {
+    return this.page.getByRole("link", { name, exact: true });
+  }
+
+  /** Of the panel. */
+  section(name: string): Locator {
+    return this.panel.getByRole("region", { name });
+  }
+
+  async drop(name: string, content: Uint8Array | string): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      ({ name, bytes }) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([Uint8Array.from(bytes)], name));
+        return transfer;
+      },
+      { name, bytes: [...Buffer.from(content)] },
+    );
+    await this.page.dispatchEvent("body", "drop", { dataTransfer });
+  }
+
+  /** Returns the content of the file that an item of the Share menu saves. */
+  async download(item: RegExp): Promise<Buffer> {
+    await this.button("Share").click();
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(item).click()]);
+    await this.page.keyboard.press("Escape");
+    return readFile(await download.path());
   }
 
   async narrow(label: string, value: string): Promise<void> {

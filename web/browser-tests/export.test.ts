@@ -2,14 +2,9 @@
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import type { BrowserContextOptions, Page } from "playwright-core";
-import { EmbeddedSource } from "../src/data/embedded-source";
-import type { FlameGraph, Top } from "../src/data/source";
-import type { WholeProfile } from "../src/data/whole-profile";
-import { randomStacks } from "../src/testing/graphs";
-import { forEachSeed } from "../src/testing/random";
 import { eventually, expectText, Explorer } from "./explorer";
-import { convert, startExample, startServer } from "./processes";
-import { encodeProfile, upload, type Stacks } from "./upload";
+import { convert } from "./processes";
+import { encodeProfile, type Stacks } from "./upload";
 
 const SHOP = { "main.run;main.handle;main.parse": 6, "main.run;main.handle;main.write": 2, "main.run;runtime.gc": 2 };
 const MARKUP = [
@@ -127,43 +122,4 @@ test("both files say when their values are per operation", async (t) => {
   assert.match(await svgCaption(page), /CPU time per operation: 2\.50 ms\/op, over 4,000 operations/);
   const { explorer } = await open(t, SHOP, "shop.html", ["--work", "4000"]);
   await expectText(explorer.caption, /CPU time per operation, over 4,000 operations/);
-});
-
-async function expectFileEqualsApi(server: string, service: string, type: string) {
-  const get = (route: string, more: string) =>
-    fetch(`${server}/api/v1/${route}?query={service_name="${service}"}&type=${type}&${more}`);
-  const page = await (await get("export", "format=html")).text();
-  const data = /<script id="profile"[^>]*>([^<]*)</.exec(page)![1];
-  const source = new EmbeddedSource(JSON.parse(data) as WholeProfile);
-  assert.equal((await source.types()).find(({ is_default }) => is_default)?.id, type);
-
-  const graph = (await (await get("flamegraph", "max_nodes=0")).json()) as FlameGraph;
-  const top = (await (await get("top", "limit=0")).json()) as Top;
-  const drawn = ({ names, nodes, total, unit, kind }: FlameGraph) => ({ names, nodes, total, unit, kind });
-  assert.deepEqual(drawn(await source.flameGraph({ type })), drawn(graph), service);
-  assert.deepEqual((await source.top({ type })).functions, top.functions, service);
-  return graph;
-}
-
-test("an exported file answers as the API does", async (t) => {
-  const [server, example] = await Promise.all([startServer(t), startExample(t, "v1")]);
-  const cases: Stacks[] = [];
-  forEachSeed((random) => {
-    const stacks = randomStacks(random, { signed: true });
-    cases.push(Object.fromEntries(stacks.map(({ frames, value }) => [frames.join(";"), value])));
-  });
-  for (const [index, stacks] of cases.slice(0, 25).entries()) {
-    await upload(server, `random${index}`, stacks);
-    await expectFileEqualsApi(server, `random${index}`, "cpu");
-  }
-
-  // A real profile has lines and inlined calls too.
-  let services = 0;
-  await eventually(async () => {
-    const service = `real${services++}`;
-    const body = await (await fetch(`${example}/debug/pprof/profile?seconds=1`)).arrayBuffer();
-    await fetch(`${server}/ingest?name=${service}`, { method: "POST", body });
-    const { nodes } = await expectFileEqualsApi(server, service, "cpu");
-    assert.ok(nodes.inlined.includes(1));
-  });
 });

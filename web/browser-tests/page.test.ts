@@ -1,52 +1,12 @@
 // The tests share one browser. Each has a server of its own.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { test, type TestContext } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import type { BrowserContextOptions, Route } from "playwright-core";
+import type { Route } from "playwright-core";
 import { eventually, expectText, Explorer } from "./explorer";
 import { startExample, startServer } from "./processes";
+import { N1, N2, openShop } from "./shop";
 import { upload } from "./upload";
-
-// Together these give main.handle the left 80% of row 2, and main.parse the left 60% of row 3.
-const N1 = { "main.run;main.handle;main.parse": 6, "main.run;runtime.gc": 2 };
-const N2 = { "main.run;main.handle;main.write": 2 };
-
-async function openShop(t: TestContext, options?: BrowserContextOptions) {
-  const server = await startServer(t);
-  await upload(server, "shop{node=n1}", N1, 300);
-  await upload(server, "shop{node=n2}", N2, 30);
-  const explorer = await Explorer.open(t, server, options);
-  await expectText(explorer.caption, /Width is CPU time, summed over 2 profiles from 2 processes/);
-  return { server, explorer, page: explorer.page };
-}
-
-test("the scraped example shows its CPU time and its allocation sites", async (t) => {
-  const [v1, v2] = await Promise.all([startExample(t, "v1"), startExample(t, "v2")]);
-  const server = await startServer(
-    t,
-    "--scrape",
-    `refserver=${v1}`,
-    "--scrape",
-    `refserver=${v2}`,
-    "--scrape-interval",
-    "2s",
-  );
-  await eventually(async () => {
-    const answer = await fetch(`${server}/api/v1/types?query={service_name="refserver"}&from=now-1m&to=now`);
-    assert.match(await answer.text(), /(?=.*process_cpu:cpu)(?=.*memory:alloc_space)/s);
-  });
-  const explorer = await Explorer.open(t, server);
-  await expectText(explorer.page.locator(".headline"), /cores?$/);
-
-  await explorer.page.getByLabel("Type").selectOption({ label: "Allocated memory" });
-  await expectText(explorer.caption, /allocated memory.* from 2 processes/);
-  await explorer.narrow("instance", new URL(v1).host);
-  await expectText(explorer.caption, /from 1 process\./);
-  await explorer.page.getByLabel("Search functions").fill("main.parse");
-  await expectText(explorer.functionNames, /main\.parseRefs/);
-  assert.deepEqual(explorer.faults, []);
-});
 
 test("an empty server says that it waits, shows a failing target, and fills by itself", async (t) => {
   // The example answers 404 below this path.
@@ -55,19 +15,27 @@ test("an empty server says that it waits, shows a failing target, and fills by i
   const explorer = await Explorer.open(t, server);
   await expectText(explorer.page.locator("main"), /Waiting for profiles.*broken.*404.*ingle serve --scrape/s);
   await upload(server, "shop", N1);
+  await explorer.link(/^shop/).click();
   await expectText(explorer.caption, /1 profile from 1 process/);
+  await explorer.link("Targets").click();
+  await expectText(explorer.page.locator("main"), /1 target, 1 failing.*broken.*404/s);
 });
 
-test("the default service goes into the URL, and its data is loaded once", async (t) => {
+test("the overview ranks the services, and leads to their functions", async (t) => {
   const server = await startServer(t);
+  await upload(server, "billing", N2);
   await upload(server, "shop", N1);
-  // A fixed range, which is never refreshed.
-  const now = Math.floor(Date.now() / 1000);
-  const explorer = await Explorer.open(t, `${server}/?from=${now - 600}&to=${now}`);
-  await explorer.page.waitForURL(/service=shop/);
-  await explorer.page.getByLabel("Type").selectOption({ label: "CPU samples" });
-  await expectText(explorer.caption, /CPU samples/);
-  assert.equal(explorer.requests.filter((url) => url.includes("/services?")).length, 2);
+  const explorer = await Explorer.open(t, server);
+  await expectText(
+    explorer.page.locator("main"),
+    /1 core.*shop.*0\.8 cores.*75\.0%\s+main\.parse.*billing.*0\.2 cores/s,
+  );
+  assert.equal(await explorer.page.getByRole("img", { name: "Sparkline" }).count(), 2);
+  await explorer.link(/main\.parse$/).click();
+  await expectText(explorer.panel, /main\.parse.*saves at most\s+0\.6 cores 75\.0%/s);
+
+  await explorer.page.goto(`${server}/?page=explore`);
+  await explorer.page.waitForURL(/service=billing/);
 });
 
 test("a zoom survives Back, a reload and new data, and Escape undoes it", async (t) => {
@@ -104,8 +72,12 @@ test("the table sorts, and it and the search pick out frames", async (t) => {
   await explorer.button("main.write").hover();
   await eventually(async () => assert.notEqual(await explorer.colourAt(3, 0.5), plain));
   assert.notEqual(await explorer.colourAt(3, 0.78), await explorer.colourAt(3, 0.5));
-  await explorer.button("main.write").click();
-  await page.waitForURL(/highlight=main\.write/);
+  await page.getByLabel("Group by").selectOption("package");
+  await expectText(explorer.functionNames, /^main\nruntime$/);
+  await explorer.button("runtime").click();
+  await expectText(explorer.functionNames, /^runtime\.gc$/);
+  await page.goBack();
+  await page.goBack();
 
   await page.keyboard.press("/");
   await page.keyboard.type("PARSE");
@@ -115,15 +87,16 @@ test("the table sorts, and it and the search pick out frames", async (t) => {
 
 test("dragging on the timeline narrows the range, and the download follows", async (t) => {
   const { explorer, page } = await openShop(t);
-  const chart = page.getByRole("img", { name: "Timeline" });
+  const chart = page.getByRole("figure", { name: "Timeline" });
   const { width } = (await chart.boundingBox())!;
   await chart.dragTo(chart, { sourcePosition: { x: width * 0.8, y: 40 }, targetPosition: { x: width - 5, y: 40 } });
   await page.waitForURL(/from=\d+&to=\d+/);
   await expectText(explorer.caption, /1 profile from/);
 
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download pprof").click()]);
-  const profile = gunzipSync(await readFile(await download.path()));
+  const profile = gunzipSync(await explorer.download(/^pprof/));
   assert.ok(profile.includes("main.write") && !profile.includes("main.parse"));
+  assert.match(String(await explorer.download(/^SVG/)), /<svg.*main\.write/s);
+  assert.match(String(await explorer.download(/^HTML/)), /<script id="profile".*main\.write/s);
 
   await explorer.button("15m").click();
   await expectText(explorer.caption, /2 profiles/);
@@ -161,10 +134,12 @@ test("a request that hangs ends in a message", async (t) => {
 
 test("a link with a mistake or without data says so", async (t) => {
   const { server, explorer, page } = await openShop(t);
-  await page.goto(`${server}/?from=last-tuesday`);
+  await page.goto(`${server}/?service=shop&from=last-tuesday`);
   await expectText(page.getByRole("alert"), /Could not load.*last-tuesday/s);
-  await page.goto(`${server}/?where.node=n9`);
-  await explorer.button("Clear the label filters").click();
+  await page.goto(`${server}/?query={node=n9}`);
+  await expectText(page.getByRole("alert"), /bad selector at character 7/);
+  await page.goto(`${server}/?service=shop&where.node=n9`);
+  await explorer.link("Clear the label filters").click();
   await expectText(explorer.caption, /2 profiles/);
 });
 
@@ -175,16 +150,22 @@ test("names and labels stay text, and a long table stays small", async (t) => {
   const many = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`main.f${index}`, 1]));
   await upload(server, `shop{node=${label}}`, { [markup]: 9000, "main.negative": -10, ...many });
   await upload(server, "shop{node=n2}", N2);
-  const explorer = await Explorer.open(t, server);
+  const explorer = await Explorer.open(t, `${server}/?service=shop&split=node`);
   await explorer.narrow("node", label);
   await expectText(explorer.caption, /1 profile from/);
 
   await explorer.canvas.hover(await explorer.frameAt(1, 0.1));
   await expectText(explorer.tooltip, /^<img src="x"/);
   assert.equal(await explorer.page.locator("main img").count(), 0);
-  await explorer.page.getByRole("table", { name: "Top functions" }).evaluate((table) => table.scrollTo(0, 1e9));
+  await explorer.page.getByRole("table", { name: "Top" }).evaluate((table) => table.scrollTo(0, 1e9));
   await expectText(explorer.functionNames, /main\.negative$/);
   assert.ok((await explorer.functionNames.count()) < 100);
+  await explorer.canvas.click(await explorer.frameAt(1, 0.1));
+  await explorer.link("Details").click();
+  await expectText(explorer.section("Breakdown"), /<b>"a\\b"<\/b>/);
+  await explorer.button("Call graph").click();
+  await explorer.button(markup).waitFor();
+  assert.equal(await explorer.page.locator("main img").count(), 0);
   assert.deepEqual(explorer.faults, []);
 });
 
@@ -199,4 +180,7 @@ test("a narrow, dense, dark screen gets a sharp graph and no sideways scrolling"
   const dark = await explorer.colourAt(1, 0.9);
   await page.emulateMedia({ colorScheme: "light" });
   await eventually(async () => assert.notEqual(await explorer.colourAt(1, 0.9), dark));
+  await explorer.button("Light or dark").click();
+  await page.reload();
+  await eventually(async () => assert.equal(await explorer.colourAt(1, 0.9), dark));
 });

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
@@ -41,15 +41,26 @@ export async function startServer(t: TestContext, ...flags: string[]): Promise<s
   return start(t, SERVER, ["serve", "--data", folder, "--listen", "127.0.0.1:0", ...flags], removeFolder);
 }
 
-export function startExample(t: TestContext, version: "v1" | "v2"): Promise<string> {
-  return start(t, join(EXAMPLES, `refserver-${version}`), ["-listen", "127.0.0.1:0", "-rate", "200"]);
+export function startExample(t: TestContext, version: "v1" | "v2", ...flags: string[]): Promise<string> {
+  return start(t, join(EXAMPLES, `refserver-${version}`), ["-listen", "127.0.0.1:0", "-rate", "200", ...flags]);
+}
+
+/** Returns the path of a file that lasts as long as the test. */
+export async function writeTemporary(t: TestContext, name: string, content: Uint8Array | string): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "ingle-web-"));
+  t.after(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, name), content);
+  return join(folder, name);
 }
 
 /** Converts a profile to a file of this name, and returns its file: address. */
 export async function convert(t: TestContext, profile: Uint8Array, name: string, ...flags: string[]): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), "ingle-web-"));
-  t.after(() => rm(folder, { recursive: true }));
-  await writeFile(join(folder, "shop.pb"), profile);
-  execFileSync(SERVER, ["convert", join(folder, "shop.pb"), "-o", join(folder, name), ...flags], { stdio: "pipe" });
-  return pathToFileURL(join(folder, name)).href;
+  const input = await writeTemporary(t, "shop.pb", profile);
+  const output = join(dirname(input), name);
+  execFileSync(SERVER, ["convert", input, "-o", output, ...flags], { stdio: "pipe" });
+  return pathToFileURL(output).href;
+}
+
+export function startViewer(t: TestContext, ...flags: string[]): Promise<string> {
+  return start(t, SERVER, ["view", "--no-open", ...flags]);
 }

@@ -1,12 +1,16 @@
 import { render } from "preact";
 import "./theme.css";
 import { ApiSource } from "./data/api-source";
-import { EmbeddedSource } from "./data/embedded-source";
-import type { WholeProfile } from "./data/whole-profile";
+import { VIEW_SERVER } from "./file/file-server";
+import { FileSource } from "./file/file-source";
+import type { WholeProfile } from "./file/whole-profile";
 import { App } from "./page/app";
 
-// An exported file carries its profile. The server's page has none, and asks for it.
-const embedded = document.getElementById("profile")?.textContent;
-const source = embedded ? new EmbeddedSource(JSON.parse(embedded) as WholeProfile) : new ApiSource();
+// An exported file carries its profile, and so does the page of `ingle view`. A server's page asks for its data.
+const embedded = document.getElementById("profile");
+const hasServer = embedded?.hasAttribute("data-served") ?? true;
+const source = embedded
+  ? new FileSource(JSON.parse(embedded.textContent) as WholeProfile, hasServer ? VIEW_SERVER : null)
+  : new ApiSource();
 
-render(<App source={source} />, document.getElementById("app")!);
+render(<App source={source} hasServer={hasServer} />, document.getElementById("app")!);

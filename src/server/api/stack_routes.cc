@@ -57,7 +57,7 @@ Result<Response> flamegraph(const Request& request, Query& query) {
   INGLE_ASSIGN(options.shape, folding_of(request));
   INGLE_ASSIGN(options.shape.inverted, switch_parameter(request, "invert"));
   options.shape.root = request.parameter("root");
-  INGLE_ASSIGN(options.match, pattern_parameter(request, "match"));
+  INGLE_ASSIGN(options.match, pattern_parameter(request, "find"));
   INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
   return json_response(flame_graph_json(merged.summary, flame_graph(merged.profile, merged.column(), options)));
 }

@@ -34,7 +34,7 @@ export function useViewport(ref: RefObject<HTMLElement | null>): Viewport {
   return viewport;
 }
 
-function useMediaQuery(query: string): boolean {
+export function useMediaQuery(query: string): boolean {
   const [, setChanges] = useState(0);
   useLayoutEffect(() => {
     const list = matchMedia(query);
@@ -43,10 +43,6 @@ function useMediaQuery(query: string): boolean {
     return () => list.removeEventListener("change", redraw);
   }, [query]);
   return matchMedia(query).matches;
-}
-
-export function useDarkTheme(): boolean {
-  return useMediaQuery("(prefers-color-scheme: dark)");
 }
 
 /** Device pixels per CSS pixel. It changes with the browser's zoom and when the window moves to another screen. */

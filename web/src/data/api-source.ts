@@ -1,90 +1,130 @@
-import { formatSelector } from "./selector";
-import type * as data from "./source";
+import type * as answers from "./answers";
+import { askFile, askJson, LONG_WAIT, type Parameters } from "./http";
+import { escapePattern } from "./selector";
+import * as data from "./source";
 
-type Parameters = Record<string, string>;
+// With a zoom, this many nodes of the rest of the graph come too, for the minimap and for panning.
+const NODES_AROUND = 2048;
 
-/** Reads from the server that served the page. Addresses are relative, so any path prefix works. */
+/** Reads from the server that served the page. */
 export class ApiSource implements data.DataSource, data.Store {
   readonly store = this;
   readonly title = "";
 
+  readonly download = (selection: data.Selection, format: data.ExportFormat) => {
+    // Lines have no roll-ups, so they are left out where the format has no use for them.
+    const byFunction = ["svg", "folded"].includes(format) ? { detail: "functions", types: "one", labels: "none" } : {};
+    return askFile("export", { ...stackParameters(selection), format, ...byFunction });
+  };
+
   async services({ from, to }: data.TimeRange, signal: AbortSignal) {
-    return (await get<{ services: data.Service[] }>("services", { from, to }, signal)).services;
+    return (await askJson<{ services: answers.Service[] }>("services", { from, to }, { signal })).services;
   }
 
   async types(scope: data.Scope, signal: AbortSignal) {
-    return (await get<{ types: data.ProfileType[] }>("types", scopeParameters(scope), signal)).types;
+    return (await askJson<{ types: answers.ProfileType[] }>("types", scopeParameters(scope), { signal })).types;
   }
 
-  async labels(scope: data.Scope, signal: AbortSignal) {
-    return (await get<{ labels: data.Label[] }>("labels", scopeParameters(scope), signal)).labels;
+  labels(scope: data.Scope, signal: AbortSignal) {
+    return askJson<answers.Labels>("labels", scopeParameters(scope), { signal });
   }
 
-  async labelValues(name: string, scope: data.Scope, signal: AbortSignal) {
-    const parameters = { name, ...scopeParameters(scope) };
-    return (await get<{ values: data.LabelValue[] }>("label-values", parameters, signal)).values;
+  labelValues(scope: data.Scope, name: string, search: string, signal: AbortSignal) {
+    const parameters = { ...scopeParameters(scope), name, search, limit: data.MOST_LABEL_VALUES };
+    return askJson<answers.LabelValues>("label-values", parameters, { signal });
   }
 
-  top(selection: data.Selection, signal: AbortSignal) {
-    return get<data.Top>("top", { ...selectionParameters(selection), limit: "0" }, signal);
+  top(selection: data.Selection, { group, limit }: data.TopRequest, signal: AbortSignal) {
+    const parameters = { ...stackParameters(selection), group_by: group, limit, annotate: true };
+    return askJson<answers.Top>("top", parameters, { signal });
   }
 
-  flameGraph(selection: data.Selection, signal: AbortSignal) {
-    return get<data.FlameGraph>("flamegraph", selectionParameters(selection), signal);
+  flameGraph(selection: data.Selection, request: data.FlameRequest, signal: AbortSignal) {
+    const { invert, root, zoom = [], maxNodes, search } = request;
+    const parameters = {
+      ...stackParameters(selection),
+      ...foldingParameters(request),
+      ...(zoom.length > 0 && { zoom: JSON.stringify(zoom), around: NODES_AROUND }),
+      invert,
+      root,
+      max_nodes: maxNodes,
+      find: search && `(?i)${escapePattern(search)}`,
+    };
+    return askJson<answers.FlameGraph>("flamegraph", parameters, { signal });
   }
 
-  timeline(selection: data.Selection, signal: AbortSignal) {
-    return get<data.Timeline>("timeline", selectionParameters(selection), signal);
+  callGraph(selection: data.Selection, folding: data.Folding, limit: number, signal: AbortSignal) {
+    const parameters = { ...stackParameters(selection), ...foldingParameters(folding), limit };
+    return askJson<answers.CallGraph>("callgraph", parameters, { signal });
   }
 
-  async targets(signal: AbortSignal) {
-    return (await get<{ targets: data.Target[] }>("targets", {}, signal)).targets;
+  breakdown(selection: data.Selection, subject: data.Subject, label: string, signal: AbortSignal) {
+    const parameters = { ...tallyParameters(selection, subject), at: selection.at, label, limit: 1000 };
+    return askJson<answers.Breakdown>("breakdown", parameters, { signal });
   }
 
-  exportUrl(selection: data.Selection) {
-    return routeUrl("export", { ...selectionParameters(selection), format: "pprof" });
+  lines(selection: data.Selection, name: string, revision: string, signal: AbortSignal) {
+    const parameters = { ...stackParameters(selection), function: name, exact: true, source: true, revision };
+    return askJson<answers.Lines>("lines", parameters, { signal, seconds: LONG_WAIT });
+  }
+
+  timeline(selection: data.Selection, subject: data.Subject, split: string, signal: AbortSignal) {
+    const parameters = { ...tallyParameters(selection, subject), group_by: split };
+    return askJson<answers.Timeline>("timeline", parameters, { signal });
+  }
+
+  async metrics(scope: data.Scope, signal: AbortSignal) {
+    return (await askJson<{ metrics: answers.Metric[] }>("metrics", scopeParameters(scope), { signal })).metrics;
+  }
+
+  metricTimeline(scope: data.Scope, name: string, step: number, signal: AbortSignal) {
+    return askJson<answers.MetricTimeline>("metric-timeline", { ...scopeParameters(scope), name, step }, { signal });
+  }
+
+  profiles(selection: data.Selection, subject: data.Subject, signal: AbortSignal) {
+    const parameters = { ...tallyParameters(selection, subject), at: selection.at };
+    return askJson<answers.Profiles>("profiles", parameters, { signal, seconds: LONG_WAIT });
+  }
+
+  targets(signal: AbortSignal) {
+    return askJson<answers.Targets>("targets", {}, { signal });
+  }
+
+  async pins(signal: AbortSignal) {
+    return (await askJson<{ pins: answers.Pin[] }>("pins", {}, { signal })).pins;
+  }
+
+  createPin(name: string, scope: data.Scope) {
+    return askJson<answers.Pin>("pins", { ...scopeParameters(scope), name }, { method: "POST", seconds: 3600 });
+  }
+
+  async deletePin(name: string) {
+    await askJson("pins", { name }, { method: "DELETE" });
   }
 }
 
-function scopeParameters({ service, filters, from, to }: data.Scope): Parameters {
-  return { query: formatSelector(service, filters), from, to };
+function anyOf(names: string[] = []): string {
+  const given = names.filter(Boolean);
+  return given.length > 0 ? `^(?:${given.map(escapePattern).join("|")})$` : "";
 }
 
-function selectionParameters(selection: data.Selection): Parameters {
-  return { ...scopeParameters(selection), type: selection.type };
+function scopeParameters({ query, from, to }: data.Scope): Parameters {
+  return { query, from, to };
 }
 
-function routeUrl(route: string, parameters: Parameters): string {
-  return `api/v1/${route}?${new URLSearchParams(parameters).toString()}`;
+function sampleParameters(selection: data.Selection): Parameters {
+  const { type, focus = "", drop } = selection;
+  return { ...scopeParameters(selection), type, focus: anyOf([focus]), ignore: anyOf(drop) };
 }
 
-/** Without a limit, one request that hangs would end the live refresh unnoticed. */
-const TIMEOUT_SECONDS = 120;
-
-async function get<T>(route: string, parameters: Parameters, signal: AbortSignal): Promise<T> {
-  const request = new AbortController();
-  const cancel = () => request.abort();
-  const timer = setTimeout(cancel, TIMEOUT_SECONDS * 1000);
-  signal.addEventListener("abort", cancel);
-  try {
-    signal.throwIfAborted();
-    return await fetchJson<T>(routeUrl(route, parameters), request.signal);
-  } catch (cause) {
-    if (!request.signal.aborted || signal.aborted) throw cause;
-    throw new Error(`The server did not answer within ${TIMEOUT_SECONDS} seconds.`, { cause });
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", cancel);
-  }
+function tallyParameters(selection: data.Selection, subject: data.Subject): Parameters {
+  return { ...sampleParameters(selection), function: anyOf([subject.function ?? ""]), category: subject.category };
 }
 
-async function fetchJson<T>(url: string, signal: AbortSignal): Promise<T> {
-  const response = await fetch(url, { signal }).catch((cause: unknown) => {
-    throw new Error("The server cannot be reached.", { cause });
-  });
-  // A proxy in front of the server may answer with anything.
-  const body = (await response.json().catch(() => null)) as { error?: { message?: string } } | null;
-  if (!response.ok) throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
-  if (body === null) throw new Error("The server's answer is not complete JSON.");
-  return body as T;
+export function stackParameters(selection: data.Selection): Parameters {
+  return { ...sampleParameters(selection), at: selection.at, hide: anyOf(selection.hide) };
+}
+
+function foldingParameters({ recursion, frameworks }: Partial<data.Folding>): Parameters {
+  return { fold_recursion: recursion, fold_frameworks: frameworks };
 }

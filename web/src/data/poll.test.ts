@@ -7,7 +7,7 @@ test("an answer that comes after stopping is dropped, and its request is aborted
   const seen: string[] = [];
   const record = (event: string) => void seen.push(event);
   let answer: (value: string) => void = record;
-  const stop = poll({
+  const polling = poll({
     load: (signal) => {
       signal.addEventListener("abort", () => record("aborted"));
       return new Promise<string>((resolve) => (answer = resolve));
@@ -16,26 +16,25 @@ test("an answer that comes after stopping is dropped, and its request is aborted
     onError: record,
     nextDelay: () => 0,
   });
-  stop();
+  polling.stop();
   answer("late");
   await setImmediate();
   assert.deepEqual(seen, ["aborted"]);
 });
 
-test("polling goes on after a failure, until no delay is given", async () => {
+test("polling goes on after a failure, and refreshes during a load become one load after it", async () => {
   const seen: (number | string)[] = [];
   let loads = 0;
-  await new Promise<void>((done) =>
-    poll({
-      load: () => (++loads === 2 ? Promise.reject(new Error("down")) : Promise.resolve(loads)),
-      onValue: (value) => seen.push(value),
-      onError: (message) => seen.push(message),
-      nextDelay: (value) => {
-        if (value !== 3) return 0;
-        done();
-        return null;
-      },
-    }),
-  );
-  assert.deepEqual(seen, [1, "down", 3]);
+  const polling = poll({
+    load: () => (++loads === 1 ? Promise.reject(new Error("down")) : Promise.resolve(loads)),
+    onValue: (value) => seen.push(value),
+    onError: (message) => seen.push(message),
+    nextDelay: (value) => (value < 3 ? 0 : null),
+  });
+  polling.refresh();
+  polling.refresh();
+  assert.equal(loads, 1);
+  while (seen.length < 3) await setImmediate();
+  polling.stop();
+  assert.deepEqual(seen, ["down", 2, 3]);
 });

@@ -1,12 +1,29 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formatSelector } from "./selector";
+import { forEachSeed, randomText } from "../testing/random";
+import { formatSelector, parseSelector, withLabel, type Matcher } from "./selector";
 
-test("plain names stay bare", () => {
-  assert.equal(formatSelector("shop", [{ name: "k8s.pod", value: "n1" }]), '{service_name="shop",k8s.pod="n1"}');
+test("any selector survives being written and read", () => {
+  forEachSeed((random) => {
+    const matchers = Array.from({ length: random(4) }, (): Matcher => {
+      const operator = (["=", "!=", "=~", "!~"] as const)[random(4)];
+      return { name: randomText(random), operator, value: randomText(random) };
+    });
+    const selector = { origin: ["", "pin:before-fix"][random(2)], matchers };
+    assert.deepEqual(parseSelector(formatSelector(selector)), selector);
+  });
 });
 
-test("values and odd names cannot leave their quotes", () => {
-  const selector = formatSelector('a",b="', [{ name: "1 x", value: "C:\\dir\n}" }]);
-  assert.equal(selector, String.raw`{service_name="a\",b=\"","1 x"="C:\\dir\n}"}`);
+test("selectors are read as people type them", () => {
+  assert.deepEqual(parseSelector(" { a = 'x\\ty' , b=~`\\n`,c!~\"n\\d\", } ")?.matchers, [
+    { name: "a", operator: "=", value: "x\ty" },
+    { name: "b", operator: "=~", value: "\\n" },
+    { name: "c", operator: "!~", value: "n\\d" },
+  ]);
+  for (const text of ["shop", "{a}", "{a=b}", '{a="b" c="d"}', '{a="b"']) assert.equal(parseSelector(text), null, text);
+});
+
+test("choosing a value replaces the label's other conditions", () => {
+  assert.equal(withLabel('pin:x{node=~"n.*",zone="a"}', "node", "n1"), 'pin:x{zone="a", node="n1"}');
+  assert.equal(withLabel('{node="n1"}', "node", null), "");
 });

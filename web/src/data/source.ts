@@ -1,143 +1,99 @@
-/** Each end is Unix seconds, RFC 3339, `now` or `now-15m`. */
+import type * as answers from "./answers";
+
+/** Each end is Unix seconds, RFC 3339, `now` or `now-15m`. Empty ends are those of a pin or a single profile. */
 export interface TimeRange {
   from: string;
   to: string;
 }
 
-/** A label and the value that it must have. */
-export interface Filter {
-  name: string;
-  value: string;
-}
-
 export interface Scope extends TimeRange {
-  service: string;
-  filters: Filter[];
+  /** A selector, which may follow `pin:NAME` or `profile:ID`. */
+  query: string;
 }
 
-export interface Selection extends Scope {
+/** All three hold whole names of functions. */
+export interface StackFilter {
+  /** Only the stacks with this function count. */
+  focus: string;
+  /** The stacks with one of these do not count. */
+  drop: string[];
+  /** These are taken out of the stacks. */
+  hide: string[];
+}
+
+export interface Selection extends Scope, Partial<StackFilter> {
   /** The `id` of a ProfileType. */
   type: string;
+  /** For a gauge, "last" or "peak" in place of the average. */
+  at?: string;
 }
 
-export interface Service {
-  name: string;
-  processes: number;
+export interface Folding {
+  recursion: boolean;
+  frameworks: boolean;
 }
 
-export interface Measure {
-  type: string;
-  unit: string;
-  /** A counter is summed over time. A gauge is summed over processes and averaged over time. */
-  kind: "counter" | "gauge";
+export interface Shape extends Partial<Folding> {
+  invert?: boolean;
+  /** Stacks start at this function: its callees, or with `invert`, its callers. */
+  root?: string;
 }
 
-export interface ProfileType extends Measure {
-  id: string;
-  name: string;
-  /** Set where the profile itself says which type to show first. */
-  is_default?: boolean;
+export interface FlameRequest extends Shape {
+  /** The functions from the root to the frame below which most detail is wanted. */
+  zoom?: string[];
+  maxNodes?: number;
+  /** Plain text, in any case. */
+  search?: string;
 }
 
-export interface Label {
-  name: string;
-  value_count: number;
+/** What a history or a breakdown is about. With neither, it is the whole selection. */
+export interface Subject {
+  function?: string;
+  category?: string;
 }
 
-export interface LabelValue {
-  value: string;
-  processes: number;
+export interface TopRequest {
+  /** "function", "package", "file" or "label:NAME". */
+  group: string;
+  /** 0 is all. */
+  limit: number;
 }
 
-/** What is known of stored profiles, and not of files. */
-export interface Coverage {
-  processes: number;
-  /** The range as resolved, in Unix seconds. */
-  from: number;
-  to: number;
-  /** Units per second of the whole selection, counting covered time only; null for a gauge. */
-  rate: number | null;
-}
+export type ExportFormat = "pprof" | "svg" | "html" | "folded" | "speedscope";
 
-/** What every report says about its selection. */
-export interface Summary extends Measure, Partial<Coverage> {
-  total: number;
-  profiles: number;
-  /** If set, every value is divided by this many operations. */
-  work?: number;
-  warnings: string[];
-}
-
-export interface TopRow {
-  name: string;
-  self: number;
-  total: number;
-}
-
-export interface Top extends Summary {
-  functions: TopRow[];
-}
-
-/** Parallel arrays in depth-first order. Node 0 is the root, and its parent is -1. */
-export interface FlameNodes {
-  parent: number[];
-  /** An index into `names`. */
-  name: number[];
-  self: number[];
-  /** Includes descendants that were left out for being small. */
-  total: number[];
-  inlined: number[];
-}
-
-export interface FlameGraph extends Summary {
-  names: string[];
-  nodes: FlameNodes;
-  omitted_nodes: number;
-}
-
-export interface Point {
-  /** The start of the bucket, in Unix seconds. */
-  time: number;
-  /** Units per second for a counter, the level for a gauge. */
-  value: number;
-}
-
-export interface Timeline extends Omit<Summary, keyof Coverage>, Coverage {
-  /** Seconds in a bucket. Buckets without data are left out. */
-  step: number;
-  series: { labels: Record<string, string>; points: Point[] }[];
-}
-
-export interface Scrape {
-  name: string;
-  health: "unknown" | "up" | "down";
-  last_error: string;
-}
-
-export interface Target {
-  job: string;
-  url: string;
-  profiles: Scrape[];
-}
-
-/** What only stored profiles have: services, the labels of processes, and time. */
+/** What only stored profiles have: services, processes and time. */
 export interface Store {
-  services(range: TimeRange, signal: AbortSignal): Promise<Service[]>;
-  labels(scope: Scope, signal: AbortSignal): Promise<Label[]>;
-  labelValues(name: string, scope: Scope, signal: AbortSignal): Promise<LabelValue[]>;
-  timeline(selection: Selection, signal: AbortSignal): Promise<Timeline>;
-  targets(signal: AbortSignal): Promise<Target[]>;
-  /** The address from which the selection downloads as a pprof file. */
-  exportUrl(selection: Selection): string;
+  services(range: TimeRange, signal: AbortSignal): Promise<answers.Service[]>;
+  /** With `split`, a series for each value of that label. */
+  timeline(selection: Selection, subject: Subject, split: string, signal: AbortSignal): Promise<answers.Timeline>;
+  metrics(scope: Scope, signal: AbortSignal): Promise<answers.Metric[]>;
+  metricTimeline(scope: Scope, name: string, step: number, signal: AbortSignal): Promise<answers.MetricTimeline>;
+  profiles(selection: Selection, subject: Subject, signal: AbortSignal): Promise<answers.Profiles>;
+  targets(signal: AbortSignal): Promise<answers.Targets>;
+  pins(signal: AbortSignal): Promise<answers.Pin[]>;
+  createPin(name: string, scope: Scope): Promise<answers.Pin>;
+  deletePin(name: string): Promise<void>;
 }
 
 /** All that the page knows about data. A failure rejects with an Error whose message is fit to show. */
 export interface DataSource {
-  /** Null where the data is one fixed profile. Of a selection, only the type then counts. */
+  /** Null where the data is one fixed profile, for which times do not count. */
   readonly store: Store | null;
   /** What a fixed profile is called. May be empty. */
   readonly title: string;
-  types(scope: Scope, signal: AbortSignal): Promise<ProfileType[]>;
-  top(selection: Selection, signal: AbortSignal): Promise<Top>;
-  flameGraph(selection: Selection, signal: AbortSignal): Promise<FlameGraph>;
+  /** Null where no server can write the file. */
+  readonly download: ((selection: Selection, format: ExportFormat) => Promise<Blob>) | null;
+  types(scope: Scope, signal: AbortSignal): Promise<answers.ProfileType[]>;
+  labels(scope: Scope, signal: AbortSignal): Promise<answers.Labels>;
+  /** The first that hold `search`. */
+  labelValues(scope: Scope, name: string, search: string, signal: AbortSignal): Promise<answers.LabelValues>;
+  top(selection: Selection, request: TopRequest, signal: AbortSignal): Promise<answers.Top>;
+  flameGraph(selection: Selection, request: FlameRequest, signal: AbortSignal): Promise<answers.FlameGraph>;
+  callGraph(selection: Selection, folding: Folding, limit: number, signal: AbortSignal): Promise<answers.CallGraph>;
+  breakdown(selection: Selection, subject: Subject, label: string, signal: AbortSignal): Promise<answers.Breakdown>;
+  /** An empty revision asks for the one in which the function costs most. */
+  lines(selection: Selection, name: string, revision: string, signal: AbortSignal): Promise<answers.Lines>;
 }
+
+export const MOST_LABEL_VALUES = 200;

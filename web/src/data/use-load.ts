@@ -1,5 +1,5 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { poll, type PollOptions } from "./poll";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf, poll, type Poll, type PollOptions } from "./poll";
 
 export interface Loaded<T> {
   /** The last good answer. It outlives a failure and a change of key. */
@@ -8,34 +8,44 @@ export interface Loaded<T> {
   error: string | null;
   /** True while the current key has had no answer. */
   loading: boolean;
-  retry: () => void;
+  /** Asks the same question again, quietly. */
+  refresh: () => void;
 }
 
-/** Keeps the result of `load` fresh. `key` must change whenever `load` would ask a different question. */
-export function useLoad<T>(
-  key: string,
-  load: PollOptions<T>["load"],
-  nextDelay: PollOptions<T>["nextDelay"] = () => null,
-): Loaded<T> {
-  const [attempt, setAttempt] = useState(0);
-  const [state, setState] = useState({ question: "", value: null as T | null, error: null as string | null });
-  const question = `${attempt}:${key}`;
-  const latestLoad = useRef(load);
-  latestLoad.current = load;
+interface Options<T> {
+  /** A new value causes a refresh. */
+  tick?: unknown;
+  nextDelay?: PollOptions<T>["nextDelay"];
+}
 
-  useEffect(
-    () =>
-      poll({
-        load: (signal) => pageVisible(signal).then(() => latestLoad.current(signal)),
-        onValue: (value) => setState({ question, value, error: null }),
-        onError: (error) => setState(({ value }) => ({ question, value, error })),
-        nextDelay,
-      }),
-    [question],
-  );
+/** Keeps the result of `load` fresh. `question` must change, as JSON, whenever `load` would ask for something else. */
+export function useLoad<T>(question: unknown, load: PollOptions<T>["load"], options: Options<T> = {}): Loaded<T> {
+  const key = JSON.stringify(question);
+  const [state, setState] = useState({ key: "", value: null as T | null, error: null as string | null });
+  const latest = useRef({ load, ...options });
+  latest.current = { load, ...options };
+  const running = useRef<{ poll: Poll; tick: unknown } | null>(null);
 
-  const loading = state.question !== question;
-  return { value: state.value, error: loading ? null : state.error, loading, retry: () => setAttempt(attempt + 1) };
+  useLayoutEffect(() => {
+    const started = poll({
+      load: (signal) => pageVisible(signal).then(() => latest.current.load(signal)),
+      onValue: (value) => setState({ key, value, error: null }),
+      onError: (error) => setState(({ value }) => ({ key, value, error })),
+      nextDelay: (value) => latest.current.nextDelay?.(value) ?? null,
+    });
+    running.current = { poll: started, tick: options.tick };
+    return () => started.stop();
+  }, [key]);
+
+  const refresh = () => running.current?.poll.refresh();
+  useEffect(() => {
+    if (running.current!.tick === latest.current.tick) return;
+    running.current!.tick = latest.current.tick;
+    refresh();
+  }, [options.tick]);
+
+  const loading = state.key !== key;
+  return { value: state.value, error: loading ? null : state.error, loading, refresh };
 }
 
 /** A forgotten tab must not keep the server busy. */
@@ -44,4 +54,22 @@ function pageVisible(signal: AbortSignal): Promise<void> {
     if (document.hidden) document.addEventListener("visibilitychange", () => resolve(), { once: true, signal });
     else resolve();
   });
+}
+
+export interface Action {
+  busy: boolean;
+  error: string | null;
+  run: (work: () => Promise<unknown>) => void;
+  dismiss: () => void;
+}
+
+/** Follows something that the user has asked to be done, such as a download. */
+export function useAction(): Action {
+  const [state, setState] = useState({ busy: false, error: null as string | null });
+  const dismiss = () => setState({ busy: false, error: null });
+  function run(work: () => Promise<unknown>) {
+    setState({ busy: true, error: null });
+    work().then(dismiss, (error: unknown) => setState({ busy: false, error: messageOf(error) }));
+  }
+  return { ...state, run, dismiss };
 }

@@ -1,38 +1,44 @@
+import { ActionButtons } from "../explore/actions";
 import { displayName } from "../text/function-names";
-import { lineage, nameOf, ROOT, type FlameTree } from "./tree";
+import { lineage, nameOf, ROOT, zoomPath, type FlameTree } from "./tree";
+import type { SetZoom } from "./use-navigation";
 
 // Callers further up than these are still one click away, in the graph.
 const NEAREST_FRAMES = 3;
 
 interface Props {
   tree: FlameTree;
-  focus: number;
-  onZoom: (node: number) => void;
+  node: number;
+  isZoomed: boolean;
+  onZoom: SetZoom;
 }
 
-export function Breadcrumbs({ tree, focus, onZoom }: Props) {
-  const frames = lineage(tree, focus).slice(1);
+export function Breadcrumbs({ tree, node, isZoomed, onZoom }: Props) {
+  const frames = lineage(tree, node).slice(1);
   return (
-    <nav class="breadcrumbs" aria-label="Zoom">
-      {focus === ROOT ? (
-        <span class="muted">Click a frame to zoom in</span>
-      ) : (
-        <button class="control" onClick={() => onZoom(ROOT)}>
-          Reset zoom <kbd>Esc</kbd>
-        </button>
-      )}
-      {frames.length > NEAREST_FRAMES && <span class="crumb skipped">…</span>}
-      {frames.slice(-NEAREST_FRAMES).map((node) => (
-        <button
-          key={node}
-          class="crumb"
-          title={nameOf(tree, node)}
-          aria-current={node === focus}
-          onClick={() => onZoom(node)}
-        >
-          {displayName(nameOf(tree, node))}
-        </button>
-      ))}
-    </nav>
+    <>
+      <nav class="breadcrumbs" aria-label="Zoom">
+        {isZoomed ? (
+          <button class="control small" onClick={() => onZoom("")}>
+            Reset zoom
+          </button>
+        ) : (
+          <span class="muted clip">Click a frame to zoom in, or walk with the arrow keys</span>
+        )}
+        {frames.length > NEAREST_FRAMES && <span class="crumb skipped">…</span>}
+        {frames.slice(-NEAREST_FRAMES).map((at) => (
+          <button
+            key={at}
+            class="crumb"
+            title={nameOf(tree, at)}
+            aria-current={at === node}
+            onClick={() => onZoom(zoomPath(tree, at))}
+          >
+            {displayName(nameOf(tree, at))}
+          </button>
+        ))}
+      </nav>
+      {node !== ROOT && <ActionButtons name={nameOf(tree, node)} without="x" />}
+    </>
   );
 }

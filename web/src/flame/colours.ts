@@ -1,17 +1,22 @@
-import { hashName, splitName } from "../text/function-names";
+import { hashName } from "../text/function-names";
 
 // Hues in OKLCH, where equal lightness looks equal, so that one text colour reads on all of them.
 const HUES = [18, 80, 100, 130, 160, 190, 220, 250, 280, 310, 345];
+// Hues that some eyes confuse are told apart by these steps of lightness.
+const SHADES = [-0.045, 0.035, 0];
 const NEUTRAL_HUE = 260;
 
 // Go's runtime is in every profile and is seldom the place to make a change, so it stays grey.
 const RUNTIME = /^(runtime|internal)(\/|$)/;
+
+const NO_PACKAGE = "(no package)";
 
 export interface FlameTheme {
   lightness: number;
   chroma: number;
   /** Package main, which is surely the user's own code, is the boldest. */
   main: string;
+  /** Also the colour of the frames of the panel's function. */
   text: string;
   /** Frames that a search or a highlight picks out. */
   picked: string;
@@ -25,7 +30,7 @@ export const LIGHT: FlameTheme = {
   chroma: 0.075,
   main: "#ffae78",
   text: "#231f1b",
-  picked: "#ffc247",
+  picked: "#ffc933",
   faded: "#f0eeeb",
   fadedText: "#77716a",
 };
@@ -34,15 +39,19 @@ export const DARK: FlameTheme = {
   chroma: 0.085,
   main: "#a8521c",
   text: "#fdfbf8",
-  picked: "#9c6200",
+  picked: "#b3560f",
   faded: "#27272c",
   fadedText: "#918f98",
 };
 
+export function textOn(colour: string, theme: FlameTheme): string {
+  return colour === theme.faded ? theme.fadedText : colour === theme.text ? theme.faded : theme.text;
+}
+
 /** All functions of a package share a colour, the same in every profile. */
-export function functionColour(name: string, { lightness, chroma, main }: FlameTheme): string {
-  const { packagePath } = splitName(name);
-  if (RUNTIME.test(packagePath)) return `oklch(${lightness} ${chroma / 4} ${NEUTRAL_HUE})`;
-  if (packagePath === "main") return main;
-  return `oklch(${lightness} ${chroma} ${HUES[hashName(packagePath || name) % HUES.length]})`;
+export function functionColour(name: string, packageName: string, { lightness, chroma, main }: FlameTheme): string {
+  if (RUNTIME.test(packageName)) return `oklch(${lightness} ${chroma / 4} ${NEUTRAL_HUE})`;
+  if (packageName === "main") return main;
+  const index = hashName(packageName === NO_PACKAGE ? name : packageName) % HUES.length;
+  return `oklch(${lightness + SHADES[index % SHADES.length]} ${chroma} ${HUES[index]})`;
 }

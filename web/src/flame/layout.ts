@@ -1,4 +1,5 @@
-import { lineage, type FlameTree } from "./tree";
+import { ROOT, type FlameTree } from "./tree";
+import { sliceOf, type Slice } from "./zoom";
 
 /** Sizes here are in CSS pixels. */
 export const ROW_HEIGHT = 22;
@@ -10,18 +11,24 @@ export interface Box {
   width: number;
 }
 
-/** The boxes that are wide enough to see when `focus` fills the width: a row for each depth, left to right. */
+/** The boxes that are wide enough to see when `focus` fills the width: a row for each depth. */
 export function layOut(tree: FlameTree, focus: number, fullWidth: number): Box[][] {
-  const rows = lineage(tree, focus).map((node) => [{ node, x: 0, width: fullWidth }]);
-  if (!(tree.width[focus] > 0)) return rows;
-  const scale = fullWidth / tree.width[focus];
-  for (let node = focus + 1; node < tree.end[focus];) {
-    const width = tree.width[node] * scale;
+  return layOutSlice(tree, sliceOf(tree, focus), fullWidth);
+}
+
+/** The same for any slice. A box that reaches out of it is cut at the edge. */
+export function layOutSlice(tree: FlameTree, { from, to }: Slice, fullWidth: number): Box[][] {
+  const rows = [[{ node: ROOT, x: 0, width: fullWidth }]];
+  const [start, scale] = [from * tree.width[ROOT], fullWidth / ((to - from) * tree.width[ROOT])];
+  if (!Number.isFinite(scale)) return rows;
+  for (let node = ROOT + 1; node < tree.parent.length;) {
+    const x = Math.max(0, (tree.left[node] - start) * scale);
+    const width = Math.min(fullWidth, (tree.left[node] + tree.width[node] - start) * scale) - x;
     if (width < MIN_BOX_WIDTH) {
       node = tree.end[node];
       continue;
     }
-    (rows[tree.depth[node]] ??= []).push({ node, x: (tree.left[node] - tree.left[focus]) * scale, width });
+    (rows[tree.depth[node]] ??= []).push({ node, x, width });
     node++;
   }
   return rows;

@@ -1,6 +1,5 @@
-import type { Viewport } from "../browser/hooks";
 import { splitName, withoutArguments } from "../text/function-names";
-import { functionColour, type FlameTheme } from "./colours";
+import { textOn, type FlameTheme } from "./colours";
 import { ROW_HEIGHT, type Box } from "./layout";
 import { nameOf, ROOT, type FlameTree } from "./tree";
 
@@ -9,17 +8,24 @@ const FONT_SIZE = 11.5;
 const PADDING = 5;
 const MIN_LABEL_WIDTH = 30;
 const CORNER_RADIUS = 2.5;
-const INLINE_MARK = 6;
+const MARK_SIZE = 6;
 
-export interface Scene {
+/** How the frames of one tree look. */
+export interface Looks {
   tree: FlameTree;
-  rows: Box[][];
-  focus: number;
-  hovered: number | null;
-  /** Which names are picked out, indexed like `tree.names`. With null, frames have the colour of their package. */
-  emphasis: boolean[] | null;
   theme: FlameTheme;
-  viewport: Viewport;
+  /** By an index into `tree.names`. */
+  colourOf: (name: number) => string;
+}
+
+export interface Scene extends Looks {
+  rows: Box[][];
+  /** Frames nearer to the root than this are the zoomed one's callers, and are pale. */
+  zoomDepth: number;
+  /** In CSS pixels. `top` is where the first row starts on the canvas. */
+  width: number;
+  height: number;
+  top: number;
   pixelRatio: number;
 }
 
@@ -31,64 +37,71 @@ interface Rectangle {
   height: number;
 }
 
-/** Sizes the canvas to the viewport and draws the rows that are in it, so a deep graph costs no more. */
-export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
-  const { rows, viewport, pixelRatio } = scene;
-  canvas.width = Math.floor(viewport.width * pixelRatio);
-  canvas.height = Math.floor(Math.min(viewport.height, rows.length * ROW_HEIGHT) * pixelRatio);
-  canvas.style.width = `${canvas.width / pixelRatio}px`;
-  canvas.style.height = `${canvas.height / pixelRatio}px`;
-
+/** Gives the canvas that size, with a pixel for each of the screen's, and clears it. */
+export function freshContext(canvas: HTMLCanvasElement, width: number, height: number, pixelRatio: number) {
+  const [across, down] = [Math.floor(width * pixelRatio), Math.floor(height * pixelRatio)];
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  Object.assign(canvas.style, { width: `${across / pixelRatio}px`, height: `${down / pixelRatio}px` });
   const context = canvas.getContext("2d")!;
-  context.font = `${FONT_SIZE * pixelRatio}px ${getComputedStyle(canvas).fontFamily}`;
-  context.textBaseline = "middle";
-  const firstRow = Math.max(0, Math.floor(viewport.scrollTop / ROW_HEIGHT));
-  const endRow = Math.ceil((viewport.scrollTop + viewport.height) / ROW_HEIGHT);
-  for (const box of rows.slice(firstRow, endRow).flat()) paintFrame(context, scene, box.node, snap(box, scene));
+  context.clearRect(0, 0, across, down);
+  return context;
 }
 
-function snap(box: Box, { tree, viewport, pixelRatio }: Scene): Rectangle {
-  const top = tree.depth[box.node] * ROW_HEIGHT - viewport.scrollTop;
-  const [x, y, right, bottom] = [box.x, top, box.x + box.width, top + ROW_HEIGHT].map((edge) =>
-    Math.round(edge * pixelRatio),
-  );
+/** Draws only the rows that are in sight, so a deep graph costs no more. */
+export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
+  const { rows, top, height, pixelRatio } = scene;
+  const context = freshContext(canvas, scene.width, height, pixelRatio);
+  context.font = `${FONT_SIZE * pixelRatio}px Inter, system-ui, sans-serif`;
+  context.textBaseline = "middle";
+  const endRow = Math.min(rows.length, Math.ceil((height - top) / ROW_HEIGHT));
+  for (let row = Math.max(0, Math.floor(-top / ROW_HEIGHT)); row < endRow; row++) {
+    for (const box of rows[row]) paintFrame(context, scene, box.node, snap(box, top + row * ROW_HEIGHT, pixelRatio));
+  }
+}
+
+function snap(box: Box, top: number, pixelRatio: number): Rectangle {
+  const [x, y] = [Math.round(box.x * pixelRatio), Math.round(top * pixelRatio)];
   const gap = Math.max(1, Math.floor(pixelRatio));
-  return { x, y, width: Math.max(1, right - x - gap), height: bottom - y - gap };
+  const width = Math.max(1, Math.round((box.x + box.width) * pixelRatio) - x - gap);
+  return { x, y, width, height: Math.round((top + ROW_HEIGHT) * pixelRatio) - y - gap };
 }
 
 function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: number, area: Rectangle) {
   const { tree, theme, pixelRatio } = scene;
-  const name = nameOf(tree, node);
-  const faded = node === ROOT || scene.emphasis?.[tree.name[node]] === false;
-  const isAboveFocus = tree.depth[node] < tree.depth[scene.focus];
+  const colour = node === ROOT ? theme.faded : scene.colourOf(tree.name[node]);
+  const isPale = tree.depth[node] < scene.zoomDepth && colour !== theme.faded;
+  const markSize = MARK_SIZE * pixelRatio;
 
-  context.globalAlpha = isAboveFocus && !faded ? 0.4 : 1;
-  context.fillStyle = faded ? theme.faded : scene.emphasis ? theme.picked : functionColour(name, theme);
+  context.globalAlpha = isPale ? 0.4 : 1;
+  context.fillStyle = colour;
+  if (area.width < markSize) return context.fillRect(area.x, area.y, area.width, area.height);
   context.beginPath();
   context.roundRect(area.x, area.y, area.width, area.height, CORNER_RADIUS * pixelRatio);
   context.fill();
 
-  context.fillStyle = faded ? theme.fadedText : theme.text;
-  if (node === scene.hovered) {
-    context.globalAlpha = 0.14;
-    context.fill();
-  }
-  if (tree.inlined[node]) paintInlineMark(context, area, INLINE_MARK * pixelRatio);
+  context.fillStyle = textOn(colour, theme);
+  context.globalAlpha = 0.4;
+  if (tree.inlined[node]) paintInlineMark(context, area, markSize);
+  if (tree.folded?.[node]) paintFoldMark(context, area, Math.round(pixelRatio));
   if (area.width < MIN_LABEL_WIDTH * pixelRatio) return;
 
-  context.globalAlpha = isAboveFocus && !faded ? 0.7 : 1;
-  const label = fitLabel(name, area.width - 2 * PADDING * pixelRatio, (text) => context.measureText(text).width);
+  context.globalAlpha = isPale ? 0.7 : 1;
+  const room = area.width - 2 * PADDING * pixelRatio;
+  const label = fitLabel(nameOf(tree, node), room, (text) => context.measureText(text).width);
   context.fillText(label, area.x + Math.round(PADDING * pixelRatio), Math.round(area.y + area.height / 2));
 }
 
-function paintInlineMark(context: CanvasRenderingContext2D, { x, y, width }: Rectangle, size: number) {
-  if (width < size) return;
-  context.globalAlpha = 0.45;
+function paintInlineMark(context: CanvasRenderingContext2D, { x, y }: Rectangle, size: number) {
   context.beginPath();
   context.moveTo(x, y);
   context.lineTo(x + size, y);
   context.lineTo(x, y + size);
   context.fill();
+}
+
+/** Like the edges of folded sheets. */
+function paintFoldMark(context: CanvasRenderingContext2D, { x, y, width, height }: Rectangle, pixel: number) {
+  for (const up of [1, 3]) context.fillRect(x + pixel, y + height - up * pixel, width - 2 * pixel, pixel);
 }
 
 /** The most telling form of a name that fits: whole, without its arguments, without its package, or cut short. */

@@ -1,4 +1,4 @@
-import type { FlameGraph, FlameNodes } from "../data/source";
+import type { FlameGraph, FlameNodes } from "../data/answers";
 import { hashName } from "../text/function-names";
 
 export const ROOT = 0;
@@ -14,7 +14,8 @@ export interface FlameTree extends FlameNodes {
   width: Float64Array;
 }
 
-export function buildTree({ names, nodes }: Pick<FlameGraph, "names" | "nodes">): FlameTree {
+/** Siblings lie in the order of the graph, which is by name, or else widest first. */
+export function buildTree({ names, nodes }: Pick<FlameGraph, "names" | "nodes">, widestFirst = false): FlameTree {
   const { parent, self, total } = nodes;
   const count = parent.length;
   const end = new Int32Array(count);
@@ -33,7 +34,10 @@ export function buildTree({ names, nodes }: Pick<FlameGraph, "names" | "nodes">)
   const depth = new Int32Array(count);
   const left = new Float64Array(count);
   const used = new Float64Array(count);
-  for (let node = ROOT + 1; node < count; node++) {
+  const order = new Int32Array(count).map((_, node) => node);
+  // No node is wider than its parent, so parents still come first.
+  if (widestFirst) order.sort((a, b) => width[b] - width[a] || a - b);
+  for (const node of order.subarray(1)) {
     depth[node] = depth[parent[node]] + 1;
     left[node] = left[parent[node]] + used[parent[node]];
     used[parent[node]] += width[node];
@@ -50,6 +54,20 @@ export function lineage(tree: FlameTree, node: number): number[] {
   const nodes = [];
   for (let at = node; at >= ROOT; at = tree.parent[at]) nodes.push(at);
   return nodes.reverse();
+}
+
+/** The functions from below the root down to `node`. */
+export function namesTo(tree: FlameTree, node: number): string[] {
+  return lineage(tree, node)
+    .slice(1)
+    .map((at) => nameOf(tree, at));
+}
+
+/** Left to right. */
+export function childrenOf(tree: FlameTree, node: number): number[] {
+  const children = [];
+  for (let child = node + 1; child < tree.end[node]; child = tree.end[child]) children.push(child);
+  return children.sort((a, b) => tree.left[a] - tree.left[b]);
 }
 
 /** Names a node by a short hash for each frame above it. Unlike an index, this stays true when new data comes. */
@@ -77,13 +95,18 @@ function pathStep(tree: FlameTree, node: number): string {
   return ((hashName(nameOf(tree, node)) + tree.inlined[node]) % 36 ** 5).toString(36);
 }
 
-/** The value of all stacks with a matching frame, each counted once. `matches` is indexed like `names`. */
-export function matchedTotal(tree: FlameTree, matches: boolean[]): number {
-  let sum = 0;
+/** The matching frames that have none above them. `matches` is indexed like `names`. */
+export function outermostMatches(tree: FlameTree, matches: boolean[]): number[] {
+  const found = [];
   for (let node = ROOT + 1; node < tree.parent.length;) {
     const isMatch = matches[tree.name[node]];
-    if (isMatch) sum += tree.total[node];
+    if (isMatch) found.push(node);
     node = isMatch ? tree.end[node] : node + 1;
   }
-  return sum;
+  return found;
+}
+
+/** The value of all stacks with a matching frame, each counted once. */
+export function matchedTotal(tree: FlameTree, matches: boolean[]): number {
+  return outermostMatches(tree, matches).reduce((sum, node) => sum + tree.total[node], 0);
 }

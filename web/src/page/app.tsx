@@ -1,100 +1,90 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { loadSnapshot, type Reports, type Snapshot } from "../data/snapshot";
-import type { DataSource, Selection } from "../data/source";
-import { useLoad } from "../data/use-load";
-import { FlamePanel } from "../flame/flame-panel";
-import { isLive, refreshDelay } from "../state/range";
-import { useView, type UpdateView } from "../state/use-view";
-import { selectionOf, type View } from "../state/view";
-import { TopTable } from "../table/top-table";
-import { typeTitle } from "../text/type-names";
-import { TimelinePanel } from "../timeline/timeline-panel";
+import { useEffect, useState } from "preact/hooks";
+import { chooseFiles, useFileDrop } from "../browser/files";
+import { DarkContext, useThemeChoice } from "../browser/theme";
+import { IconButton } from "../controls/choices";
+import type { DataSource } from "../data/source";
+import { useAction } from "../data/use-load";
+import { Explore } from "../explore/explore";
+import { openFiles } from "../file/file-server";
+import { FileSource } from "../file/file-source";
+import { Overview } from "../overview/overview";
+import { TargetsPage } from "../overview/targets";
+import { useViewInAddress, ViewContext } from "../state/use-view";
+import { DEFAULT_VIEW } from "../state/view";
 import "./app.css";
 import { EmptyState } from "./empty-state";
-import { Toolbar } from "./toolbar";
+import { Header } from "./header";
 
-// In milliseconds.
-const RETRY_DELAY = 5000;
-const WAITING_DELAY = 1000;
-
-function nextLoadDelay(snapshot: Snapshot | null): number | null {
-  if (!snapshot) return RETRY_DELAY;
-  if (!isLive(snapshot.selection)) return null;
-  const timeline = snapshot.reports?.timeline;
-  return timeline ? refreshDelay(timeline.to - timeline.from) : WAITING_DELAY;
+interface Props {
+  source: DataSource;
+  /** Only a server can read the files that are dropped on the page. */
+  hasServer: boolean;
 }
 
-export function App({ source }: { source: DataSource }) {
-  const [view, update] = useView(source.store ? "search" : "hash");
-  const wanted = selectionOf(view);
-  // Naming the default service, once it is known, asks no new question.
-  const defaultService = useRef("");
-  const key = JSON.stringify({ ...wanted, service: wanted.service === defaultService.current ? "" : wanted.service });
-  const load = (signal: AbortSignal) => loadSnapshot(source, wanted, signal);
-  const { value: snapshot, error, loading, retry } = useLoad(key, load, source.store ? nextLoadDelay : undefined);
+export function App({ source, hasServer }: Props) {
+  const state = useViewInAddress(source.store ? "search" : "hash");
+  const [isDark, toggleTheme] = useThemeChoice();
+  const [dropped, setDropped] = useState<{ source: DataSource; number: number } | null>(null);
+  const opening = useAction();
 
+  const open = (files: File[]) =>
+    opening.run(async () => {
+      const { profile, server } = await openFiles(files);
+      setDropped((before) => ({ source: new FileSource(profile, server), number: (before?.number ?? 0) + 1 }));
+      state.update({ ...DEFAULT_VIEW, page: "file" });
+    });
+  const isDragging = useFileDrop(hasServer ? open : null);
+  const onOpen = hasServer ? () => chooseFiles(open) : null;
+
+  const { store } = source;
+  const page = store || state.view.page === "file" ? state.view.page : "explore";
   useEffect(() => {
-    if (!snapshot) return;
-    const { service, type } = snapshot.selection;
-    document.title = [service || source.title, typeTitle(type), "Ingle"].filter(Boolean).join(" · ");
-    // Once in the URL, the default service cannot change under the user when another one appears.
-    if (view.service) return;
-    defaultService.current = service;
-    update({ service }, "replace");
-  }, [snapshot]);
+    if (page !== "explore" && page !== "file")
+      document.title = `${page === "targets" ? "Targets" : "Overview"} · Ingle`;
+  }, [page]);
 
+  const fileTitle = (page === "file" || store ? dropped?.source : source)?.title;
   return (
-    <>
-      <Toolbar source={source} snapshot={snapshot} view={view} update={update} />
-      {loading && <div class="progress" role="progressbar" aria-label="Loading" />}
-      {error !== null && (
-        <div class="notice error" role="alert">
-          <span>
-            <strong>{snapshot ? "Could not update; this is the last view that loaded." : "Could not load."}</strong>{" "}
-            {error}
-          </span>
-          <button class="control" onClick={retry}>
-            Try again
-          </button>
-        </div>
-      )}
-      {snapshot?.reports?.flameGraph.warnings.map((warning) => (
-        <div key={warning} class="notice" role="status">
-          {warning}
-        </div>
-      ))}
-      <main aria-busy={loading}>
-        {!snapshot && loading && <p class="placeholder">Loading profiles…</p>}
-        {snapshot && !snapshot.reports && <EmptyState snapshot={snapshot} update={update} />}
-        {snapshot?.reports && (
-          <Panels reports={snapshot.reports} selection={snapshot.selection} view={view} update={update} />
+    <ViewContext.Provider value={state}>
+      <DarkContext.Provider value={isDark}>
+        <Header store={store} page={page} fileTitle={fileTitle} onOpen={onOpen} onTheme={toggleTheme} />
+        {opening.busy && (
+          <div class="notice" role="status">
+            Reading the file…
+          </div>
         )}
-      </main>
-    </>
+        {opening.error !== null && (
+          <div class="notice error" role="alert">
+            <span>
+              <strong>Could not open the file.</strong> {opening.error}
+            </span>
+            <IconButton icon="close" label="Dismiss" onClick={opening.dismiss} />
+          </div>
+        )}
+        {page === "overview" && store && <Overview source={source} store={store} />}
+        {page === "targets" && store && <TargetsPage store={store} />}
+        {page === "explore" && <Explore source={source} />}
+        {page === "file" &&
+          (dropped ? <Explore key={dropped.number} source={dropped.source} /> : <NoFile onOpen={onOpen} />)}
+        {isDragging && <div class="drop-zone">Drop a profile in any format. Several files are added up.</div>}
+      </DarkContext.Provider>
+    </ViewContext.Provider>
   );
 }
 
-interface PanelsProps {
-  reports: Reports;
-  /** What the reports are of. The view runs ahead of it while a load is under way. */
-  selection: Selection;
-  view: View;
-  update: UpdateView;
-}
-
-function Panels({ reports, selection, view, update }: PanelsProps) {
-  const [hovered, setHovered] = useState("");
+function NoFile({ onOpen }: { onOpen: (() => void) | null }) {
   return (
-    <div class={reports.timeline ? "panels" : "panels timeless"}>
-      {reports.timeline && <TimelinePanel timeline={reports.timeline} selection={selection} onSelect={update} />}
-      <FlamePanel
-        graph={reports.flameGraph}
-        typeId={selection.type}
-        highlight={hovered || view.highlight}
-        view={view}
-        update={update}
-      />
-      <TopTable top={reports.top} view={view} update={update} onHover={setHovered} />
-    </div>
+    <main>
+      <EmptyState title="Drop the file here again">
+        <p>A file that is opened here is never stored, so a link or a reload cannot bring it back.</p>
+        <div class="remedies">
+          {onOpen && (
+            <button class="control" onClick={onOpen}>
+              Choose a file
+            </button>
+          )}
+        </div>
+      </EmptyState>
+    </main>
   );
 }

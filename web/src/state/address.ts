@@ -10,13 +10,17 @@ export function readView(part: AddressPart): View {
   return parseView(location[part].slice(1));
 }
 
+export function addressOf(part: AddressPart, view: View): string {
+  const address = new URL(location.href);
+  address[part] = formatView(view);
+  return address.href;
+}
+
 /** Returns the new view, or null if the change makes no difference. */
 export function changeView(part: AddressPart, change: Partial<View>, entry: HistoryEntry): View | null {
   const current = readView(part);
   const next = { ...current, ...change };
   if (formatView(next) === formatView(current)) return null;
-  const address = new URL(location.href);
-  address[part] = formatView(next);
-  history[entry === "push" ? "pushState" : "replaceState"](null, "", address);
-  return next;
+  history[entry === "push" ? "pushState" : "replaceState"](null, "", addressOf(part, next));
+  return readView(part);
 }

@@ -1,61 +1,141 @@
-import type { Selection } from "../data/source";
+import { formatSelector, originOf, parseSelector, SERVICE_LABEL, type Matcher } from "../data/selector";
+import type { Folding, Scope, StackFilter } from "../data/source";
 
-export const SORT_COLUMNS = ["name", "self", "total"] as const;
-export type SortColumn = (typeof SORT_COLUMNS)[number];
+export const CHOICES = {
+  page: ["overview", "explore", "targets", "file"],
+  tab: ["flame", "sandwich", "graph", "profiles"],
+  sort: ["self", "total", "name"],
+} as const;
 
-/** All that the user has chosen. An empty service or type means the default. */
-export interface View extends Selection {
-  /** The path to the zoomed frame, as `zoomPath` writes it. */
+type Choices = { -readonly [Key in keyof typeof CHOICES]: (typeof CHOICES)[Key][number] };
+export type SortColumn = Choices["sort"];
+
+/** All that the user has chosen. Empty text mostly means the default. docs/web.md explains each key. */
+export interface View extends Scope, StackFilter, Folding, Choices {
+  type: string;
+  at: string;
+  paused: boolean;
+  /** The label that the timeline is split by, and the series that is drawn over it. */
+  split: string;
+  metric: string;
+
+  invert: boolean;
+  widest: boolean;
+  /** Each is as `formatZoom` writes it. */
   zoom: string;
+  callers: string;
+  callees: string;
+  sandwich: string;
+  nodes: string;
   search: string;
-  /** The name of the function that is marked in the table and the graph. */
-  highlight: string;
-  sort: SortColumn;
+
+  group: string;
+  /** The table holds only the functions of this package or file. */
+  package: string;
+  file: string;
   /** Names ascend and values descend, unless this is set. */
   reverse: boolean;
+
+  /** What the panel is open on, if anything. */
+  function: string;
+  category: string;
+  by: string;
+  share: boolean;
+  revision: string;
 }
 
 export const DEFAULT_VIEW: View = {
-  service: "",
+  page: "overview",
+  query: "",
   type: "",
   from: "now-15m",
   to: "now",
-  filters: [],
+  at: "",
+  paused: false,
+  split: "",
+  metric: "",
+  focus: "",
+  drop: [],
+  hide: [],
+  tab: "flame",
+  invert: false,
+  recursion: false,
+  frameworks: false,
+  widest: false,
   zoom: "",
+  callers: "",
+  callees: "",
+  sandwich: "",
+  nodes: "",
   search: "",
-  highlight: "",
+  group: "function",
+  package: "",
+  file: "",
   sort: "self",
   reverse: false,
+  function: "",
+  category: "",
+  by: "",
+  share: false,
+  revision: "",
 };
 
-const TEXT_KEYS = ["service", "type", "from", "to", "zoom", "search", "highlight"] as const;
-const FILTER_PREFIX = "where.";
+const KEYS = Object.keys(DEFAULT_VIEW) as (keyof View)[];
+const WHERE = "where.";
+
+/** A link that selects something opens it, and a pin or a single profile has its own time. */
+export function defaultsFor(query: string): View {
+  return { ...DEFAULT_VIEW, ...(query && { page: "explore" }), ...(originOf(query) && { from: "", to: "" }) };
+}
+
+/** `service=shop&where.node=n1` is short for a selector of equalities. */
+function parseQuery(parameters: URLSearchParams): string {
+  const matchers = [...parameters]
+    .filter(([key, value]) => (key === "service" && value !== "") || key.startsWith(WHERE))
+    .map(([key, value]): Matcher => {
+      return { name: key === "service" ? SERVICE_LABEL : key.slice(WHERE.length), operator: "=", value };
+    });
+  return parameters.get("query") || formatSelector({ origin: "", matchers });
+}
+
+function formatQuery(query: string): URLSearchParams {
+  const pairs = parseSelector(query)?.matchers.map(({ name, value }) => [
+    name === SERVICE_LABEL ? "service" : WHERE + name,
+    value,
+  ]);
+  const short = new URLSearchParams(pairs);
+  return parseQuery(short) === query ? short : new URLSearchParams({ query });
+}
 
 /** Never fails: what is missing or unknown gets its default. */
 export function parseView(queryString: string): View {
   const parameters = new URLSearchParams(queryString);
-  const view = { ...DEFAULT_VIEW };
-  for (const key of TEXT_KEYS) view[key] = parameters.get(key) || DEFAULT_VIEW[key];
-  view.filters = [...parameters]
-    .filter(([key]) => key.startsWith(FILTER_PREFIX))
-    .map(([key, value]) => ({ name: key.slice(FILTER_PREFIX.length), value }));
-  view.sort = SORT_COLUMNS.find((column) => column === parameters.get("sort")) ?? DEFAULT_VIEW.sort;
-  view.reverse = parameters.get("reverse") === "1";
-  return view;
+  const query = parseQuery(parameters);
+  const defaults = defaultsFor(query);
+  const read = (key: keyof View) => {
+    const [fallback, text] = [defaults[key], parameters.get(key)];
+    if (Array.isArray(fallback)) return parameters.getAll(key);
+    if (typeof fallback === "boolean") return text === "1";
+    const choices = (CHOICES as Partial<Record<keyof View, readonly string[]>>)[key];
+    return text && (choices?.includes(text) ?? true) ? text : fallback;
+  };
+  return { ...defaults, ...Object.fromEntries(KEYS.map((key) => [key, read(key)])), query };
 }
 
 /** The query string of a view, without its `?`. Defaults are left out. */
 export function formatView(view: View): string {
-  const parameters = new URLSearchParams();
-  for (const key of [...TEXT_KEYS, "sort"] as const) {
-    if (view[key] !== DEFAULT_VIEW[key]) parameters.set(key, view[key]);
+  const parameters = formatQuery(view.query);
+  const defaults = { ...defaultsFor(view.query), query: view.query };
+  for (const key of KEYS) {
+    const value = view[key];
+    if (Array.isArray(value)) value.forEach((item) => parameters.append(key, item));
+    else if (value && value !== defaults[key]) parameters.set(key, value === true ? "1" : value);
   }
-  if (view.reverse) parameters.set("reverse", "1");
-  for (const { name, value } of view.filters) parameters.append(FILTER_PREFIX + name, value);
   return parameters.toString();
 }
 
-/** The part of a view that decides which data is loaded. */
-export function selectionOf({ service, type, from, to, filters }: View): Selection {
-  return { service, type, from, to, filters };
+/** A fresh look at some other data, which keeps only the time. */
+export function exploring(query: string, view: View): View {
+  const keepsTime = view.from !== "" && !originOf(query);
+  return { ...defaultsFor(query), page: "explore", query, ...(keepsTime && { from: view.from, to: view.to }) };
 }

@@ -1,4 +1,4 @@
-import type { FlameGraph } from "../data/source";
+import type { FlameGraph } from "../data/answers";
 import { formatShare, formatValue, hasScale } from "../text/quantity";
 
 /** What src/report/export_svg.cc puts into the file for its script. */

@@ -1,4 +1,4 @@
-import type { TopRow } from "../data/source";
+import type { TopRow } from "../data/answers";
 import type { SortColumn } from "../state/view";
 import { splitName } from "../text/function-names";
 

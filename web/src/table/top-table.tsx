@@ -1,94 +1,78 @@
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { useDarkTheme, useViewport } from "../browser/hooks";
-import type { Top } from "../data/source";
-import { DARK, functionColour, LIGHT } from "../flame/colours";
-import type { UpdateView } from "../state/use-view";
-import type { SortColumn, View } from "../state/view";
-import { displayName, searchFor } from "../text/function-names";
-import { formatRate, formatShare, formatValue } from "../text/quantity";
-import { sortRows } from "./rows";
-import "./table.css";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useViewport } from "../browser/hooks";
+import type { Summary, TopRow } from "../data/answers";
+import { useView } from "../state/use-view";
+import type { SortColumn } from "../state/view";
+import { formatRate, formatValue, shareOf } from "../text/quantity";
 
 const ROW_HEIGHT = 26;
 // Rows kept beyond each edge, so that fast scrolling and Tab find them ready.
 const SPARE_ROWS = 10;
 
 interface Props {
-  top: Top;
-  view: View;
-  update: UpdateView;
-  /** Gets the name of the function under the pointer, or "". */
-  onHover: (name: string) => void;
+  heading: string;
+  rows: TopRow[];
+  top: Summary;
+  hasSelf: boolean;
+  /** The name of the row that is marked. */
+  chosen: string;
+  colourOf: ((row: TopRow) => string) | null;
+  titleOf: (name: string) => string;
+  onHover: (row: TopRow | null) => void;
+  onChoose: (row: TopRow) => void;
 }
 
 /** Only the rows in sight are in the document, so the number of functions hardly matters. */
-export function TopTable({ top, view, update, onHover }: Props) {
+export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, titleOf, onHover, onChoose }: Props) {
+  const { view } = useView();
   const scroller = useRef<HTMLDivElement>(null);
   const { height, scrollTop } = useViewport(scroller);
-  const theme = useDarkTheme() ? DARK : LIGHT;
-  const sorted = useMemo(() => sortRows(top.functions, view.sort, view.reverse), [top, view.sort, view.reverse]);
-  const rows = useMemo(() => {
-    const isMatch = searchFor(view.search);
-    return sorted.filter(({ name }) => isMatch(name));
-  }, [sorted, view.search]);
-  useLayoutEffect(() => scroller.current!.scrollTo(0, 0), [view.sort, view.reverse, view.search]);
+  useLayoutEffect(() => scroller.current!.scrollTo(0, 0), [heading, view.sort, view.reverse, view.search]);
 
   const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
   const shown = rows.slice(first, Math.ceil((scrollTop + height) / ROW_HEIGHT) + SPARE_ROWS);
   return (
-    <section class="panel">
-      <header>
-        <h2>Top functions</h2>
-        <span class="muted">
-          {view.search && `${rows.length.toLocaleString("en")} of `}
-          {sorted.length.toLocaleString("en")}
-        </span>
-      </header>
-      <div ref={scroller} class="top-table" role="table" aria-label="Top functions" aria-rowcount={rows.length + 1}>
-        <div class="top-row top-head" role="row">
-          <SortHeader column="name" title="Function" hint="Sort by name" view={view} update={update} />
-          <SortHeader column="self" title="Self" hint="In the function itself" view={view} update={update} />
-          <SortHeader column="total" title="Total" hint="With all that it calls" view={view} update={update} />
-        </div>
-        <div
-          role="rowgroup"
-          style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}
-          onPointerLeave={() => onHover("")}
-        >
-          {shown.map(({ name, self, total }, index) => (
-            <div
-              key={name}
-              class="top-row"
-              role="row"
-              aria-rowindex={first + index + 2}
-              style={{ height: `${ROW_HEIGHT}px` }}
-              onPointerEnter={() => onHover(name)}
-              onClick={() => update({ highlight: name === view.highlight ? "" : name })}
-            >
-              <div class="top-name" role="cell">
-                <i style={{ background: functionColour(name, theme) }} />
-                <button title={name} aria-pressed={name === view.highlight}>
-                  {displayName(name)}
-                </button>
-              </div>
-              <ValueCell value={self} top={top} />
-              <ValueCell value={total} top={top} />
-            </div>
-          ))}
-        </div>
-        {rows.length === 0 && <p class="placeholder">{view.search ? "No function matches." : "No functions."}</p>}
+    <div ref={scroller} class="top-table" role="table" aria-label="Top" aria-rowcount={rows.length + 1}>
+      <div class="top-row top-head" role="row">
+        <SortHeader column="name" title={`${heading} (${rows.length.toLocaleString("en")})`} hint="Sort by name" />
+        {hasSelf && <SortHeader column="self" title="Self" hint="In the function itself" />}
+        <SortHeader column="total" title="Total" hint="With all that it calls" />
       </div>
-    </section>
+      <div
+        role="rowgroup"
+        style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}
+        onPointerLeave={() => onHover(null)}
+      >
+        {shown.map((row, index) => (
+          <div
+            key={row.name}
+            class="top-row"
+            role="row"
+            aria-rowindex={first + index + 2}
+            style={{ height: `${ROW_HEIGHT}px` }}
+            onPointerEnter={() => onHover(row)}
+            onClick={() => onChoose(row)}
+          >
+            <div class="top-name" role="cell">
+              {colourOf && <i class="swatch" style={{ background: colourOf(row) }} />}
+              <button class="clip" title={row.name} aria-pressed={row.name === chosen}>
+                {titleOf(row.name)}
+              </button>
+            </div>
+            {hasSelf && <ValueCell value={row.self} top={top} />}
+            <ValueCell value={row.total} top={top} />
+          </div>
+        ))}
+      </div>
+      {rows.length === 0 && (
+        <p class="placeholder">{view.search ? "Nothing matches the search." : "There is nothing here."}</p>
+      )}
+    </div>
   );
 }
 
-interface HeaderProps extends Pick<Props, "view" | "update"> {
-  column: SortColumn;
-  title: string;
-  hint: string;
-}
-
-function SortHeader({ column, title, hint, view, update }: HeaderProps) {
+function SortHeader({ column, title, hint }: { column: SortColumn; title: string; hint: string }) {
+  const { view, update } = useView();
   const isSorted = view.sort === column;
   const direction = (column === "name") !== view.reverse ? "ascending" : "descending";
   return (
@@ -100,13 +84,13 @@ function SortHeader({ column, title, hint, view, update }: HeaderProps) {
   );
 }
 
-function ValueCell({ value, top }: { value: number; top: Top }) {
+function ValueCell({ value, top }: { value: number; top: Summary }) {
   const fraction = top.total === 0 ? 0 : Math.min(1, Math.abs(value / top.total));
   const text = formatValue(value, top.unit);
   return (
     <div class="top-value" role="cell" title={formatRate(value, top) || text} style={{ "--bar": `${100 * fraction}%` }}>
       <span>{text}</span>
-      <span class="muted">{formatShare(value, top.total)}</span>
+      <span class="muted">{shareOf(value, top)}</span>
     </div>
   );
 }

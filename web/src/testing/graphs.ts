@@ -1,4 +1,4 @@
-import type { FlameNodes } from "../data/source";
+import type { FlameNodes } from "../data/answers";
 import { buildTree, type FlameTree } from "../flame/tree";
 import type { Random } from "./random";
 

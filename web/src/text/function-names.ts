@@ -50,6 +50,11 @@ export function displayName(name: string): string {
   return short.length > TABLE_WIDTH ? withoutArguments(short) : short;
 }
 
+/** The end of a path, which is what tells files apart. */
+export function shortPath(path: string): string {
+  return path.split("/").slice(-3).join("/");
+}
+
 /** What a search means, in the graph and the table alike: plain text anywhere in the name, in any case. */
 export function searchFor(text: string): (name: string) => boolean {
   const needle = text.toLowerCase();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Summary } from "../data/source";
+import type { Summary } from "../data/answers";
 import { formatLevel, formatRate, formatShare, formatValue } from "./quantity";
 
 const CPU: Summary = {

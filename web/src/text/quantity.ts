@@ -1,4 +1,4 @@
-import type { Measure, Summary } from "../data/source";
+import type { Measure, Summary } from "../data/answers";
 
 type Scale = [size: number, suffix: string][];
 
@@ -85,6 +85,16 @@ export function formatShare(value: number, total: number): string {
   const percent = (100 * value) / total;
   if (percent > 0 && percent < 0.05) return "<0.1%";
   return `${percent.toFixed(percent >= 99.95 ? 0 : 1)}%`;
+}
+
+/** Of the whole selection, whatever is focused on or hidden. */
+export function shareOf(value: number, summary: Summary): string {
+  return formatShare(value, summary.unfiltered_total ?? summary.total);
+}
+
+/** A part of a selection in the terms that mean most: cores or a rate where there is one, or else the amount. */
+export function formatCost(value: number, summary: Summary): string {
+  return formatRate(value, summary) || formatValue(value, summary.unit) + (summary.work ? "/op" : "");
 }
 
 export function formatCount(count: number, singular: string, plural = `${singular}s`): string {

@@ -33,6 +33,17 @@ export function typePhrase(id: string): string {
   return TITLES.get(id)?.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()) ?? id;
 }
 
+const CATEGORIES = new Map([
+  ["gc", "Garbage collection"],
+  ["allocation", "Allocation"],
+  ["locks", "Locks"],
+  ["syscalls", "System calls"],
+]);
+
+export function categoryTitle(name: string): string {
+  return CATEGORIES.get(name) ?? name;
+}
+
 /** Known types in the order above, then the others as given. */
 export function orderTypes(ids: string[]): string[] {
   return [...[...TITLES.keys()].filter((id) => ids.includes(id)), ...ids.filter((id) => !TITLES.has(id))];

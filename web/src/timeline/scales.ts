@@ -1,11 +1,5 @@
-import type { Point, Timeline } from "../data/source";
+import type { Point, Span, Timeline } from "../data/answers";
 import { formatDay, formatMinute, formatSecond } from "../text/time";
-
-/** In Unix seconds. */
-export interface Span {
-  from: number;
-  to: number;
-}
 
 const MINUTE = 60;
 const HOUR = 3600;

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { dirname } from "node:path";
+import { test } from "node:test";
+import { expectText, Explorer } from "./explorer";
+import { startServer, startViewer, writeTemporary } from "./processes";
+
+const FOLDED = "main (app.py:6);work (app.py:2) 30\nmain (app.py:6);work (app.py:3) 10\n";
+const SOURCE = 'def work():\n    print("<img src=x onerror=alert(1)>")\n    rest()\n\ndef main():\n    work()\n';
+
+test("a dropped file gets the views, its source and downloads, and nothing is stored", async (t) => {
+  const server = await startServer(t, "--source-dir", dirname(await writeTemporary(t, "app.py", SOURCE)));
+  const explorer = await Explorer.open(t, server);
+  await explorer.drop("notes.txt", "This is no profile.");
+  await expectText(explorer.page.getByRole("alert"), /Could not open the file.*notes\.txt.*no format/s);
+
+  await explorer.drop("app.folded", FOLDED);
+  await explorer.button("work (app.py:2)").click();
+  await expectText(explorer.panel, /saves at most\s+30 75\.0%.*print\("<img src=x/s);
+  assert.equal(String(await explorer.download(/^Folded/)), FOLDED);
+
+  await explorer.link("Overview").click();
+  await expectText(explorer.page.locator("main"), /Waiting for profiles/);
+  await explorer.page.goBack();
+  await expectText(explorer.panel, /^work/);
+  await explorer.page.reload();
+  await expectText(explorer.page.locator("main"), /Drop the file here again/);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("ingle view shows a file with its source, and asks no other host", async (t) => {
+  const folder = dirname(await writeTemporary(t, "app.py", SOURCE));
+  const viewer = await startViewer(t, await writeTemporary(t, "app.folded", FOLDED), "--source-dir", folder);
+  const explorer = await Explorer.open(t, viewer);
+  await explorer.button("work (app.py:3)").click();
+  await explorer.page.reload();
+  await expectText(explorer.panel.locator(".hottest"), /^10\s+10\s+3\s+rest\(\)/);
+  assert.match(String(await explorer.download(/^SVG/)), /<svg/);
+  assert.deepEqual(
+    explorer.requests.filter((url) => !url.startsWith(viewer) && !/^(data|blob):/.test(url)),
+    [],
+  );
+  assert.deepEqual(explorer.faults, []);
+});

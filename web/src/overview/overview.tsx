@@ -1,0 +1,116 @@
+import { useState } from "preact/hooks";
+import { Link } from "../controls/choices";
+import { LoadNotice } from "../controls/load-state";
+import type { DataSource, Store } from "../data/source";
+import { useLoad } from "../data/use-load";
+import { isLive, refreshDelay } from "../state/range";
+import { useView } from "../state/use-view";
+import { searchFor } from "../text/function-names";
+import { formatCount, formatLevel } from "../text/quantity";
+import { loadFleet, type Fleet, type Level } from "./fleet";
+import "./overview.css";
+import { Pins } from "./pins";
+import { ServiceLine } from "./service-line";
+import { Waiting } from "./waiting";
+
+// In milliseconds. Each row in sight costs a few queries, so it refreshes less often than one service's page.
+const WAITING_DELAY = 2000;
+const SLOWER = 2;
+const SERVICES_WITHOUT_SEARCH = 8;
+
+interface Props {
+  source: DataSource;
+  store: Store;
+}
+
+export function Overview({ source, store }: Props) {
+  const { view } = useView();
+  const range = { from: view.from, to: view.to };
+  const nextDelay = ({ services, span }: Fleet) => {
+    if (view.paused || !isLive(range)) return null;
+    return services.length > 0 && span ? SLOWER * refreshDelay(span.to - span.from) : WAITING_DELAY;
+  };
+  const loaded = useLoad(range, (signal) => loadFleet(source, store, range, signal), { nextDelay, tick: view.paused });
+  const fleet = loaded.value;
+  const pins = fleet && fleet.pins.length > 0 && <Pins pins={fleet.pins} store={store} onChange={loaded.refresh} />;
+  return (
+    <>
+      <LoadNotice loaded={loaded} />
+      {fleet?.services.length === 0 ? (
+        <Waiting store={store}>{pins}</Waiting>
+      ) : (
+        <main aria-busy={loaded.loading && fleet !== null}>
+          <div class="column">
+            {fleet ? (
+              <Services fleet={fleet} source={source} store={store} />
+            ) : (
+              loaded.loading && <p class="placeholder">Loading services…</p>
+            )}
+            {pins}
+          </div>
+        </main>
+      )}
+    </>
+  );
+}
+
+function sumOf(levels: (Level | undefined)[]): string {
+  const known = levels.filter((level) => level !== undefined);
+  const sum = known.reduce((total, { level, unit }) => total + (unit === known[0].unit ? level : 0), 0);
+  return known.length > 0 ? formatLevel(sum, known[0]) : "–";
+}
+
+function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
+  const { services, failingTargets } = fleet;
+  const [search, setSearch] = useState("");
+  const processes = services.reduce((sum, service) => sum + service.processes, 0);
+  const figure = (title: string, text: string) => (
+    <div class="panel">
+      <span class="muted">{title}</span>
+      <strong>{text}</strong>
+    </div>
+  );
+  return (
+    <>
+      <div class="totals">
+        {figure("CPU, on average", sumOf(services.map(({ cpu }) => cpu)))}
+        {figure("Heap in use", sumOf(services.map(({ memory }) => memory)))}
+        {figure("Services", services.length.toLocaleString("en"))}
+        {figure("Processes", processes.toLocaleString("en"))}
+      </div>
+      {failingTargets > 0 && (
+        <div class="notice error">
+          <span>Scrapes fail for {formatCount(failingTargets, "target")}.</span>
+          <Link class="control small" to={{ page: "targets" }}>
+            See why
+          </Link>
+        </div>
+      )}
+      <section class="panel">
+        <header>
+          <h2 class="grow">Services</h2>
+          {services.length > SERVICES_WITHOUT_SEARCH && (
+            <input
+              class="control"
+              type="search"
+              placeholder="Find a service"
+              onInput={(event) => setSearch(event.currentTarget.value)}
+            />
+          )}
+        </header>
+        <div class="service-line service-head muted" aria-hidden="true">
+          <span>Service</span>
+          <span class="number">CPU</span>
+          <span class="number">Heap in use</span>
+          <span>Over time</span>
+          <span>Top functions, by their own cost</span>
+        </div>
+        {services
+          .filter(({ name }) => searchFor(search)(name))
+          .map((service) => (
+            <ServiceLine key={service.name} service={service} fleet={fleet} source={source} store={store} />
+          ))}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import type { ComponentChildren } from "preact";
+import { Link } from "../controls/choices";
+import type { Store } from "../data/source";
+import { EmptyState } from "../page/empty-state";
+import { isLive, presetRange } from "../state/range";
+import { useView } from "../state/use-view";
+import { hasAny, TargetList, useTargets } from "./targets";
+
+/** For a time range in which no service has a profile: why that may be, and how to send some. */
+export function Waiting({ store, children }: { store: Store; children?: ComponentChildren }) {
+  const { view } = useView();
+  const targets = useTargets(store).value;
+  const scrapes = targets !== null && hasAny(targets);
+  return (
+    <main>
+      <EmptyState title={isLive(view) ? "Waiting for profiles" : "No profiles in this time"} waiting={isLive(view)}>
+        <p>
+          {isLive(view) &&
+            `There are none in this time range yet. ${scrapes ? "A first scrape takes some seconds. " : ""}`}
+          {isLive(view) && "This page fills by itself when they arrive. "}
+          {view.from !== "now-30d" && (
+            <Link class="link" to={presetRange("30d")}>
+              Look at the last 30 days
+            </Link>
+          )}
+        </p>
+        {scrapes && <TargetList {...targets} />}
+        {children}
+        <SendingHelp />
+      </EmptyState>
+    </main>
+  );
+}
+
+function SendingHelp() {
+  const server = new URL(".", location.href).href;
+  return (
+    <section class="panel">
+      <header>
+        <h2>Send profiles</h2>
+      </header>
+      <p>Scrape a Go service that serves /debug/pprof:</p>
+      <pre>ingle serve --scrape shop=http://localhost:6060</pre>
+      <p>Upload a file in any format:</p>
+      <pre>ingle push cpu.pb.gz --server {server} --service shop</pre>
+      <pre>curl --data-binary @cpu.pb.gz '{server}ingest?name=shop&from=now'</pre>
+      <p class="last">Or drop a file on this page, to look at it without storing it.</p>
+    </section>
+  );
+}

@@ -1,0 +1,67 @@
+import { useRef } from "preact/hooks";
+import logo from "../../static/favicon.svg";
+import { useKeys } from "../browser/keys";
+import { IconButton, Link } from "../controls/choices";
+import type { Store } from "../data/source";
+import { useView } from "../state/use-view";
+import { DEFAULT_VIEW, exploring, type View } from "../state/view";
+import { KeyHelp } from "./key-help";
+import { RangePicker } from "./range-picker";
+
+interface Props {
+  store: Store | null;
+  page: View["page"];
+  /** Undefined if no file is open. */
+  fileTitle: string | undefined;
+  onOpen: (() => void) | null;
+  onTheme: () => void;
+}
+
+export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
+  const help = useRef<HTMLDialogElement>(null);
+  const showHelp = () => help.current!.showModal();
+  useKeys({ "?": showHelp });
+  return (
+    <header class="header">
+      <span class="brand">
+        <img src={logo} alt="" width="22" height="22" />
+        Ingle
+      </span>
+      {store ? <Pages page={page} fileTitle={fileTitle} /> : <h1 class="clip">{fileTitle}</h1>}
+      <span class="grow" />
+      {store && (page === "overview" || page === "explore") && <RangePicker />}
+      <div class="header-tools">
+        {onOpen && (
+          <button class="control" title="Or drop it anywhere on the page" onClick={onOpen}>
+            Open a file
+          </button>
+        )}
+        <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
+        <IconButton icon="keys" label="Keys" onClick={showHelp} />
+      </div>
+      <KeyHelp dialog={help} />
+    </header>
+  );
+}
+
+/** Explore and the file each come back as they were left. */
+function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
+  const { view } = useView();
+  const left = useRef<Partial<Record<View["page"], View>>>({}).current;
+  left[page] = view;
+  const fresh = exploring("", view);
+  const explore = left.explore?.from ? { ...left.explore, from: fresh.from, to: fresh.to } : (left.explore ?? fresh);
+  const link = (to: View, title: string) => (
+    <Link to={to} current={to.page === page}>
+      <span class="clip">{title}</span>
+    </Link>
+  );
+  return (
+    <nav aria-label="Pages">
+      {link({ ...fresh, page: "overview" }, "Overview")}
+      {link(page === "file" ? (left.explore ?? fresh) : explore, "Explore")}
+      {link({ ...fresh, page: "targets" }, "Targets")}
+      {fileTitle !== undefined && link(left.file ?? { ...DEFAULT_VIEW, page: "file" }, fileTitle || "File")}
+    </nav>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState } from "preact/hooks";
+import { IconButton, Segments } from "../controls/choices";
+import { Menu } from "../controls/popup";
+import type { Span } from "../data/answers";
+import { fixedRange, isLive, presetRange, PRESETS, roughSpan, widened } from "../state/range";
+import { useView } from "../state/use-view";
+import { formatInputTime, formatSpan } from "../text/time";
+
+export function RangePicker() {
+  const { view, update } = useView();
+  const preset = PRESETS.find((length) => presetRange(length).from === view.from && view.to === "now") ?? "";
+  const now = () => Date.now() / 1000;
+  const span = roughSpan(view, now());
+  const custom = isLive(view) ? `${view.from} – ${view.to}` : span ? formatSpan(span.from, span.to) : "Custom";
+  return (
+    <div class="range-picker">
+      {isLive(view) ? (
+        <button
+          class="live"
+          title={view.paused ? "Refresh again" : "Stop refreshing"}
+          onClick={() => update({ paused: !view.paused }, "replace")}
+        >
+          <i class={view.paused ? "dot" : "dot up"} /> {view.paused ? "Paused" : "Live"}
+        </button>
+      ) : (
+        span && <IconButton icon="zoomOut" label="Twice as long" onClick={() => update(widened(span, now()))} />
+      )}
+      <Segments
+        label="Time range"
+        value={preset}
+        options={PRESETS.map((length) => [length, length])}
+        onChange={(length) => update(presetRange(length))}
+      />
+      <Menu
+        label="Calendar"
+        active={!preset && view.from !== ""}
+        button={<span class="clip">{preset ? "Custom" : custom}</span>}
+      >
+        {(close) => (
+          <Calendar
+            span={span ?? { from: now() - 3600, to: now() }}
+            onChoose={(chosen) => {
+              close();
+              update(fixedRange(chosen));
+            }}
+          />
+        )}
+      </Menu>
+    </div>
+  );
+}
+
+function Calendar({ span, onChoose }: { span: Span; onChoose: (span: Span) => void }) {
+  const [texts, setTexts] = useState({ from: formatInputTime(span.from), to: formatInputTime(span.to) });
+  const chosen = { from: Date.parse(texts.from) / 1000, to: Date.parse(texts.to) / 1000 };
+  const field = (end: "from" | "to", title: string) => (
+    <label>
+      {title}
+      <input
+        class="control"
+        type="datetime-local"
+        step="1"
+        required
+        value={texts[end]}
+        onInput={({ currentTarget }) => setTexts({ ...texts, [end]: currentTarget.value })}
+      />
+    </label>
+  );
+  function onSubmit(event: Event) {
+    event.preventDefault();
+    onChoose(chosen);
+  }
+  return (
+    <form onSubmit={onSubmit}>
+      {field("from", "From")}
+      {field("to", "To")}
+      {chosen.from >= chosen.to ? (
+        <p class="problem">The end must come after the start.</p>
+      ) : (
+        <p class="muted">Times are in {Intl.DateTimeFormat().resolvedOptions().timeZone}.</p>
+      )}
+      <button class="control primary" disabled={!(chosen.from < chosen.to)}>
+        Apply
+      </button>
+    </form>
+  );
+}
