@@ -35,6 +35,7 @@ paths:
           description: The end, likewise.
           schema: { type: string }
         - { name: sampleRate, in: query, description: Of folded CPU or wall samples., schema: { type: number, default: 100 } }
+        - { name: requests, in: query, description: Served in the profile's time., schema: { type: integer, minimum: 0 } }
       requestBody:
         required: true
         content:
@@ -401,6 +402,58 @@ paths:
                                   time: { type: number, description: "The start of the step, in Unix seconds." }
                                   value: { type: number, description: "Units a second, or a gauge's level." }
                                   share: { type: number, description: "Of the selection, from 0 to 1. Only with a function, category or filter." }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/metrics:
+    get:
+      summary: The series that were scraped from the selection's processes
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: Sorted by name. Matchers that pick samples are left out, with a warning.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [metrics, warnings]
+                properties:
+                  metrics: { type: array, items: { $ref: "#/components/schemas/Metric" } }
+                  warnings: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/metric-timeline:
+    get:
+      summary: One of those series over time, for all the processes together
+      parameters:
+        - { name: name, in: query, required: true, schema: { type: string }, example: latency }
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: step, in: query, description: As for the timeline., schema: { type: string } }
+      responses:
+        "200":
+          description: A step with no data has no point. An unknown name gives no points, and a warning.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Metric"
+                  - type: object
+                    required: [from, to, step, points, warnings]
+                    properties:
+                      from: { type: number }
+                      to: { type: number }
+                      step: { type: number, description: Seconds. }
+                      warnings: { type: array, items: { type: string } }
+                      points:
+                        type: array
+                        items:
+                          type: object
+                          required: [time, value]
+                          properties:
+                            time: { type: number, description: "The start of the step, in Unix seconds." }
+                            value: { type: number }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/export:
     get:
@@ -842,6 +895,13 @@ components:
         doubt: { type: string, nullable: true, description: Why it may be another file or revision. }
         first_line: { type: integer }
         lines: { type: array, items: { type: string } }
+    Metric:
+      type: object
+      required: [name, unit, kind]
+      properties:
+        name: { type: string }
+        unit: { type: string, enum: [seconds, bytes, count] }
+        kind: { type: string, enum: [rate, level, average], description: "Units a second, a gauge's height, or a mean or quantile." }
     Pin:
       type: object
       properties:

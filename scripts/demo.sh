@@ -29,8 +29,17 @@ start_listener() {
 # Starts the nodes, and writes the configuration that lists them.
 start_fleet() {
   local config=$1 entry node version flags
-  printf 'source_code:\n  - {path: ../../examples/refserver, services: refserver}\n' >"$config"
-  printf 'scrape_configs:\n  - job_name: refserver\n    static_configs:\n' >>"$config"
+  cat >"$config" <<'END'
+source_code:
+  - {path: ../../examples/refserver, services: refserver}
+scrape_configs:
+  - job_name: refserver
+    metrics:
+      requests: refserver_requests_total
+      latency: refserver_request_duration_seconds
+      latency_p99: {selector: refserver_request_duration_seconds, quantile: 0.99}
+    static_configs:
+END
   for entry in "${demo_nodes[@]}"; do
     read -r node version flags <<<"$entry"
     # shellcheck disable=SC2086 # The flags are several words.

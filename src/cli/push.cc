@@ -26,6 +26,7 @@ struct Options {
   std::string name;
   std::string count_type = "cpu";
   std::string sample_rate;
+  std::string requests;
 };
 
 void describe(Flags& flags, Options& options) {
@@ -37,6 +38,7 @@ void describe(Flags& flags, Options& options) {
       {"--name", "NAME", "The kind of profile, such as mutex or block, if its types do not say", &options.name});
   flags.push_back({"--counts", "TYPE", "What the counts of folded text are, such as alloc_space", &options.count_type});
   flags.push_back({"--sample-rate", "HZ", "Of folded CPU samples; 100 by default", &options.sample_rate});
+  flags.push_back({"--requests", "N", "How many requests were served in the time of each profile", &options.requests});
 }
 
 Result<Labels> labels_of(const Options& options, const Limits& limits) {
@@ -55,11 +57,13 @@ Result<Labels> labels_of(const Options& options, const Limits& limits) {
 // Files are read here and sent as trees, so that text of any size can be pushed.
 class Pusher {
  public:
-  Pusher(Remote remote, SeriesKey series, const CountType& count_type, double sample_rate, const Limits& limits)
+  Pusher(Remote remote, SeriesKey series, const CountType& count_type, double sample_rate,
+         std::optional<int64_t> requests, const Limits& limits)
       : remote_(std::move(remote)),
         series_(std::move(series)),
         count_type_(count_type),
         sample_rate_(sample_rate),
+        requests_(requests),
         limits_(limits) {}
 
   Status push(const std::string& source) {
@@ -72,7 +76,7 @@ class Pusher {
     }
     const Nanos now = system_clock().now();
     Gzip gzip;
-    BatchEntry entry{series, upload_timing(profile, {}, now), gzip.compress(write_transfer(profile))};
+    BatchEntry entry{series, upload_timing(profile, {}, now), gzip.compress(write_transfer(profile)), requests_};
     if (!is_real_time(profile.metadata.time)) print_note(name + " has no date, so it is sent as of now");
     INGLE_ASSIGN(BatchAnswer answer, in_context(name, send(entry)));
     if (!answer.refusals.empty() && !TimeRange{answer.earliest_start, now + kDay}.holds(entry.timing.start)) {
@@ -106,6 +110,7 @@ class Pusher {
   SeriesKey series_;
   const CountType& count_type_;
   double sample_rate_;
+  std::optional<int64_t> requests_;
   Limits limits_;
 };
 
@@ -114,11 +119,13 @@ Status run(const Options& options) {
   INGLE_ASSIGN(const Labels labels, labels_of(options, limits));
   INGLE_ASSIGN(const CountType* count_type, in_context("--counts", count_type_named(options.count_type)));
   INGLE_ASSIGN(const double sample_rate, in_context("--sample-rate", parse_sample_rate(options.sample_rate)));
+  INGLE_ASSIGN(const auto requests, in_context("--requests", parse_requests(options.requests)));
+  INGLE_TRY(check_profile_name(options.name));
   INGLE_ASSIGN(const Remote remote, Remote::at(options.server));
   INGLE_ASSIGN(const std::vector<std::string> sources, expand_folders(options.read.sources));
 
   // A bad file does not keep the others back, but a server that cannot be reached ends it all.
-  Pusher pusher(remote, {.labels = labels, .name = options.name}, *count_type, sample_rate, limits);
+  Pusher pusher(remote, {.labels = labels, .name = options.name}, *count_type, sample_rate, requests, limits);
   size_t pushed = 0;
   for (const std::string& source : sources) {
     Status status = pusher.push(source);

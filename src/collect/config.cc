@@ -79,6 +79,8 @@ void read_nature(const Setting& map, const Schedule& schedule, ProfileSource& pr
 void read_profiles(const Setting& profiles, Job& job) {
   for (const auto& [name, map] : profiles.entries()) {
     ProfileSource& profile = profile_named(job.profiles, name);
+    if (name == kMetricsEndpoint)
+      map.refuse("this is no name for a profile; Prometheus series go under the job's own `metrics`");
     profile.path = map["path"].text(profile.path);
     read_nature(map, job.schedule, profile);
     if (profile.path.empty()) {
@@ -112,6 +114,7 @@ Job read_job(const Setting& map, Job job, const Limits& limits) {
   job.http = read_http_options(map);
   job.path_prefix = map["profiling_config"]["path_prefix"].text();
   read_profiles(map["profiling_config"]["pprof_config"], job);
+  job.metrics = read_metrics_settings(map);
   job.rules = read_relabel_rules(map["relabel_configs"]);
   job.sources = read_sources(map);
   for (const Setting& group : map["static_configs"].items()) job.groups.push_back(read_group(group, job, limits));

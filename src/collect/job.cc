@@ -91,11 +91,17 @@ Result<Target> make_target(const Job& job, std::string_view address, const Label
   std::erase_if(target.labels, [](const auto& label) { return label.second.empty() || label.first.starts_with("__"); });
   INGLE_TRY(check_labels(target.labels, limits));
 
+  Url metrics_base = base;
   base.path += base_path(job.path_prefix);
   target.url = base.text();
   for (const ProfileSource& source : job.profiles) {
     INGLE_ASSIGN(target.endpoints.emplace_back(), make_endpoint(job, base, source));
   }
+  if (job.metrics.rules.empty()) return target;
+  if (!job.metrics.port.empty()) metrics_base.port = job.metrics.port;
+  INGLE_ASSIGN(target.endpoints.emplace_back(),
+               make_endpoint(job, metrics_base, {std::string(kMetricsEndpoint), job.metrics.path}));
+  target.endpoints.back().metrics = job.metrics.rules;
   return target;
 }
 

@@ -12,6 +12,7 @@
 #include "collect/discovery/relabel.h"
 #include "collect/discovery/source_config.h"
 #include "collect/http_options.h"
+#include "collect/metrics/rule.h"
 #include "collect/url.h"
 #include "profile/series.h"
 
@@ -56,6 +57,7 @@ struct Job {
   std::string path_prefix;
   std::vector<std::pair<std::string, std::string>> parameters;
   std::vector<ProfileSource> profiles = go_profiles();
+  MetricsSettings metrics;
   HttpOptions http;
   Labels labels;  // For targets that do not set them otherwise.
   std::vector<TargetGroup> groups;
@@ -66,14 +68,15 @@ struct Job {
 // The job for `--scrape NAME=URL`.
 Result<Job> job_from_flag(std::string_view flag, const Schedule& schedule);
 
-// One profile of one target, ready to be requested.
+// One profile of one target, or its metrics, ready to be requested.
 struct Endpoint {
   std::string name;
   Url url;
   Nature nature = Nature::kSnapshot;
   Nanos interval = 0;
-  Nanos duration = 0;  // Of a timed profile.
-  Nanos timeout = 0;   // For the whole request.
+  Nanos duration = 0;               // Of a timed profile.
+  Nanos timeout = 0;                // For the whole request.
+  std::vector<MetricRule> metrics;  // Empty for a profile.
 
   bool operator==(const Endpoint&) const = default;
 };

@@ -6,7 +6,9 @@
 
 #include "base/log.h"
 #include "base/out_of_memory.h"
+#include "base/text.h"
 #include "collect/feed.h"
+#include "collect/metrics/feed.h"
 
 namespace ingle {
 namespace {
@@ -22,11 +24,12 @@ constexpr Metric kClamped{"ingle_delta_clamped_values_total", Metric::kCounter,
 
 }  // namespace
 
-// One endpoint of one target. While it is busy, only the request and the worker that follows it touch the feed.
+// One endpoint of one target. While it is busy, only the request and the worker that follows it touch the feeds.
 struct Scraper::Poll {
   std::shared_ptr<const Target> target;
   const Endpoint& endpoint;
   Feed feed;
+  MetricsFeed metrics;
   bool busy = false;
   EndpointHealth health;
 };
@@ -85,7 +88,8 @@ std::vector<TargetHealth> Scraper::health() const {
 Scraper::ActiveTarget Scraper::activate(const Target& target, double phase) {
   ActiveTarget active{std::make_shared<const Target>(target)};
   for (const Endpoint& endpoint : active.target->endpoints) {
-    active.polls.push_back(std::make_shared<Poll>(Poll{active.target, endpoint, Feed(endpoint, monitor_)}));
+    active.polls.push_back(std::make_shared<Poll>(
+        Poll{active.target, endpoint, Feed(endpoint, monitor_), {endpoint.metrics, endpoint.interval}}));
     turns_.emplace(steady_now() + static_cast<Nanos>(phase * static_cast<double>(endpoint.interval)),
                    active.polls.back());
   }
@@ -126,7 +130,8 @@ std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
 
 void Scraper::request(const std::shared_ptr<Poll>& poll) {
   const Nanos requested = clock_.now();
-  const HttpRequest request{poll->endpoint.url, poll->target->http, poll->endpoint.timeout, limits_.max_body_bytes};
+  HttpRequest request{poll->endpoint.url, poll->target->http, poll->endpoint.timeout, limits_.max_body_bytes};
+  if (!poll->endpoint.metrics.empty()) request.headers = metrics_headers(poll->endpoint.metrics);
   client_.start(request, [this, poll, requested](Result<HttpAnswer> got) {
     Result<std::string> answer = body_of_success(std::move(got));
     if (!answer) return record(*poll, requested, Failure(answer.error()));
@@ -137,6 +142,7 @@ void Scraper::request(const std::shared_ptr<Poll>& poll) {
 }
 
 Status Scraper::deliver(Poll& poll, std::string_view body, Nanos requested) {
+  if (!poll.endpoint.metrics.empty()) return deliver_metrics(poll, body, requested);
   thread_local Workspace workspace;
   INGLE_ASSIGN(const Feed::Output output, poll.feed.accept(body, requested, limits_, workspace));
   const Metrics::Labels labels = {{"scrape_job", poll.target->job}, {"profile", poll.endpoint.name}};
@@ -147,6 +153,13 @@ Status Scraper::deliver(Poll& poll, std::string_view body, Nanos requested) {
   }
   if (output.pprof.empty()) return {};
   return sink_({{.labels = poll.target->labels, .name = poll.endpoint.name}, output.timing, output.pprof, cumulative});
+}
+
+Status Scraper::deliver_metrics(Poll& poll, std::string_view body, Nanos requested) {
+  INGLE_ASSIGN(const MetricsFeed::Output output, poll.metrics.accept(body, requested, limits_));
+  const SeriesKey series{.labels = poll.target->labels, .name = std::string(kMetricsKind)};
+  if (!output.transfer.empty()) INGLE_TRY(sink_({series, output.timing, output.transfer, true}));
+  return output.problems.empty() ? Status() : fail(Fault::kBadInput, join(output.problems, ". "));
 }
 
 // Only a change between working and failing is logged, so a dead target does not fill the log.

@@ -17,11 +17,12 @@
 namespace ingle {
 
 // One scraped profile, already a delta where it has to be. `pprof` is uncompressed, and lasts for the call.
+// A scrape of metrics is one too, as a transfer.
 struct Scraped {
   SeriesKey series;
   Timing timing;
   std::string_view pprof;
-  bool validated = false;  // The delta has read all of it.
+  bool validated = false;  // The delta has read all of it, or we wrote it.
 };
 
 struct EndpointHealth {
@@ -64,6 +65,7 @@ class Scraper {
   std::vector<std::shared_ptr<Poll>> take_due(Nanos now);
   void request(const std::shared_ptr<Poll>& poll);
   Status deliver(Poll& poll, std::string_view body, Nanos requested);
+  Status deliver_metrics(Poll& poll, std::string_view body, Nanos requested);
   void record(Poll& poll, Nanos requested, const Status& status);
 
   const Sink sink_;

@@ -48,6 +48,8 @@ Setting::operator bool() const { return node_ != nullptr && node_->shape != Shap
 
 bool Setting::is_list() const { return node_ != nullptr && node_->shape == Shape::kList; }
 
+bool Setting::is_map() const { return node_ != nullptr && node_->shape == Shape::kMap; }
+
 std::string Setting::place() const { return fmt::format("{} line {}", file_->path, line_); }
 
 Setting Setting::operator[](std::string_view key) const {

@@ -26,6 +26,7 @@ class Setting {
   // Present, even if null.
   bool is_given() const { return node_ != nullptr; }
   bool is_list() const;
+  bool is_map() const;
   // "FILE line N"
   std::string place() const;
 

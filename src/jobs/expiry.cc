@@ -8,8 +8,14 @@
 namespace ingle {
 namespace {
 
-Result<std::vector<PackRow>> all_packs(Store& store) {
-  return store.catalog().ask([](CatalogReader& reader) { return reader.all_packs(); });
+// The packs of no pin whose last profile starts before `time`.
+Result<std::vector<PackRow>> packs_before(PackList& list, Nanos time) {
+  INGLE_ASSIGN(const std::span<const PackRow> all, list.all());
+  std::vector<PackRow> packs;
+  for (const PackRow& pack : all) {
+    if (pack.pin == kNoPin && pack.last_start < time) packs.push_back(pack);
+  }
+  return packs;
 }
 
 // The packs of one service and day.
@@ -55,10 +61,11 @@ Status drop_batch(Store& store, const Batch& batch, bool for_size) {
 }
 
 Status drop(Store& store, const std::vector<PackRow>& packs, bool for_size, Deadline& deadline) {
+  if (packs.empty()) return {};
+  const auto all_trees = store.catalog().ask([](CatalogReader& reader) { return reader.trees({}); });
   std::map<std::pair<Nanos, ServiceKey>, Batch> batches;
   for (const PackRow& pack : packs) {
-    INGLE_ASSIGN(const TreeRow trees,
-                 store.catalog().ask([&](CatalogReader& reader) { return find_trees(reader, pack.lines); }));
+    INGLE_ASSIGN(const TreeRow trees, find_trees(all_trees, pack.lines));
     Batch& batch = batches[{round_down(pack.first_start, kDay), trees.service}];
     batch.trees[pack.lines] = trees;
     batch.packs.push_back(pack);
@@ -84,10 +91,8 @@ Result<bool> expire_archive(Store& store) {
 }
 
 // The oldest packs that are together that large, or all that may go.
-Result<std::vector<PackRow>> oldest_packs(Store& store, uint64_t bytes) {
-  INGLE_ASSIGN(std::vector<PackRow> packs, all_packs(store));
-  std::erase_if(packs,
-                [&](const PackRow& pack) { return pack.pin != kNoPin || pack.last_start > store.now() - kHour; });
+Result<std::vector<PackRow>> oldest_packs(Store& store, PackList& list, uint64_t bytes) {
+  INGLE_ASSIGN(std::vector<PackRow> packs, packs_before(list, store.now() - kHour + 1));
   std::sort(packs.begin(), packs.end(), [](const PackRow& a, const PackRow& b) { return a.last_start < b.last_start; });
   size_t count = 0;
   for (uint64_t sum = 0; count < packs.size() && sum < bytes; ++count) sum += packs[count].bytes;
@@ -97,35 +102,33 @@ Result<std::vector<PackRow>> oldest_packs(Store& store, uint64_t bytes) {
 
 }  // namespace
 
-Result<uint64_t> stored_bytes(Store& store) {
-  INGLE_ASSIGN(const std::vector<PackRow> packs, all_packs(store));
+Result<uint64_t> stored_bytes(Store& store, PackList& list) {
+  INGLE_ASSIGN(const std::span<const PackRow> packs, list.all());
   uint64_t bytes = store.catalog().disk_bytes();
   for (const PackRow& pack : packs) bytes += pack.bytes;
   return bytes;
 }
 
-Result<bool> expire_by_age(Store& store, Deadline& deadline) {
-  INGLE_ASSIGN(std::vector<PackRow> packs, all_packs(store));
-  const Nanos oldest = store.now() - store.settings().retention;
-  std::erase_if(packs, [&](const PackRow& pack) { return pack.pin != kNoPin || pack.last_start >= oldest; });
+Result<bool> expire_by_age(Store& store, PackList& list, Deadline& deadline) {
+  INGLE_ASSIGN(const std::vector<PackRow> packs, packs_before(list, store.now() - store.settings().retention));
   INGLE_TRY(drop(store, packs, false, deadline));
   INGLE_ASSIGN(const bool from_archive, expire_archive(store));
   return from_archive || !packs.empty();
 }
 
 // Packing and shrinking cost nothing that is stored, so they are tried first.
-Result<bool> expire_by_size(Store& store, Packer& packer, Deadline& deadline) {
+Result<bool> expire_by_size(Store& store, PackList& list, Packer& packer, Deadline& deadline) {
   const uint64_t limit = store.settings().retention_bytes;
   if (limit == 0) return false;
-  INGLE_ASSIGN(uint64_t bytes, stored_bytes(store));
+  INGLE_ASSIGN(uint64_t bytes, stored_bytes(store, list));
   if (bytes <= limit) return false;
-  INGLE_ASSIGN(const std::vector<PackRow> droppable, oldest_packs(store, 1));
+  INGLE_ASSIGN(const std::vector<PackRow> droppable, oldest_packs(store, list, 1));
   if (droppable.empty()) return false;
   INGLE_TRY(packer.empty_head(deadline));
   while (true) {
     INGLE_TRY(store.catalog().shrink());
-    INGLE_ASSIGN(bytes, stored_bytes(store));
-    INGLE_ASSIGN(const std::vector<PackRow> packs, oldest_packs(store, bytes > limit ? bytes - limit : 0));
+    INGLE_ASSIGN(bytes, stored_bytes(store, list));
+    INGLE_ASSIGN(const std::vector<PackRow> packs, oldest_packs(store, list, bytes > limit ? bytes - limit : 0));
     if (packs.empty()) return true;
     INGLE_TRY(drop(store, packs, true, deadline));
   }

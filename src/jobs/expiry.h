@@ -8,12 +8,12 @@ namespace ingle {
 
 // These need Store::lock_upkeep(), and return whether they dropped anything.
 
-Result<bool> expire_by_age(Store& store, Deadline& deadline);
+Result<bool> expire_by_age(Store& store, PackList& list, Deadline& deadline);
 
 // The oldest go first, of any service. The last hour stays, even if that is over the size.
-Result<bool> expire_by_size(Store& store, Packer& packer, Deadline& deadline);
+Result<bool> expire_by_size(Store& store, PackList& list, Packer& packer, Deadline& deadline);
 
 // Of the catalog and all the packs that it lists.
-Result<uint64_t> stored_bytes(Store& store);
+Result<uint64_t> stored_bytes(Store& store, PackList& list);
 
 }  // namespace ingle

@@ -40,9 +40,9 @@ void keep_first_failure(Status& first, Status next) {
 
 }  // namespace
 
-Result<TreeRow> find_trees(CatalogReader& catalog, TreeId lines) {
-  INGLE_ASSIGN(const std::vector<TreeRow> all, catalog.trees({}));
-  for (const TreeRow& trees : all) {
+Result<TreeRow> find_trees(const Result<std::vector<TreeRow>>& all, TreeId lines) {
+  if (!all) return Failure(all.error());
+  for (const TreeRow& trees : *all) {
     if (trees.ids.lines == lines) return trees;
   }
   return damaged("the list of trees in the catalog");
@@ -57,11 +57,11 @@ TimeRange Packer::open_starts() const {
 // A pack expires whole, so with a short retention it holds less than a day.
 Nanos Packer::pack_length() const { return store_.settings().retention >= 4 * kDay ? kDay : kHour; }
 
-Result<Packer::Outcome> Packer::run(bool eager, Deadline& deadline) {
+Result<Packer::Outcome> Packer::run(PackList& packs, bool eager, Deadline& deadline) {
   Outcome outcome;
   std::set<TreeId> busy;  // The trees that more packs of past days are expected for.
   Status status = pack_due(eager, deadline, outcome, busy);
-  keep_first_failure(status, merge_due(busy, deadline, outcome));
+  keep_first_failure(status, merge_due(packs, busy, deadline, outcome));
   INGLE_TRY(status);
   return outcome;
 }
@@ -102,7 +102,7 @@ Status Packer::empty_head(Deadline& deadline) {
 Status Packer::pack_head(TreeId lines, TimeRange open, Deadline& deadline) {
   constexpr TimeRange kAlways{0, kMaxTime};
   INGLE_ASSIGN(Snapshot snapshot, store_.read());
-  INGLE_ASSIGN(const TreeRow trees, find_trees(snapshot.catalog(), lines));
+  INGLE_ASSIGN(const TreeRow trees, find_trees(snapshot.catalog().trees({}), lines));
   INGLE_ASSIGN(const Part head, head_part(snapshot.catalog(), trees, kAlways));
   std::map<Nanos, std::vector<uint32_t>> by_time;
   for (uint32_t span = 0; span < head.index->spans.size(); ++span) {
@@ -123,9 +123,8 @@ Status Packer::pack_head(TreeId lines, TimeRange open, Deadline& deadline) {
   return {};
 }
 
-Status Packer::merge_due(const std::set<TreeId>& busy, Deadline& deadline, Outcome& outcome) {
-  INGLE_ASSIGN(const std::vector<PackRow> packs,
-               store_.catalog().ask([](CatalogReader& reader) { return reader.all_packs(); }));
+Status Packer::merge_due(PackList& list, const std::set<TreeId>& busy, Deadline& deadline, Outcome& outcome) {
+  INGLE_ASSIGN(const std::span<const PackRow> packs, list.all());
   std::map<std::pair<TreeId, Nanos>, std::vector<PackRow>> by_time;
   for (const PackRow& pack : packs) {
     if (pack.pin == kNoPin && !store_.damage().find(pack.name))
@@ -144,7 +143,7 @@ Status Packer::merge_due(const std::set<TreeId>& busy, Deadline& deadline, Outco
 
 Status Packer::merge(const std::vector<PackRow>& packs, Deadline& deadline) {
   INGLE_ASSIGN(Snapshot snapshot, store_.read());
-  INGLE_ASSIGN(const TreeRow trees, find_trees(snapshot.catalog(), packs[0].lines));
+  INGLE_ASSIGN(const TreeRow trees, find_trees(snapshot.catalog().trees({}), packs[0].lines));
   INGLE_TRY(snapshot.keep_only_trees({trees.ids.lines, trees.ids.functions}));
   std::vector<Part> parts(packs.size());
   std::vector<PartChoice> choices;

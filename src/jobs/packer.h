@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/deadline.h"
-#include "store/store.h"
+#include "jobs/pack_list.h"
 
 namespace ingle {
 
@@ -21,7 +21,7 @@ class Packer {
   };
 
   // Needs Store::lock_upkeep(). If `eager`, nothing that is due waits. A failure of one tree does not stop the others.
-  Result<Outcome> run(bool eager, Deadline& deadline);
+  Result<Outcome> run(PackList& packs, bool eager, Deadline& deadline);
 
   // Packs all of the head, whatever its age.
   Status empty_head(Deadline& deadline);
@@ -37,14 +37,14 @@ class Packer {
   Nanos pack_length() const;
   Status pack_due(bool eager, Deadline& deadline, Outcome& outcome, std::set<TreeId>& busy);
   Status pack_head(TreeId lines, TimeRange open, Deadline& deadline);
-  Status merge_due(const std::set<TreeId>& busy, Deadline& deadline, Outcome& outcome);
+  Status merge_due(PackList& list, const std::set<TreeId>& busy, Deadline& deadline, Outcome& outcome);
   Status merge(const std::vector<PackRow>& packs, Deadline& deadline);
 
   Store& store_;
   std::map<TreeId, Backlog> backlogs_;
 };
 
-// The trees of that id, which must be there.
-Result<TreeRow> find_trees(CatalogReader& catalog, TreeId lines);
+// The trees of that id, which must be among `all`.
+Result<TreeRow> find_trees(const Result<std::vector<TreeRow>>& all, TreeId lines);
 
 }  // namespace ingle

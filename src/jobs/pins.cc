@@ -30,7 +30,11 @@ Status check_name(Store& store, std::string_view tenant, const std::string& name
 
 Result<std::vector<PackRow>> copy_selection(Query& query) {
   std::map<std::pair<TreeId, Nanos>, std::vector<PartChoice>> by_day;
-  for (const Slice& slice : query.matches().slices) {
+  INGLE_ASSIGN(const Matches scrapes, query.match_scrapes());
+  std::vector<Slice> slices = query.matches().slices;
+  slices.insert(slices.end(), scrapes.slices.begin(), scrapes.slices.end());
+  std::stable_sort(slices.begin(), slices.end(), [](const Slice& a, const Slice& b) { return a.part < b.part; });
+  for (const Slice& slice : slices) {
     const Part& part = query.parts()[slice.part];
     std::vector<PartChoice>& choices = by_day[{part.trees.ids.lines, round_down(slice.digest().first_start, kDay)}];
     if (choices.empty() || choices.back().part != &part) choices.push_back({&part});

@@ -16,7 +16,8 @@ struct Pin {
   uint64_t bytes = 0;
 };
 
-// The selection's type does not matter: every kind of profile that the selector matches is kept.
+// The selection's type does not matter: every kind of profile that the selector matches is kept, and so are
+// the metrics of its processes.
 Result<Pin> create_pin(Store& store, const std::string& name, const Selection& selection, const Deadline& deadline);
 
 // By name.

@@ -17,7 +17,8 @@ constexpr Metric kFailures{"ingle_store_upkeep_failures_total", Metric::kCounter
 constexpr Metric kSeconds{"ingle_store_upkeep_seconds_total", Metric::kCounter, "The time that those rounds took."};
 constexpr Metric kPending{"ingle_store_upkeep_pending", Metric::kGauge, "1 if the last round left work for the next."};
 constexpr Metric kBytes{"ingle_store_bytes", Metric::kGauge, "The catalog and the packs on disk."};
-constexpr Metric kHeadProfiles{"ingle_store_head_profiles", Metric::kGauge, "Profiles that are in no pack yet."};
+constexpr Metric kHeadProfiles{"ingle_store_head_profiles", Metric::kGauge,
+                               "Profiles and scrapes of metrics that are in no pack yet."};
 constexpr Metric kDamaged{"ingle_store_damaged_packs", Metric::kGauge, "Packs that were lately found damaged."};
 constexpr Metric kCacheBytes{"ingle_store_cache_bytes", Metric::kGauge, "Trees and indexes in memory, by estimate."};
 constexpr Metric kCacheLoads{"ingle_store_cache_loads_total", Metric::kCounter,
@@ -64,26 +65,27 @@ bool Upkeep::is_stopping() {
 
 Result<bool> Upkeep::run_round(bool eager) {
   const Nanos started = steady_now();
+  PackList packs(store_);
   Result<bool> pending = catching_out_of_memory([&]() -> Result<bool> {
     const auto lock = store_.lock_upkeep();
     Deadline deadline(0, [this] { return is_stopping(); });
     Packer::Outcome packing;
-    const Result<bool> changed = do_work(eager, deadline, packing);
+    const Result<bool> changed = do_work(packs, eager, deadline, packing);
     const Result<bool> held_back = give_back(changed.value_or(true));
     metrics_.set(kHeadProfiles, {}, static_cast<double>(packing.head_profiles));
     if (!changed || !held_back) return !changed ? changed : held_back;
     return *changed || *held_back || packing.pending;
   });
-  report(pending, steady_now() - started);
+  report(packs, pending, steady_now() - started);
   return pending;
 }
 
 // Expiry runs even if packing fails, since a full disk needs it most.
-Result<bool> Upkeep::do_work(bool eager, Deadline& deadline, Packer::Outcome& packing) {
+Result<bool> Upkeep::do_work(PackList& packs, bool eager, Deadline& deadline, Packer::Outcome& packing) {
   store_.damage().forget_older_than(kRetryDamagedAfter);
-  const Result<Packer::Outcome> packed = packer_.run(eager, deadline);
-  INGLE_ASSIGN(const bool by_age, expire_by_age(store_, deadline));
-  INGLE_ASSIGN(const bool by_size, expire_by_size(store_, packer_, deadline));
+  const Result<Packer::Outcome> packed = packer_.run(packs, eager, deadline);
+  INGLE_ASSIGN(const bool by_age, expire_by_age(store_, packs, deadline));
+  INGLE_ASSIGN(const bool by_size, expire_by_size(store_, packs, packer_, deadline));
   INGLE_ASSIGN(packing, packed);
   return packing.changed || by_age || by_size;
 }
@@ -108,7 +110,7 @@ Result<bool> Upkeep::give_back(bool changed) {
   return unswept > 0 || shrink_due_;
 }
 
-void Upkeep::report(const Result<bool>& pending, Nanos length) {
+void Upkeep::report(PackList& packs, const Result<bool>& pending, Nanos length) {
   const std::string failure = pending || is_stopping() ? "" : pending.error().message;
   if (!failure.empty() && last_failure_.empty())
     log_warning("the store's upkeep failed, and will try again: " + failure);
@@ -116,7 +118,7 @@ void Upkeep::report(const Result<bool>& pending, Nanos length) {
   metrics_.add(kFailures, {}, failure.empty() ? 0 : 1);
   metrics_.add(kSeconds, {}, to_seconds(length));
   metrics_.set(kPending, {}, pending.value_or(true) ? 1 : 0);
-  metrics_.set(kBytes, {}, static_cast<double>(stored_bytes(store_).value_or(0)));
+  metrics_.set(kBytes, {}, static_cast<double>(stored_bytes(store_, packs).value_or(0)));
   metrics_.set(kDamaged, {}, static_cast<double>(store_.damage().size()));
   metrics_.set(kCacheBytes, {}, static_cast<double>(store_.cache().bytes()));
   metrics_.set(kCacheLoads, {}, static_cast<double>(store_.cache().loads()));

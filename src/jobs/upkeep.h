@@ -25,9 +25,9 @@ class Upkeep {
 
  private:
   void keep_running();
-  Result<bool> do_work(bool eager, Deadline& deadline, Packer::Outcome& packing);
+  Result<bool> do_work(PackList& packs, bool eager, Deadline& deadline, Packer::Outcome& packing);
   Result<bool> give_back(bool changed);
-  void report(const Result<bool>& pending, Nanos length);
+  void report(PackList& packs, const Result<bool>& pending, Nanos length);
   bool is_stopping();
 
   Store& store_;

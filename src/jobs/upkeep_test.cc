@@ -60,6 +60,11 @@ class UpkeepTest : public ::testing::Test, public testing::TestStore {
     return count;
   }
 
+  uint64_t bytes() {
+    PackList list(**this);
+    return must(stored_bytes(**this, list));
+  }
+
   std::vector<std::string> packs() { return must(list_files(folder() / "packs")); }
 
   void flip_a_byte(const std::string& path, size_t from_end) {
@@ -145,10 +150,10 @@ TEST_F(UpkeepTest, ExpiryGivesBackPacksAndTreesAndKeepsDailyHistory) {
 
 TEST_F(UpkeepTest, TheOldestDaysGoToStayUnderTheSize) {
   fill(0, 6, 24);
-  settings.retention_bytes = must(stored_bytes(**this)) - 2 * file_size(packs()[0]).value() + 100;
+  settings.retention_bytes = bytes() - 2 * file_size(packs()[0]).value() + 100;
   reopen();
   settle();
-  EXPECT_LE(must(stored_bytes(**this)), settings.retention_bytes);
+  EXPECT_LE(bytes(), settings.retention_bytes);
   const Summary left = summary(everything());
   EXPECT_TRUE(left.profiles >= 480 && left.profiles <= 4 * 480 && left.coverage->gaps.at(0).length() >= 2 * kDay)
       << left.profiles;

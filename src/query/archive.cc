@@ -165,6 +165,7 @@ Result<std::optional<ProfileType>> type_among(const Days& days, const Query& que
 }  // namespace
 
 Result<std::string> encode_archive(Query& query) {
+  if (query.types().empty()) return std::string();
   std::vector<ArchivedType> types;
   std::map<std::string_view, uint64_t> name_ids;
   for (const ProfileType& type : query.types()) {
@@ -216,10 +217,7 @@ Result<ArchivedDays> read_archive(Query& query, const Topic& topic, std::string_
 }
 
 void add_archived_days(const ArchivedDays& archived, TimeRange stored, Summary& summary, Timeline& timeline) {
-  if (!archived.days.empty() && summary.profiles == 0) {
-    summary.type = *archived.type;
-    std::erase_if(summary.warnings, [](const std::string& text) { return text.starts_with("no profiles match"); });
-  }
+  if (!archived.days.empty() && summary.profiles == 0) summary.type = *archived.type;
   summary.warnings.insert(summary.warnings.end(), archived.warnings.begin(), archived.warnings.end());
   if (archived.days.empty()) return;
 

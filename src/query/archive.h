@@ -10,7 +10,7 @@
 
 namespace ingle {
 
-// Of all that `query` holds, which is from one service and day.
+// Of all that `query` holds, which is from one service and day. Empty if that is no profiles.
 Result<std::string> encode_archive(Query& query);
 
 struct ArchivedDay {

@@ -9,16 +9,15 @@
 #include "base/text.h"
 #include "query/archive.h"
 #include "query/labels.h"
+#include "query/readings.h"
 
 namespace ingle {
 namespace {
 
-// A step below an hour means reading every profile. By default that is done for only so many vectors or totals.
+// A step below an hour means reading every profile. By default that is done for only so many vectors.
 constexpr uint64_t kMostVectorsByDefault = 20'000;
-constexpr uint64_t kMostTotalsByDefault = 500'000;
 
-Result<Nanos> choose_step(Query& query, bool reads_vectors) {
-  INGLE_ASSIGN(const History hours, query.history(query.type()));
+Result<Nanos> choose_step(Query& query, const History& hours, bool reads_vectors) {
   INGLE_ASSIGN(const Summary summary, query.summary(query.type()));
   const bool too_many = summary.profiles > (reads_vectors ? kMostVectorsByDefault : kMostTotalsByDefault);
   return std::max(default_step(hours), too_many && query.range().length() >= 6 * kHour ? kHour : 0);
@@ -91,10 +90,9 @@ double area_of(const Timeline::Line& line) {
   return area;
 }
 
-Result<Charted> chart_stored(Query& query, const HistoryOptions& options, Nanos step, bool reads_vectors) {
+Result<Charted> chart_stored(Query& query, const HistoryOptions& options, const History& history, Nanos step,
+                             bool reads_vectors) {
   const ProfileType type = query.type();
-  INGLE_ASSIGN(const History history,
-               query.history(type, options.group_by, step % kHour == 0 ? Grain::kHours : Grain::kProfiles));
   Charted charted{.timeline = timeline(history, step)};
   charted.timeline.group_by = options.group_by;
   INGLE_ASSIGN(charted.summary, query.summary(type));
@@ -125,12 +123,17 @@ Result<Charted> chart(Query& query, const HistoryOptions& options) {
   const bool reads_vectors =
       !options.topic.is_everything() || query.picks_samples() || is_on_samples(query, options.group_by);
   INGLE_ASSIGN(const ArchivedDays archived, read_archive(query, options.topic, options.group_by));
+  if (!archived.days.empty()) query.allow_empty();
+  INGLE_ASSIGN(History history, query.history(query.type(), options.group_by));
   Nanos step = options.step;
   if (step == 0) {
-    INGLE_ASSIGN(step, choose_step(query, reads_vectors));
+    INGLE_ASSIGN(step, choose_step(query, history, reads_vectors));
   }
   if (!archived.days.empty()) step = round_down(step + kDay - 1, kDay);
-  INGLE_ASSIGN(Charted charted, chart_stored(query, options, step, reads_vectors));
+  if (step % kHour != 0) {
+    INGLE_ASSIGN(history, query.history(query.type(), options.group_by, Grain::kProfiles));
+  }
+  INGLE_ASSIGN(Charted charted, chart_stored(query, options, history, step, reads_vectors));
   INGLE_ASSIGN(const TimeRange stored, query.extent(query.type()));
   add_archived_days(archived, stored, charted.summary, charted.timeline);
   return charted;

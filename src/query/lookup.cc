@@ -74,30 +74,47 @@ Status Query::find_parts(PinId pin) {
 
 Status Query::match_parts() {
   INGLE_ASSIGN(matches_, match(parts_, selection_.selector, range_));
-  return keep_only({});
+  note_types();
+  return {};
 }
 
-// With no picks it only notes the types.
+Result<Matches> Query::match_scrapes() const {
+  INGLE_ASSIGN(Matches scrapes, ingle::match_scrapes(parts_, selection_.selector, range_, matches_));
+  if (!selection_.profile) return scrapes;
+  // A single profile is looked for in the pins too, which hold copies.
+  const auto pin_of = [&](const Slice& slice) {
+    return parts_[slice.part].pack ? parts_[slice.part].pack->pin : kNoPin;
+  };
+  std::erase_if(scrapes.slices, [&](const Slice& slice) {
+    return matches_.slices.empty() || pin_of(slice) != pin_of(matches_.slices[0]) ||
+           scrapes.processes[slice.process].hash() != selection_.profile->process;
+  });
+  return scrapes;
+}
+
 Status Query::keep_only(const std::vector<Pick>& picks) {
-  if (picked_) matches_.slices.clear();
+  picked_.emplace();
+  matches_.slices.clear();
   for (const Pick& pick : picks) {
     Slice& slice = matches_.slices.emplace_back(pick.slice);
     slice.digests = matches_.own_digests.get();
     slice.digest_index = static_cast<uint32_t>(slice.digests->size());
-    const ProfileRow row{.timing = pick.timing, .totals = pick.totals};
+    const ProfileRow row{.timing = pick.timing, .requests = pick.requests, .totals = pick.totals};
     INGLE_TRY(matches_.own_digests->add({&row, 1}, *matches_.shapes[slice.shape]));
     picked_->insert({{slice.part, slice.span}, {pick.timing.start, pick.body_hash}});
   }
-  if (!picks.empty())
-    std::sort(matches_.slices.begin(), matches_.slices.end(),
-              [](const Slice& a, const Slice& b) { return a.part < b.part; });
+  std::sort(matches_.slices.begin(), matches_.slices.end(),
+            [](const Slice& a, const Slice& b) { return a.part < b.part; });
+  note_types();
+  return {};
+}
 
+void Query::note_types() {
   std::vector<const Shape*> used(matches_.shapes.size());
   for (const Slice& slice : matches_.slices) used[slice.shape] = matches_.shapes[slice.shape];
   std::erase(used, nullptr);
   std::sort(used.begin(), used.end(), [](const Shape* a, const Shape* b) { return *a < *b; });
   types_ = profile_types(used);
-  return {};
 }
 
 // Pins hold copies, so it may be found more than once.
@@ -108,7 +125,7 @@ Status Query::pick_profile() {
     INGLE_TRY(list_profiles(type, [&](const Slice& slice, const ProfileRow& row) {
       const MatchedProcess& process = matches_.processes[slice.process];
       if (picks.empty() && row.body_hash == id.body_hash && process.table->hash(process.id) == id.process) {
-        picks.push_back({slice, row.timing, row.body_hash, std::string(row.totals)});
+        picks.push_back(Pick::of(slice, row));
       }
       return Status();
     }));
@@ -116,7 +133,6 @@ Status Query::pick_profile() {
   if (picks.empty() && damage_.empty())
     return fail(Fault::kUsage, "there is no profile " + id.text() + "; it may have expired");
   if (!picks.empty()) range_.to = picks[0].timing.end();
-  picked_.emplace();
   return keep_only(picks);
 }
 
@@ -133,8 +149,7 @@ Status Query::pick_moment(const Moment& moment) {
     const std::tuple rank(moment.which == Moment::kPeak ? as_double(total_in(row, *columns[slice.shape])) : 0,
                           row.timing.start, row.body_hash);
     const auto [entry, is_new] = best.try_emplace(slice.process);
-    if (is_new || rank > entry->second.first)
-      entry->second = {rank, {slice, row.timing, row.body_hash, std::string(row.totals)}};
+    if (is_new || rank > entry->second.first) entry->second = {rank, Pick::of(slice, row)};
     return Status();
   }));
 
@@ -156,7 +171,6 @@ Status Query::pick_moment(const Moment& moment) {
     range_.from = range_.to - kHour;
     for (const Pick& pick : picks) range_.from = std::min(range_.from, pick.timing.start);
   }
-  picked_.emplace();
   return keep_only(picks);
 }
 
@@ -171,8 +185,8 @@ Status Query::settle_type() {
   INGLE_ASSIGN(const std::optional<ProfileType> found, find_type(spelling, choices.empty() ? types_ : choices));
   type_ = found.value_or(ProfileType{.sample_type = {.name = spelling, .kind = usual_kind(spelling)}});
   if (types_.empty()) {
-    warnings_.push_back(
-        fmt::format("no profiles match the selector from {} to {}", format_time(range_.from), format_time(range_.to)));
+    empty_warning_ =
+        fmt::format("no profiles match the selector from {} to {}", format_time(range_.from), format_time(range_.to));
   } else if (!found) {
     std::vector<std::string> names;
     for (const ProfileType& type : types_) names.push_back(printable(short_name(type, types_)));

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "base/number_bytes.h"
+#include "query/readings.h"
+#include "store/metric_columns.h"
 #include "store/scan.h"
 
 namespace ingle {
@@ -19,7 +22,8 @@ struct Verdict {
 
 class Matcher {
  public:
-  Matcher(const Selector& selector, TimeRange range) : matchers_(selector.matchers), range_(range) {
+  Matcher(const std::vector<Part>& parts, const Selector& selector, TimeRange range, bool of_scrapes)
+      : parts_(parts), matchers_(selector.matchers), range_(range), of_scrapes_(of_scrapes), reader_(parts, range) {
     for (size_t i = 0; i < matchers_.size(); ++i) {
       if (matchers_[i].name == kProfileNameLabel) continue;
       on_labels_ |= bit(i);
@@ -27,11 +31,10 @@ class Matcher {
     }
   }
 
-  Status add(const Part& part, uint32_t part_id) {
-    const Index& index = *part.index;
+  Status add(uint32_t part_id) {
+    const Index& index = *parts_[part_id].index;
     const std::vector<uint32_t> shapes = match_shapes(index);
     const std::vector<uint32_t> processes = match_processes(index, shapes);
-    std::unique_ptr<PartReader> reader;
     for (uint32_t span = 0; span < index.spans.size(); ++span) {
       const Index::SeriesEntry& series = index.series[index.spans[span].series];
       Slice slice{part_id, span, processes[series.process], shapes[series.shape], &index.digests, span};
@@ -40,10 +43,7 @@ class Matcher {
         out_.slices.push_back(slice);
         continue;
       }
-      if (!reader) {
-        INGLE_ASSIGN(reader, part.open());
-      }
-      INGLE_TRY(add_edge(*reader, slice));
+      INGLE_TRY(add_edge(slice));
     }
     return {};
   }
@@ -67,13 +67,28 @@ class Matcher {
     return std::move(out_);
   }
 
+  Matches finish_scrapes(const Matches& profiles) && {
+    std::unordered_map<uint64_t, uint64_t> on_samples;  // By the hash of a process.
+    for (const MatchedProcess& process : profiles.processes) {
+      if (process.sample_matchers != 0) on_samples[process.hash()] = process.sample_matchers;
+    }
+    for (size_t i = 0; i < undecided_.size(); ++i) {
+      if (const auto found = on_samples.find(hashes_[i]); found != on_samples.end()) undecided_[i] &= ~found->second;
+    }
+    std::erase_if(out_.slices, [&](const Slice& slice) { return (undecided_[slice.process] & need_value_) != 0; });
+    return std::move(out_);
+  }
+
  private:
   std::vector<uint32_t> match_shapes(const Index& index) {
     std::vector<uint32_t> ids;
     for (const Shape& shape : index.shapes) {
-      const bool fits = std::all_of(matchers_.begin(), matchers_.end(), [&](const LabelMatcher& matcher) {
+      const auto fits_name = [&](const LabelMatcher& matcher) {
         return matcher.name != kProfileNameLabel || matcher.matches(shape.name);
-      });
+      };
+      const bool fits = holds_metrics(shape)
+                            ? of_scrapes_
+                            : !of_scrapes_ && std::all_of(matchers_.begin(), matchers_.end(), fits_name);
       ids.push_back(fits ? intern(shape) : kLeftOut);
     }
     return ids;
@@ -124,13 +139,8 @@ class Matcher {
   }
 
   // A span at an end of the range gets a digest of only its profiles that start inside.
-  Status add_edge(PartReader& reader, Slice slice) {
-    INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader.profiles(slice.span, false));
-    const auto first_from = [&](Nanos time) {
-      return std::partition_point(rows.begin(), rows.end(),
-                                  [&](const ProfileRow& row) { return row.timing.start < time; });
-    };
-    const std::span<const ProfileRow> inside(first_from(range_.from), first_from(range_.to));
+  Status add_edge(Slice slice) {
+    INGLE_ASSIGN(const std::span<const ProfileRow> inside, reader_.rows(slice));
     if (inside.empty()) return {};
     slice.digests = out_.own_digests.get();
     slice.digest_index = static_cast<uint32_t>(out_.own_digests->size());
@@ -138,8 +148,11 @@ class Matcher {
     return out_.own_digests->add(inside, *out_.shapes[slice.shape]);
   }
 
+  const std::vector<Part>& parts_;
   const std::vector<LabelMatcher>& matchers_;
   TimeRange range_;
+  bool of_scrapes_;
+  RowReader reader_;
   uint64_t on_labels_ = 0;   // Here and below, a bit for each matcher.
   uint64_t need_value_ = 0;  // Those that a missing label fails.
   Matches out_;
@@ -158,9 +171,16 @@ Number total_in(const ProfileRow& profile, size_t column) {
 }
 
 Result<Matches> match(const std::vector<Part>& parts, const Selector& selector, TimeRange range) {
-  Matcher matcher(selector, range);
-  for (uint32_t part = 0; part < parts.size(); ++part) INGLE_TRY(matcher.add(parts[part], part));
+  Matcher matcher(parts, selector, range, false);
+  for (uint32_t part = 0; part < parts.size(); ++part) INGLE_TRY(matcher.add(part));
   return std::move(matcher).finish();
+}
+
+Result<Matches> match_scrapes(const std::vector<Part>& parts, const Selector& selector, TimeRange range,
+                              const Matches& profiles) {
+  Matcher matcher(parts, selector, range, true);
+  for (uint32_t part = 0; part < parts.size(); ++part) INGLE_TRY(matcher.add(part));
+  return std::move(matcher).finish_scrapes(profiles);
 }
 
 }  // namespace ingle

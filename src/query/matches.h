@@ -19,6 +19,7 @@ struct Slice {
   uint32_t digest_index = 0;
 
   const Digest& digest() const { return (*digests)[digest_index]; }
+  RequestCounts requests() const { return digests->requests(digest_index); }
 };
 
 // The total of one sample type, without a weight.
@@ -30,6 +31,7 @@ struct MatchedProcess {
   uint64_t sample_matchers = 0;  // A bit for each matcher that its samples must pass.
 
   std::string_view value(std::string_view label) const { return table->value(id, label); }
+  uint64_t hash() const { return table->hash(id); }
 };
 
 // It points into the parts' indexes.
@@ -42,5 +44,10 @@ struct Matches {
 
 // A matcher on a sample label that needs a value leaves out the processes that never have the label, kind by kind.
 Result<Matches> match(const std::vector<Part>& parts, const Selector& selector, TimeRange range);
+
+// The scrapes of metrics, which match() leaves out. `profiles` is what it gave. A matcher on the kind of profile does
+// not apply, nor does one that the samples of a process must pass there.
+Result<Matches> match_scrapes(const std::vector<Part>& parts, const Selector& selector, TimeRange range,
+                              const Matches& profiles);
 
 }  // namespace ingle

@@ -4,36 +4,9 @@
 #include <algorithm>
 
 #include "analysis/time_ranges.h"
+#include "query/readings.h"
 
 namespace ingle {
-namespace {
-
-Reading reading_of(const Slice& slice, Kind kind, size_t column) {
-  const Digest& digest = slice.digest();
-  const bool gauge = kind == Kind::kGauge;
-  return {.start = digest.first_start,
-          .time = {gauge ? digest.gauges_from : digest.first_start, digest.end},
-          .stood = gauge ? digest.intervals : digest.lengths,
-          .measured = gauge ? digest.intervals : digest.durations,
-          .interval = digest.longest_interval,
-          .profiles = digest.profiles,
-          .amount = slice.digests->amount(digest, column)};
-}
-
-// However the profiles lie in packs and spans, the readings come out the same.
-void join_by_hour(std::vector<Reading>& readings) {
-  size_t size = 0;
-  for (size_t i = 0; i < readings.size(); ++i) {
-    if (size > 0 && readings[i].start < round_down(readings[size - 1].start, kHour) + kHour) {
-      readings[size - 1].add(readings[i]);
-    } else {
-      readings[size++] = readings[i];
-    }
-  }
-  readings.resize(size);
-}
-
-}  // namespace
 
 Period Query::period() const {
   const std::vector<std::optional<size_t>> columns = columns_of(type_);
@@ -68,17 +41,13 @@ bool Query::is_picked(uint32_t part, uint32_t span, const ProfileRow& profile) c
 Status Query::list_profiles(const ProfileType& type,
                             const std::function<Status(const Slice&, const ProfileRow&)>& visit) {
   const std::vector<std::optional<size_t>> columns = columns_of(type);
-  std::unique_ptr<PartReader> reader;
-  uint32_t open_part = kLeftOut;
+  RowReader reader(parts_, range_);
   for (const Slice& slice : matches_.slices) {
     if (!columns[slice.shape]) continue;
     INGLE_TRY(deadline_.check());
-    if (std::exchange(open_part, slice.part) != slice.part) {
-      INGLE_ASSIGN(reader, parts_[slice.part].open());
-    }
-    INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader->profiles(slice.span, false));
+    INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader.rows(slice));
     for (const ProfileRow& row : rows) {
-      if (range_.holds(row.timing.start) && is_picked(slice.part, slice.span, row)) INGLE_TRY(visit(slice, row));
+      if (is_picked(slice.part, slice.span, row)) INGLE_TRY(visit(slice, row));
     }
   }
   return {};
@@ -110,30 +79,29 @@ Result<History> Query::history(const ProfileType& type, std::string_view group_b
       processes[slice.process].readings.push_back(reading_of(slice, kind, *columns[slice.shape]));
   }
 
-  const auto by_start = [](const Reading& a, const Reading& b) { return a.start < b.start; };
   for (size_t i = 0; i < processes.size(); ++i) {
-    std::vector<Reading>& readings = processes[i].readings;
-    if (!std::is_sorted(readings.begin(), readings.end(), by_start))
-      std::sort(readings.begin(), readings.end(), by_start);
-    if (grain != Grain::kProfiles) join_by_hour(readings);
+    put_in_order(processes[i].readings, grain != Grain::kProfiles);
     if (!group_by.empty()) processes[i].group = matches_.processes[i].value(group_by);
   }
   std::erase_if(processes, [](const ProcessHistory& process) { return process.readings.empty(); });
-  return History{kind, range_, std::move(processes)};
+  History all{kind, range_, std::move(processes)};
+  if (grain != Grain::kProfiles && !facts_.contains(type)) note_facts(type, all);
+  return all;
+}
+
+void Query::note_facts(const ProfileType& type, const History& hours) {
+  Facts& facts = facts_[type] = {summarize(hours), selection_.at ? 1 : divisor_of(hours), ingle::extent(hours)};
+  if (!selection_.at || hours.kind != Kind::kGauge) return;
+  Sum total;
+  for (const ProcessHistory& process : hours.processes)
+    total.add(process.readings[0].amount.divided_by(process.readings[0].measured));
+  facts.summary.total = total.value();
+  facts.summary.coverage->snapshots = true;
 }
 
 Result<const Query::Facts*> Query::facts(const ProfileType& type) {
-  if (const auto known = facts_.find(type); known != facts_.end()) return &known->second;
-  INGLE_ASSIGN(const History all, history(type));
-  Facts facts{summarize(all), selection_.at ? 1 : divisor_of(all), ingle::extent(all)};
-  if (selection_.at && all.kind == Kind::kGauge) {
-    Sum total;
-    for (const ProcessHistory& process : all.processes)
-      total.add(process.readings[0].amount.divided_by(process.readings[0].measured));
-    facts.summary.total = total.value();
-    facts.summary.coverage->snapshots = true;
-  }
-  return &(facts_[type] = std::move(facts));
+  if (!facts_.contains(type)) INGLE_TRY(history(type));
+  return &facts_.at(type);
 }
 
 Result<TimeRange> Query::extent(const ProfileType& type) {
@@ -155,6 +123,7 @@ Result<Summary> Query::summary(const ProfileType& type) {
   if (type != type_) return summary;
   if (!picked_) summary.coverage->gaps = gaps(type);
   summary.warnings = damage_;
+  if (empty_warning_) summary.warnings.push_back(*empty_warning_);
   summary.warnings.insert(summary.warnings.end(), warnings_.begin(), warnings_.end());
   return summary;
 }

@@ -53,6 +53,9 @@ class Query {
   const Matches& matches() const { return matches_; }
   const std::vector<ProfileType>& types() const { return types_; }
 
+  // The scrapes of metrics from the selected processes. Nothing else here sees those.
+  Result<Matches> match_scrapes() const;
+
   const ProfileType& type() const { return type_; }
   void choose_type(const ProfileType& type) { type_ = type; }
   Period period() const;
@@ -64,6 +67,9 @@ class Query {
   // profiles, whose listings are read for it.
   Result<History> history(const ProfileType& type, std::string_view group_by = {}, Grain grain = Grain::kHours);
   Result<Summary> summary(const ProfileType& type);
+
+  // For a caller that has data from elsewhere: summaries no longer warn that no profiles match.
+  void allow_empty() { empty_warning_.reset(); }
 
   // From the start of its first data to the end of its last. With no data, the range.
   Result<TimeRange> extent(const ProfileType& type);
@@ -91,6 +97,11 @@ class Query {
     Timing timing;
     uint64_t body_hash = 0;
     std::string totals;
+    std::optional<int64_t> requests;
+
+    static Pick of(const Slice& slice, const ProfileRow& row) {
+      return {slice, row.timing, row.body_hash, std::string(row.totals), row.requests};
+    }
   };
 
   Query(Store& store, Snapshot snapshot, Selection selection, Deadline deadline)
@@ -106,10 +117,12 @@ class Query {
   Status pick_profile();
   Status pick_moment(const Moment& moment);
   Status keep_only(const std::vector<Pick>& picks);
+  void note_types();
   Status settle_type();
 
   bool is_picked(uint32_t part, uint32_t span, const ProfileRow& profile) const;
   std::vector<std::optional<size_t>> columns_of(const ProfileType& type) const;
+  void note_facts(const ProfileType& type, const History& hours);
   Result<const Facts*> facts(const ProfileType& type);
   std::vector<TimeRange> gaps(const ProfileType& type) const;
 
@@ -130,6 +143,7 @@ class Query {
   Matches matches_;
   std::vector<ProfileType> types_;
   ProfileType type_;
+  std::optional<std::string> empty_warning_;
   std::vector<std::string> warnings_;
   // If single profiles were picked: the start and body hash of each, by part and span.
   std::optional<std::multimap<std::pair<uint32_t, uint32_t>, std::pair<Nanos, uint64_t>>> picked_;

@@ -14,12 +14,21 @@ bool in_name(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  Parser(std::string_view text, bool of_series) : text_(text), of_series_(of_series) {}
 
   Result<Selector> parse() {
     Selector selector;
     if (at_end()) return selector;
-    if (!take("{")) return expected("{, as in {service_name=\"shop\"}");
+    if (of_series_ && peek() != '{') {
+      const size_t start = at_;
+      while (at_ < text_.size() && (in_name(text_[at_]) || text_[at_] == ':')) ++at_;
+      selector.matchers.push_back({std::string(kProfileNameLabel), std::string(text_.substr(start, at_ - start))});
+      if (at_end()) return selector;
+    }
+    if (!take("{")) {
+      return expected(of_series_ ? "NAME or NAME{label=\"value\"}, with no function or operator"
+                                 : "{, as in {service_name=\"shop\"}");
+    }
     while (!take("}")) {
       INGLE_ASSIGN(selector.matchers.emplace_back(), matcher());
       if (selector.matchers.size() > Selector::kMaxMatchers)
@@ -33,7 +42,10 @@ class Parser {
  private:
   Result<LabelMatcher> matcher() {
     LabelMatcher matcher;
+    const bool is_quoted = is_quote(peek());
     INGLE_ASSIGN(matcher.name, name());
+    if (of_series_ && is_quoted && (peek() == ',' || peek() == '}'))
+      return LabelMatcher{std::string(kProfileNameLabel), matcher.name};
     matcher.negated = peek() == '!';
     const bool is_pattern = take("=~") || take("!~");
     if (!is_pattern && !take("=") && !take("!=")) return expected("=, !=, =~ or !~");
@@ -113,6 +125,7 @@ class Parser {
   }
 
   std::string_view text_;
+  bool of_series_;
   size_t at_ = 0;
 };
 
@@ -127,7 +140,9 @@ std::string in_double_quotes(std::string_view text) {
 
 }  // namespace
 
-Result<Selector> Selector::parse(std::string_view text) { return Parser(text).parse(); }
+Result<Selector> Selector::parse(std::string_view text) { return Parser(text, false).parse(); }
+
+Result<Selector> Selector::parse_series(std::string_view text) { return Parser(text, true).parse(); }
 
 std::string Selector::text() const {
   std::vector<std::string> parts;

@@ -23,6 +23,9 @@ struct Selector {
   // A failure points at the place.
   static Result<Selector> parse(std::string_view text);
 
+  // Of Prometheus series: NAME, NAME{...} or {"NAME",...}. The name becomes a matcher on __name__.
+  static Result<Selector> parse_series(std::string_view text);
+
   // The one service that it can match, or empty if it can match several.
   std::string_view service() const;
 

@@ -38,6 +38,7 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   add_tally_routes(queries);
   add_source_routes(routes, queries, server->source_code_);
   add_convert_route(routes, config.limits);
+  add_metric_routes(queries);
   add_pin_routes(routes, *server->store_);
   add_pyroscope_routes(routes, server->intake_, clock);
   add_batch_route(routes, server->intake_);

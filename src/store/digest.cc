@@ -25,6 +25,12 @@ Status Digests::add(std::span<const ProfileRow> profiles, const Shape& shape) {
       ++digest.run_count;
     }
     runs_.back().to = digest.end = std::max(digest.end, timing.end());
+    if (profile.requests) {
+      requests_.resize(list_.size());
+      RequestCounts& counts = requests_.back();
+      ++counts.profiles;
+      if (__builtin_add_overflow(counts.sum, *profile.requests, &counts.sum)) return damaged("a count of requests");
+    }
 
     Cursor totals(profile.totals);
     for (size_t column = 0; column < shape.types.size(); ++column) {
@@ -74,8 +80,27 @@ void Digests::read_one(Cursor& in, const Shape& shape, Nanos hour) {
   for (size_t column = 0; column < shape.types.size(); ++column) amounts_[digest.first_amount + column] = read_sum(in);
 }
 
+void Digests::append_requests(std::string& out) const {
+  if (requests_.empty()) return;
+  append_varint(out, requests_.size());
+  for (const RequestCounts& counts : requests_) {
+    append_varint(out, counts.profiles);
+    if (counts.profiles > 0) append_varint(out, zigzag(counts.sum));
+  }
+}
+
+void Digests::read_requests(Cursor& in) {
+  if (in.at_end()) return;
+  requests_.resize(in.varint_below(list_.size() + 1));
+  for (size_t index = 0; index < requests_.size(); ++index) {
+    requests_[index].profiles = static_cast<uint32_t>(in.varint_below(list_[index].profiles + 1));
+    if (requests_[index].profiles > 0) requests_[index].sum = in.signed_varint();
+  }
+}
+
 uint64_t Digests::memory_bytes() const {
-  return list_.capacity() * sizeof(Digest) + amounts_.capacity() * sizeof(Sum) + runs_.capacity() * sizeof(TimeRange);
+  return list_.capacity() * sizeof(Digest) + amounts_.capacity() * sizeof(Sum) + runs_.capacity() * sizeof(TimeRange) +
+         requests_.capacity() * sizeof(RequestCounts);
 }
 
 Digest& Digests::begin_digest(const Shape& shape) {

@@ -31,6 +31,12 @@ struct Digest {
   bool may_start_in(TimeRange range) const { return range.from <= last_start && first_start < range.to; }
 };
 
+// Of those profiles of a digest that came with a count of requests.
+struct RequestCounts {
+  uint32_t profiles = 0;
+  int64_t sum = 0;
+};
+
 class Digests {
  public:
   // More could overflow the sums of their lengths.
@@ -47,12 +53,18 @@ class Digests {
     return std::span(runs_).subspan(digest.first_run, digest.run_count);
   }
 
+  RequestCounts requests(size_t index) const { return index < requests_.size() ? requests_[index] : RequestCounts(); }
+
   // Adds the digest of 1 to kMaxProfiles profiles, which are sorted by start.
   Status add(std::span<const ProfileRow> profiles, const Shape& shape);
 
   // Times are written as distances from `hour`.
   void append_to(std::string& out, size_t index, const Shape& shape, Nanos hour) const;
   void read_one(Cursor& in, const Shape& shape, Nanos hour);
+
+  // The counts of requests of all the digests. It is no bytes if there are none, and comes last.
+  void append_requests(std::string& out) const;
+  void read_requests(Cursor& in);
 
   uint64_t memory_bytes() const;
 
@@ -62,6 +74,7 @@ class Digests {
   std::vector<Digest> list_;
   std::vector<Sum> amounts_;
   std::vector<TimeRange> runs_;
+  std::vector<RequestCounts> requests_;  // By digest, up to the last that has any.
 };
 
 }  // namespace ingle

@@ -203,6 +203,7 @@ std::string encode_index(const Index& index) {
     append_texts(out, values);
   }
   append_texts(out, index.rolled_up_keys);
+  index.digests.append_requests(out);
   std::string block;
   append_block(block, out);
   return block;
@@ -224,6 +225,7 @@ Result<Index> decode_index(std::string_view bytes) {
   for (size_t count = in.count(); count > 0; --count)
     read_texts(in, index.sample_values[std::string(in.sized_bytes())]);
   read_texts(in, index.rolled_up_keys);
+  index.digests.read_requests(in);
   if (in.failed() || !in.at_end() || !block.at_end()) return damaged("its index");
   return index;
 }

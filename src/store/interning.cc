@@ -7,6 +7,7 @@
 #include "base/number_bytes.h"
 #include "profile/sample_builder.h"
 #include "profile/tree_copy.h"
+#include "store/metric_columns.h"
 #include "store/vector.h"
 
 namespace ingle {
@@ -168,8 +169,12 @@ Shape shape_of(const std::string& name, const Profile& profile) {
 }
 
 EncodedProfile encode_upload(const Upload& upload, LoggedTree& lines, LoggedTree& functions) {
-  Profile stored = over_line_tree(upload, lines, functions);
   EncodedProfile encoded;
+  if (upload.series.name == kMetricsKind) {
+    for (const Column& column : upload.profile.columns) append_number(encoded.totals, column.total());
+    return encoded;
+  }
+  Profile stored = over_line_tree(upload, lines, functions);
   std::vector<std::string> label_sets(stored.label_sets.size());
   for (size_t i = 0; i < label_sets.size(); ++i) append_label_set(label_sets[i], stored.label_sets[i]);
   std::vector<Amounts> columns;

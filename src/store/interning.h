@@ -16,7 +16,7 @@ struct EncodedProfile {
   std::string vector;
 };
 
-// Adds the stacks that the trees lack.
+// Adds the stacks that the trees lack. A scrape of metrics gets no vector.
 EncodedProfile encode_upload(const Upload& upload, LoggedTree& lines, LoggedTree& functions);
 
 }  // namespace ingle

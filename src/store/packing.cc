@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "store/metric_columns.h"
 #include "store/rollups.h"
 
 namespace ingle {
@@ -88,7 +89,7 @@ class Copier {
     INGLE_ASSIGN(const std::span<const ProfileRow> rows, readers_[entry.source]->profiles(entry.span, true));
     for (const ProfileRow& row : rows) {
       if (!range_.holds(row.timing.start)) continue;
-      if (!part.pack) INGLE_TRY(note_sample_values(index_.sample_values, row.vector));
+      if (!part.pack && !row.vector.empty()) INGLE_TRY(note_sample_values(index_.sample_values, row.vector));
       if (!has_room_for(entry)) INGLE_TRY(flush());
       series_ = entry.series;
       rows_.push_back(row);
@@ -148,10 +149,10 @@ Result<PackRow> write_pack(Shelf& shelf, Snapshot& snapshot, std::span<const Par
   INGLE_ASSIGN(const std::vector<PackSource> sources, Copier(file, index, choices, range).copy(deadline));
   INGLE_TRY(add_rollups(file, index, snapshot, sources, range, settings, deadline));
   INGLE_ASSIGN(pack.bytes, file.finish(index));
-  for (size_t span = 0; span < index.spans.size(); ++span) {
+  for (uint32_t span = 0; span < index.spans.size(); ++span) {
     pack.first_start = std::min(pack.first_start, index.digests[span].first_start);
     pack.last_start = std::max(pack.last_start, index.digests[span].last_start);
-    pack.profiles += index.digests[span].profiles;
+    if (!holds_metrics(index.shape_of(span))) pack.profiles += index.digests[span].profiles;
   }
   return pack;
 }

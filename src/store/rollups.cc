@@ -6,6 +6,7 @@
 
 #include "profile/label_matcher.h"
 #include "profile/model_bytes.h"
+#include "store/metric_columns.h"
 #include "store/sums.h"
 
 namespace ingle {
@@ -101,8 +102,10 @@ class Maker {
   // The roots and children that are kept, or that hold one that is.
   std::vector<Node> grow(Grain grain) {
     std::map<Nanos, std::vector<uint32_t>> by_time;
-    for (uint32_t span = 0; span < index_.spans.size(); ++span)
-      by_time[grain == Grain::kHours ? index_.hour_of(span) : 0].push_back(span);
+    for (uint32_t span = 0; span < index_.spans.size(); ++span) {
+      if (!holds_metrics(index_.shape_of(span)))
+        by_time[grain == Grain::kHours ? index_.hour_of(span) : 0].push_back(span);
+    }
     std::vector<Node> roots;
     for (const auto& [time, spans] : by_time) {
       for (Node& root : split(spans, kKind, grain)) roots.push_back(std::move(root));

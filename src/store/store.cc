@@ -100,6 +100,7 @@ Status Store::change(const std::function<Status(CatalogWriter&)>& fill) {
     INGLE_TRY(fill(*writer));
     return writer->commit();
   });
+  ++change_count_;
   lock.lock();
   committing_ = false;
   committed_.notify_all();

@@ -61,6 +61,8 @@ class Store {
 
   // Grows with each commit of uploads.
   uint64_t commit_count() const { return commit_count_; }
+  // Grows with each change().
+  uint64_t change_count() const { return change_count_; }
 
  private:
   struct Waiter {
@@ -82,6 +84,7 @@ class Store {
   DamageList damage_;
   std::atomic<Nanos> horizon_ = 0;
   std::atomic<uint64_t> commit_count_ = 0;
+  std::atomic<uint64_t> change_count_ = 0;
 
   std::mutex mutex_;  // Guards the next three, and each waiter's outcome.
   std::vector<Waiter*> waiting_;

@@ -8,6 +8,9 @@
 
 namespace ingle {
 
+// The largest count of requests in one upload. Those of a whole span then still fit 64 bits.
+inline constexpr int64_t kMostRequests = 1'000'000'000'000'000;
+
 // A profile on its way into the store.
 struct Upload {
   SeriesKey series;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/hash.h"
+#include "store/metric_columns.h"
 #include "store/sums.h"
 
 namespace ingle {
@@ -64,6 +65,23 @@ Result<Prints> prints_of(Scanner& scanner, const Step& step, size_t column_count
   return prints;
 }
 
+// What no vector vouches for: the totals of metrics, and the counts of requests.
+Status verify_listing(PartReader& reader, const Index& index, uint32_t span) {
+  const Shape& shape = index.shape_of(span);
+  INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader.profiles(span, holds_metrics(shape)));
+  Digests anew;
+  INGLE_TRY(anew.add(rows, shape));
+  for (size_t column = 0; column < shape.types.size(); ++column) {
+    const double total = index.digests.amount(index.digests[span], column).rounded();
+    if (std::abs(anew.amount(anew[0], column).rounded() - total) > 1e-9 * std::abs(total))
+      return damaged("the total of a profile");
+  }
+  const RequestCounts counts = index.digests.requests(span);
+  if (anew.requests(0).profiles != counts.profiles || anew.requests(0).sum != counts.sum)
+    return damaged("a count of requests");
+  return {};
+}
+
 Status verify_part(Snapshot& snapshot, const Part& part, Verdict& verdict) {
   const Index& index = *part.index;
   INGLE_ASSIGN(const StoredTree functions, snapshot.tree(part.trees.ids.functions));
@@ -73,7 +91,10 @@ Status verify_part(Snapshot& snapshot, const Part& part, Verdict& verdict) {
   KeptLabels labels(index.rolled_up_keys);
 
   std::vector<Prints> of_spans(index.spans.size());
+  INGLE_ASSIGN(const std::unique_ptr<PartReader> reader, part.open());
   for (uint32_t span = 0; span < of_spans.size(); ++span) {
+    INGLE_TRY(verify_listing(*reader, index, span));
+    if (holds_metrics(index.shape_of(span))) continue;
     INGLE_ASSIGN(of_spans[span], prints_of(scanner, {0, span}, index.shape_of(span).types.size(), labels));
     for (size_t column = 0; column < of_spans[span].size(); ++column) {
       if (!of_spans[span][column].has_total(index.digests.amount(index.digests[span], column).rounded()))

@@ -15,6 +15,8 @@ constexpr std::string_view kInterval = "__scrape_interval__";
 constexpr std::string_view kTimeout = "__scrape_timeout__";
 constexpr std::string_view kPath = "__profile_path__";
 constexpr std::string_view kPathPrefix = "__profile_path_prefix__";
+constexpr std::string_view kMetricsPath = "__metrics_path__";
+constexpr std::string_view kMetricsPort = "__metrics_port__";
 constexpr std::string_view kParameterPrefix = "__param_";
 constexpr std::string_view kJob = "job";
 
@@ -28,6 +30,8 @@ Labels initial_labels(const Job& job, const Candidate& candidate) {
   labels.emplace(kInterval, format_duration(job.schedule.interval));
   labels.emplace(kTimeout, format_duration(job.schedule.timeout));
   labels.emplace(kPathPrefix, job.path_prefix);
+  labels.emplace(kMetricsPath, job.metrics.path);
+  if (!job.metrics.port.empty()) labels.emplace(kMetricsPort, job.metrics.port);
   for (const auto& [name, value] : job.parameters) labels.emplace(std::string(kParameterPrefix) + name, value);
   return labels;
 }
@@ -70,6 +74,13 @@ std::vector<ProfileSource> profiles_of(const Job& job, const Candidate& candidat
   return profiles;
 }
 
+Result<MetricsSettings> metrics_from(const Labels& labels, MetricsSettings metrics) {
+  if (labels.contains(kMetricsPath)) metrics.path = label_value(labels, kMetricsPath);
+  if (labels.contains(kMetricsPort)) metrics.port = label_value(labels, kMetricsPort);
+  INGLE_TRY(in_context(kMetricsPort, check_metrics_port(metrics.port)));
+  return metrics;
+}
+
 // The job's settings for one target, as its labels change them.
 Result<Job> settings_from(const Labels& labels, const Job& job, const Candidate& candidate) {
   Job own{.name = job.name,
@@ -81,6 +92,9 @@ Result<Job> settings_from(const Labels& labels, const Job& job, const Candidate&
           .labels = job.labels};
   INGLE_ASSIGN(own.schedule, schedule_from(labels, job.schedule));
   set_parameters(labels, own);
+  if (candidate.has_metrics) {
+    INGLE_ASSIGN(own.metrics, metrics_from(labels, job.metrics));
+  }
   if (labels.contains(kPath)) {
     if (own.profiles.size() > 1) return fail(Fault::kUsage, fmt::format("{} needs a job with one profile", kPath));
     for (ProfileSource& profile : own.profiles) profile.path = label_value(labels, kPath);

@@ -17,6 +17,7 @@ struct Candidate {
   std::string service;  // If not empty, the service_name when neither that label nor `job` gives one.
   // If set, only these of the job's profiles are scraped: by name, each with its path or, if empty, the job's.
   std::optional<std::map<std::string, std::string>> profiles;
+  bool has_metrics = true;  // Of several candidates for one process, only one has.
 };
 
 // Applies the job's rules, and then the labels that steer a scrape, such as __address__. No target if a rule drops it.

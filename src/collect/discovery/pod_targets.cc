@@ -138,6 +138,7 @@ Status add_wish(const Pod& pod, const std::string& profile, WishedCandidates& ca
     candidate = candidate_at(pod, door);
     candidate.labels["__scheme__"] = scheme;
     candidate.profiles.emplace();
+    candidate.has_metrics = candidates.size() == 1;  // The job's first profile is usually the CPU's.
   }
   candidate.profiles->emplace(profile, wish["path"]);
   return {};

@@ -16,6 +16,14 @@ void read_label(ProtoReader field, Labels& labels) {
   if (!value.empty()) labels[std::string(name)] = value;
 }
 
+int64_t read_wrapped(ProtoReader field) {
+  int64_t value = 0;
+  while (field.next()) {
+    if (field.field() == 1) value = field.signed_number();
+  }
+  return value;
+}
+
 BatchEntry read_entry(ProtoReader field) {
   BatchEntry entry;
   while (field.next()) {
@@ -25,6 +33,7 @@ BatchEntry read_entry(ProtoReader field) {
     if (field.field() == 4) entry.timing.duration = field.signed_number();
     if (field.field() == 5) entry.timing.interval = field.signed_number();
     if (field.field() == 6) entry.pprof = field.bytes();
+    if (field.field() == 7) entry.requests = read_wrapped(field.message());
   }
   return entry;
 }
@@ -45,6 +54,7 @@ std::string encode_batch(const BatchEntry& entry) {
     out.number(4, entry.timing.duration);
     out.number(5, entry.timing.interval);
     out.bytes(6, entry.pprof);
+    if (entry.requests) out.message(7, [&] { out.number(1, *entry.requests); });
   });
   return out.take();
 }

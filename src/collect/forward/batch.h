@@ -1,6 +1,7 @@
 // What an agent sends to the server, and the answer. Both are protobuf; docs/agent.md has the schema.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ struct BatchEntry {
   SeriesKey series;
   Timing timing;
   std::string_view pprof;  // Or a transfer. Gzipped or plain.
+  std::optional<int64_t> requests;
 };
 
 // A batch of one entry. Batches joined end to end are a batch.

@@ -26,9 +26,10 @@ class QueryRoutes {
   Limits limits_;
 };
 
-void add_label_routes(QueryRoutes& routes);  // What there is to select.
-void add_stack_routes(QueryRoutes& routes);  // Views of the merged stacks.
-void add_tally_routes(QueryRoutes& routes);  // Views over time, labels and single profiles.
+void add_label_routes(QueryRoutes& routes);   // What there is to select.
+void add_stack_routes(QueryRoutes& routes);   // Views of the merged stacks.
+void add_tally_routes(QueryRoutes& routes);   // Views over time, labels and single profiles.
+void add_metric_routes(QueryRoutes& routes);  // Scraped series, and counts of requests.
 
 void add_pin_routes(Routes& routes, Store& store);
 

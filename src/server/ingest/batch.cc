@@ -5,6 +5,7 @@
 #include "base/gzip.h"
 #include "base/text.h"
 #include "collect/forward/batch.h"
+#include "server/ingest/upload_rules.h"
 
 namespace ingle {
 namespace {
@@ -32,6 +33,8 @@ class BatchReader {
     if (entry.series.name.empty()) return fail(Fault::kUsage, "the profile has no name");
     INGLE_ASSIGN(const std::string_view pprof, gzip_.expand(entry.pprof, intake_.limits().max_profile_bytes));
     INGLE_ASSIGN(Upload upload, intake_.read({entry.series, entry.timing, pprof}));
+    if (entry.requests) INGLE_TRY(check_requests(*entry.requests));
+    upload.requests = entry.requests;
     queued_.push_back(std::move(upload));
     queued_bytes_ += pprof.size();
     return {};

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "formats/pprof_lazy.h"
 #include "profile/transfer.h"
+#include "server/ingest/upload_rules.h"
+#include "store/metric_columns.h"
 
 namespace ingle {
 namespace {
@@ -21,6 +23,8 @@ Result<LazyProfile> read_own(std::string_view bytes, const Limits& limits) {
 Result<Upload> Intake::read(const Scraped& scraped) const {
   INGLE_TRY(check_labels(scraped.series.labels, limits_));
   INGLE_ASSIGN(LazyProfile read, read_own(scraped.pprof, limits_));
+  const bool has_stacks = read.stacks || read.profile.tree.size().nodes > 1;
+  if (has_stacks) INGLE_TRY(check_profile_name(scraped.series.name));
   return Upload{.series = scraped.series,
                 .timing = scraped.timing,
                 .body_hash = fingerprint(scraped.pprof),
@@ -32,7 +36,8 @@ std::vector<Status> Intake::add_all(std::string_view source, std::span<const Upl
   std::vector<Status> outcomes;
   for (const Result<Receipt>& receipt : store_.add_all(uploads)) {
     const std::string_view result = !receipt ? "failed" : *receipt == Receipt::kStored ? "stored" : "resend";
-    metrics_.add(kProfiles, {{"source", source}, {"result", result}});
+    if (uploads[outcomes.size()].series.name != kMetricsKind)
+      metrics_.add(kProfiles, {{"source", source}, {"result", result}});
     outcomes.push_back(receipt ? Status() : Failure(receipt.error()));
   }
   return outcomes;

@@ -128,6 +128,7 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   SeriesKey& series = name.series;
   INGLE_ASSIGN(const double sample_rate, in_context("sampleRate", parse_sample_rate(request.parameter("sampleRate"))));
   INGLE_TRY(check_labels(series.labels, limits));
+  INGLE_ASSIGN(const auto requests, in_context("requests", parse_requests(request.parameter("requests"))));
   StatedTimes stated;
   INGLE_ASSIGN(stated.from, time_parameter(request, "from", now));
   INGLE_ASSIGN(stated.until, time_parameter(request, "until", now));
@@ -137,6 +138,7 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   INGLE_ASSIGN(Input sent, Input::of_bytes(body.profile, limits));
   INGLE_ASSIGN(const std::string_view content, sent.whole());
   INGLE_ASSIGN(LazyProfile read, read_content(content, limits, name, sample_rate, body.sample_type_config));
+  INGLE_TRY(check_profile_name(series.name));
   Profile& profile = read.profile;
   // Only pprof's own time wins over the request's.
   if (!read.stacks && is_real_time(stated.from.value_or(0))) profile.metadata.time = 0;
@@ -156,6 +158,7 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   return Upload{.series = std::move(series),
                 .timing = timing,
                 .body_hash = fingerprint(content),
+                .requests = requests,
                 .profile = std::move(profile),
                 .stacks = std::move(read.stacks)};
 }

@@ -1,17 +1,42 @@
 #include "server/ingest/upload_rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "delta/delta.h"
 #include "formats/formats.h"
+#include "store/metric_columns.h"
+#include "store/upload.h"
 
 namespace ingle {
 namespace {
 
 constexpr Nanos kUsualLength = 10 * kSecond;
 
+Failure bad_requests(std::string_view text) {
+  return fail(Fault::kUsage, fmt::format("{} is not a whole number of requests from 0 to 10^15", in_quotes(text)));
+}
+
 }  // namespace
+
+Result<std::optional<int64_t>> parse_requests(std::string_view text) {
+  if (trim(text).empty()) return std::nullopt;
+  const std::optional<int64_t> count = parse_integer(trim(text));
+  if (!count || !check_requests(*count)) return bad_requests(text);
+  return count;
+}
+
+Status check_requests(int64_t count) {
+  return count >= 0 && count <= kMostRequests ? Status() : bad_requests(std::to_string(count));
+}
+
+Status check_profile_name(std::string_view name) {
+  if (name != kMetricsKind) return {};
+  return fail(Fault::kUsage, fmt::format("no profile can be named {}, which is kept for scraped metrics", name));
+}
 
 bool is_real_time(Nanos time) { return time >= 365 * kDay && time <= kMaxTime; }
 

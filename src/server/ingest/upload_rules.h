@@ -19,6 +19,13 @@ std::string profile_name_for(const std::vector<std::string>& type_names);
 Result<Profile> read_upload(Input& input, const Limits& limits, const CountType& count_type, double sample_rate,
                             std::string& profile_name);
 
+// A count of requests, as /ingest and push take it. Empty text is no count.
+Result<std::optional<int64_t>> parse_requests(std::string_view text);
+Status check_requests(int64_t count);
+
+// Refuses the kind of profile that scrapes of metrics are stored as.
+Status check_profile_name(std::string_view name);
+
 // Senders with no clock, or with the wrong unit, land in 1970.
 bool is_real_time(Nanos time);
 
