@@ -30,16 +30,15 @@ async function sourcesOf(service: string) {
   const file = new FileSource(JSON.parse(/<script id="profile"[^>]*>([^<]*)</.exec(page)![1]) as WholeProfile);
 
   /** Compares these keys of both answers. */
-  async function expectEqual<T extends Summary>(
+  async function expectEqual(
     filter: Partial<Selection>,
-    keys: NoInfer<keyof T>[],
-    ask: (source: DataSource, selection: Selection) => Promise<T>,
+    keys: string[],
+    ask: (source: DataSource, selection: Selection) => Promise<Summary>,
   ) {
-    const pick = (answer: T) => Object.fromEntries([...keys, "total" as const].map((key) => [key, answer[key]]));
+    const pick = (answer: Summary) => [...keys, "total"].map((key) => [key, answer[key as keyof Summary]]);
     const expected = await ask(api, { ...stored, ...filter });
     const actual = await ask(file, { ...stored, ...filter, query: "" });
     assert.deepEqual(pick(actual), pick(expected), `${service} ${JSON.stringify(filter)} ${String(ask)}`);
-    return expected;
   }
   return expectEqual;
 }

@@ -4,6 +4,12 @@ import { useWindowEvent } from "../browser/hooks";
 
 const MARGIN = 8;
 
+/** Where an arrow key leads in a list that wraps around, or null for another key. `current` is -1 for no item. */
+export function itemAfter({ key }: KeyboardEvent, current: number, count: number): number | null {
+  if (count === 0) return null;
+  return key === "ArrowDown" ? (current + 1) % count : key === "ArrowUp" ? (current > 0 ? current : count) - 1 : null;
+}
+
 interface PopupProps {
   label: string;
   /** Its top left corner in the window, if there is room. */
@@ -40,12 +46,11 @@ export function Popup({ label, at, opener, onClose, children }: PopupProps) {
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === "Escape") onClose();
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const items = [...ref.current!.querySelectorAll<HTMLElement>(".item")];
-    if (!step || items.length === 0) return;
+    const next = itemAfter(event, items.indexOf(document.activeElement as HTMLElement), items.length);
+    if (next === null) return;
     event.preventDefault();
-    const current = items.indexOf(document.activeElement as HTMLElement);
-    items.at((Math.max(current, -(step > 0)) + step) % items.length)?.focus();
+    items[next].focus();
   }
 
   return (

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { itemAfter } from "../controls/popup";
 import { pause } from "../data/poll";
 import { formatSelector, parseSelector } from "../data/selector";
 import type { DataSource, TimeRange } from "../data/source";
@@ -73,9 +74,9 @@ export function SelectorInput({ source, onChoose }: { source: DataSource; onChoo
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const next = itemAfter(event, chosen, offers.length);
     const offer = offers.at(event.key === "Tab" && gap?.typed ? Math.max(chosen, 0) : chosen < 0 ? Infinity : chosen);
-    if (step && offers.length > 0) setChosen((Math.max(chosen, -(step > 0)) + step + offers.length) % offers.length);
+    if (next !== null) setChosen(next);
     else if (offer && (event.key === "Enter" || event.key === "Tab")) accept(offer);
     else if (event.key === "Enter") submit();
     else if (event.key === "Escape") setDraft({ text: offers.length > 0 ? draft.text : view.query, caret: -1 });
