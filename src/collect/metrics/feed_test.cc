@@ -60,7 +60,7 @@ std::string problem_of(const std::string& metric, std::string_view page) {
 TEST(MetricsFeed, ReadsWhatPythonsClientWritesInBothFormats) {
   for (const char* format : {"text", "openmetrics"}) {
     Scrapes scrape({"requests: shop_requests_total{path=~\"/a.*\"}", "short: shop_requests",
-                    R"(odd: shop_requests_total{path="C:\\dir \"é\"\n}, #"})", "latency: shop_latency_seconds",
+                    R"(odd: 'shop_requests_total{path="C:\\dir \"é\"\n}, #"}')", "latency: shop_latency_seconds",
                     "p90: {selector: shop_latency_seconds_bucket, quantile: 0.9}", "size: shop_answer_bytes",
                     "waiting: shop_waiting", R"(dotted: '{"shop.cache.size", "cache.name"="x"}')"});
     EXPECT_EQ(scrape(testing::data_file(fmt::format("prometheus/{}-1.txt", format))), Totals());
@@ -70,12 +70,12 @@ TEST(MetricsFeed, ReadsWhatPythonsClientWritesInBothFormats) {
                       {"short", 15},
                       {"odd", 3},
                       {"latency sum in seconds", 4.625},
-                      {"latency count", 3},
+                      {"latency count in seconds", 3},
                       {"p90 bucket 0.9 0 0.25 in seconds", 1},
                       {"p90 bucket 0.9 0.25 1 in seconds", 1},
                       {"p90 bucket 0.9 1 inf in seconds", 1},
                       {"size sum in bytes", 2048},
-                      {"size count", 1},
+                      {"size count in bytes", 1},
                       {"waiting", 4},
                       {"dotted", 7}}))
         << format;
@@ -99,7 +99,7 @@ TEST(MetricsFeed, ABadPageChangesNothing) {
   Scrapes scrape({"x: x_total"});
   scrape("x_total 1");
   EXPECT_TRUE(fails_with(scrape.read("<html>Sign in</html>"), "no Prometheus text; it starts with \"<html>"));
-  EXPECT_TRUE(fails_with(scrape.read(R"({"x_total": 5})"), "no Prometheus text"));
+  EXPECT_TRUE(fails_with(scrape.read(R"({"status": "up"})"), "no Prometheus text"));
   EXPECT_TRUE(fails_with(scrape.read(""), "empty"));
   EXPECT_TRUE(fails_with(scrape.read("a 1\nx_total 1,5"), "line 2: expected a number as the value in \"x_total 1,5\""));
   EXPECT_TRUE(fails_with(scrape.read("x_total{a=\"b} 1"), "a closing quote"));
