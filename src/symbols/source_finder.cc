@@ -106,9 +106,7 @@ class SourceFinder::Lookup {
   // Where the build's own rules put the file.
   bool by_layout(Trees& trees) {
     for (SourceTree& tree : trees) {
-      const std::string& folder = tree.folder();
-      note(folder.substr(is_fenced() ? folder.rfind('/') + 1 : 0) +
-           (tree.revision().empty() ? "" : " at " + tree.revision()));
+      note(name_of(tree) + (tree.revision().empty() ? "" : " at " + tree.revision()));
       if (const auto inside = below('/' + whole_, tree.folder()); inside && take(tree, *inside)) return true;
       if (path_.is_relative && in_module(tree, "go.mod")) return true;
       const bool is_from_root = path_.is_relative && path_.parts.size() > 1 && path_.origin == Origin::kProject;
@@ -198,12 +196,20 @@ class SourceFinder::Lookup {
       out_.searched.push_back(fmt::format("{} (passed over: {})", shown(*chosen.tree, chosen.path), mismatch(chosen)));
       return false;
     }
-    if (matches.size() > 1 && misfits != matches.begin() + 1) {
-      out_.doubt = shown(*matches[1].tree, matches[1].path) + " fits as well";
+    if (matches.size() > 1 && misfits != matches.begin() + 1 && is_rival(matches[1], chosen)) {
+      const Candidate& other = matches[1];
+      out_.doubt =
+          shown(*other.tree, other.path) + (is_fenced() ? " of " + name_of(*other.tree) : "") + " fits as well";
     } else if (by_name_alone && !is_confirmed(chosen, trees)) {
       out_.doubt = "their folders differ";
     }
     return take(*chosen.tree, chosen.path);
+  }
+
+  // A file of the revision that was asked for has none in a folder that lacks the revision.
+  static bool is_rival(const Candidate& other, const Candidate& chosen) {
+    const auto is_as_built = [](const SourceTree& tree) { return !tree.revision().empty() && tree.doubt().empty(); };
+    return is_as_built(*other.tree) || !is_as_built(*chosen.tree);
   }
 
   // For a file that fits: whether it lies right in a folder that the user named, and declares the function at the very
@@ -224,6 +230,10 @@ class SourceFinder::Lookup {
     out_.mismatch = text->likely_mismatch(function_);
     out_.text = std::move(text);
     return true;
+  }
+
+  std::string name_of(const SourceTree& tree) const {
+    return tree.folder().substr(is_fenced() ? tree.folder().rfind('/') + 1 : 0);
   }
 
   std::string shown(const SourceTree& tree, const std::string& path) const {
