@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/signals.h"
 
 namespace ingle {
 namespace {
@@ -42,7 +43,8 @@ Status run(const AgentOptions& options) {
   INGLE_ASSIGN(const Config config, read_config(options.scrape));
   prepare_process();
   INGLE_ASSIGN(const auto agent, Agent::start(settings, config, system_clock()));
-  run_until_stopped("Ingle's agent", agent->url(), options.scrape, agent->collector());
+  announce("Ingle's agent", agent->url());
+  while (await_signal() == SIGHUP) agent->collector().reload(read_config(options.scrape));
   return {};
 }
 

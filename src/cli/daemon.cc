@@ -1,13 +1,11 @@
 #include "cli/daemon.h"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
-#include "base/files.h"
-#include "base/log.h"
 #include "base/process.h"
+#include "cli/signals.h"
 
 namespace ingle {
 namespace {
@@ -24,13 +22,6 @@ void raise_descriptor_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-sigset_t awaited_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
-  return signals;
 }
 
 }  // namespace
@@ -53,7 +44,7 @@ Result<Config> read_config(const ScrapeOptions& options) {
   return load_config(flags);
 }
 
-// Threads inherit the mask, so all of them leave these signals to sigwait().
+// Threads inherit the mask, so all of them leave these signals to await_signal().
 void prepare_process() {
   raise_descriptor_limit();
   keep_little_free_memory();
@@ -61,14 +52,6 @@ void prepare_process() {
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   const sigset_t signals = awaited_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
-void run_until_stopped(std::string_view who, std::string_view url, const ScrapeOptions& options, Collector& collector) {
-  if (const Status told = write_file("-", fmt::format("{} is listening on {}\n", who, url)); !told) {
-    log_warning(told.error().message);
-  }
-  const sigset_t signals = awaited_signals();
-  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) collector.reload(read_config(options));
 }
 
 }  // namespace ingle

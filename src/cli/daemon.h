@@ -23,7 +23,4 @@ Result<Config> read_config(const ScrapeOptions& options);
 // Call it before any thread starts.
 void prepare_process();
 
-// Prints "`who` is listening on `url`", reloads the configuration on each SIGHUP, and returns on SIGINT or SIGTERM.
-void run_until_stopped(std::string_view who, std::string_view url, const ScrapeOptions& options, Collector& collector);
-
 }  // namespace ingle

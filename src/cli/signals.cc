@@ -12,10 +12,15 @@ void announce(std::string_view who, std::string_view url) {
   if (!told) log_warning(told.error().message);
 }
 
-int await_signal() {
+sigset_t awaited_signals() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  return signals;
+}
+
+int await_signal() {
+  const sigset_t signals = awaited_signals();
   int signal = 0;
   return sigwait(&signals, &signal) == 0 ? signal : SIGTERM;
 }

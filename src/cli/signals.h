@@ -9,7 +9,10 @@ namespace ingle {
 // Prints "`who` is listening on `url`".
 void announce(std::string_view who, std::string_view url);
 
-// Waits for SIGINT, SIGTERM or SIGHUP, which prepare_process() has blocked, and says which came.
+// SIGINT, SIGTERM and SIGHUP.
+sigset_t awaited_signals();
+
+// Waits for one of those, which prepare_process() has blocked, and says which came.
 int await_signal();
 
 }  // namespace ingle

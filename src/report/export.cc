@@ -49,7 +49,7 @@ constexpr auto kFormats = std::to_array<ExportFormat>({
     {"folded", "text/plain; charset=utf-8", kFoldedExtensions, false, true, as_folded},
     {"speedscope", "application/json", kSpeedscopeExtensions, false, false, as_speedscope, speedscope_caveat},
     {"svg", "image/svg+xml", kSvgExtensions, false, true, export_svg},
-    {"html", "text/html; charset=utf-8", kHtmlExtensions, false, false, export_html},
+    {"html", "text/html; charset=utf-8", kHtmlExtensions, false, false, export_html, nullptr, true},
 });
 
 std::vector<std::string> all_names() {

@@ -22,7 +22,7 @@ struct ExportFormat {
   std::string (*write)(const Profile& profile, const Column& shown, const ExportOptions& options);
   // What people should know of the way in which it holds this column, or nothing. May be null.
   std::string (*caveat)(const Column& column) = nullptr;
-  bool has_labels = false;
+  bool has_labels = false;  // Those of samples.
 };
 
 // Their names, with commas between.

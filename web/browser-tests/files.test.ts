@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { expectText, Explorer } from "./explorer";
-import { startServer, startViewer, writeTemporary } from "./processes";
+import { convert, startServer, startViewer, writeTemporary } from "./processes";
 
 const FOLDED = "main (app.py:6);work (app.py:2) 30\nmain (app.py:6);work (app.py:3) 10\n";
 const SOURCE = 'def work():\n    print("<img src=x onerror=alert(1)>")\n    rest()\n\ndef main():\n    work()\n';
@@ -40,4 +40,11 @@ test("ingle view shows a file with its source, and asks no other host", async (t
     [],
   );
   assert.deepEqual(explorer.faults, []);
+});
+
+test("an exported file has source if it was given any", async (t) => {
+  const folder = dirname(await writeTemporary(t, "app.py", SOURCE));
+  const explorer = await Explorer.open(t, await convert(t, Buffer.from(FOLDED), "app.html", "--source-dir", folder));
+  await explorer.button("main (app.py:6)").click();
+  await expectText(explorer.panel.locator(".hottest"), /^40\s+6\s+work\(\)/);
 });

@@ -16,7 +16,12 @@ async function startFleet(t: TestContext): Promise<string> {
       return { targets: [new URL(url).host], labels: { node } };
     }),
   );
-  const job = { job_name: "refserver", scrape_interval: "3s", static_configs: targets, METRICS: 0 };
+  const job = {
+    job_name: "refserver",
+    scrape_interval: "3s",
+    static_configs: targets,
+    metrics: { requests: "refserver_requests_total" },
+  };
   const config = await writeTemporary(t, "ingle.yaml", JSON.stringify({ scrape_configs: [job] }));
   const server = await startServer(t, "--config", config, "--source-dir", resolve("../examples/refserver"));
   for (const type of ["cpu", "alloc_space"]) {
@@ -43,7 +48,7 @@ test("the review of a service, from its overview to the allocating line", async 
     await explorer.button(/^Fold frameworks/).click();
     await page.getByLabel("Search functions").fill("main.handle");
     await explorer.button("Total").click();
-    await expectText(explorer.functionNames, /^main\.handle(Tags|InfoRefs)\n/);
+    await expectText(explorer.functionNames, /^main\.handleBranches\n/);
     await explorer.button("main.handleTags").click();
     await expectText(panel, /Removing it saves at most\s+[\d.]+ cores/);
   });

@@ -1,10 +1,14 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-export function useWindowEvent<K extends keyof WindowEventMap>(name: K, handle: (event: WindowEventMap[K]) => void) {
+export function useWindowEvent<K extends keyof WindowEventMap>(
+  name: K,
+  handle: (event: WindowEventMap[K]) => void,
+  capture = false,
+) {
   useLayoutEffect(() => {
-    window.addEventListener(name, handle);
-    return () => window.removeEventListener(name, handle);
+    window.addEventListener(name, handle, capture);
+    return () => window.removeEventListener(name, handle, capture);
   }, [name, handle]);
 }
 

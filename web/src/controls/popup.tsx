@@ -44,8 +44,18 @@ export function Popup({ label, at, opener, onClose, children }: PopupProps) {
     if (!ref.current!.contains(target as Node) && !opener?.contains(target as Node)) onClose();
   });
 
+  // Wherever the focus is, this Escape is not for the page behind.
+  useWindowEvent(
+    "keydown",
+    (event) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      onClose();
+    },
+    true,
+  );
+
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === "Escape") onClose();
     const items = [...ref.current!.querySelectorAll<HTMLElement>(".item")];
     const next = itemAfter(event, items.indexOf(document.activeElement as HTMLElement), items.length);
     if (next === null) return;

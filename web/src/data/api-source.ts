@@ -64,7 +64,13 @@ export class ApiSource implements data.DataSource, data.Store {
   }
 
   lines(selection: data.Selection, name: string, revision: string, signal: AbortSignal) {
-    const parameters = { ...stackParameters(selection), function: name, exact: true, source: true, revision };
+    const parameters = {
+      ...stackParameters(selection),
+      function: name,
+      exact: true,
+      source: true,
+      revision: revision === data.NO_VALUE ? null : revision,
+    };
     return askJson<answers.Lines>("lines", parameters, { signal, seconds: LONG_WAIT });
   }
 

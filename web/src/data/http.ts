@@ -1,5 +1,5 @@
-/** Those that are empty, false or undefined are left out. */
-export type Parameters = Record<string, string | number | boolean | undefined>;
+/** Those that are empty, false or undefined are left out. Null is sent, with no value. */
+export type Parameters = Record<string, string | number | boolean | null | undefined>;
 
 export interface Options extends RequestInit {
   /** Without a limit, one request that hangs would end the live refresh unnoticed. */
@@ -11,8 +11,8 @@ export const LONG_WAIT = 600;
 
 /** The address is relative, so any path prefix works. */
 function routeUrl(route: string, parameters: Parameters): string {
-  const given = Object.entries(parameters).filter(([, value]) => value || value === 0);
-  return `api/v1/${route}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString()}`;
+  const given = Object.entries(parameters).filter(([, value]) => value || value === 0 || value === null);
+  return `api/v1/${route}?${new URLSearchParams(given.map(([name, value]) => [name, String(value ?? "")])).toString()}`;
 }
 
 export function askJson<T>(route: string, parameters: Parameters, options: Options = {}): Promise<T> {

@@ -96,4 +96,7 @@ export interface DataSource {
   lines(selection: Selection, name: string, revision: string, signal: AbortSignal): Promise<answers.Lines>;
 }
 
+/** Stands for what lacks a label. */
+export const NO_VALUE = "(none)";
+
 export const MOST_LABEL_VALUES = 200;

@@ -4,7 +4,7 @@ import { searchFor } from "../text/function-names";
 import { callGraphOf } from "./call-graph";
 import type { FileServer } from "./file-server";
 import { inverted } from "./invert";
-import { linesOf } from "./lines";
+import { embeddedSource, linesOf } from "./lines";
 import { costsByName, graphOf, mergeStacks, rowOf, type NameTree } from "./name-tree";
 import { reshaped } from "./reshape";
 import { breakdownOf, chosenByLabel, chosenByStack, chosenBySubject, frameTest, sum, sumsByLabel } from "./samples";
@@ -96,10 +96,7 @@ export class FileSource implements data.DataSource {
     });
     for (const found of report.functions) {
       const served = await server?.source(found, signal);
-      const embedded = profile.sources?.find(
-        ({ name, file, start_line }) => name === found.name && file === found.file && start_line === found.start_line,
-      );
-      found.source = (served ?? embedded)?.source;
+      found.source = served ? served.source : embeddedSource(profile, found);
       report.source_configured ||= served?.source_configured ?? false;
     }
     return report;
@@ -118,7 +115,7 @@ export class FileSource implements data.DataSource {
     }
     if (group.startsWith("label:")) {
       const sums = sumsByLabel(profile, values, group.slice("label:".length));
-      return [...sums].map(([name, total]) => ({ name: name || "(none)", self: total, total }));
+      return [...sums].map(([name, total]) => ({ name: name || data.NO_VALUE, self: total, total }));
     }
     return costsByName(this.functionTree(selection, values)).map((cost) => ({
       ...rowOf(profile, cost),

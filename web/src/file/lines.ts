@@ -1,4 +1,4 @@
-import type { FunctionLines, LineCost } from "../data/answers";
+import type { FunctionLines, LineCost, SourceText } from "../data/answers";
 import type { NameTree } from "./name-tree";
 import type { WholeProfile } from "./whole-profile";
 
@@ -58,4 +58,18 @@ export function linesOf({ strings, frames }: WholeProfile, tree: NameTree, name:
   for (const { calls } of lines.items) calls.sort(byTotal);
   for (const found of functions.items) found.lines.sort((a, b) => a.line - b.line);
   return functions.items.sort(byTotal);
+}
+
+/** Source is listed under a function's own name, which in folded stacks is only a part of its frames' names. */
+export function embeddedSource(
+  { sources = [] }: WholeProfile,
+  { name, file, lines }: FunctionLines,
+): SourceText | undefined {
+  const holds = ({ first_line, lines: texts }: SourceText) =>
+    lines.some(({ line }) => line >= first_line && line < first_line + texts.length);
+  const inFile = sources.filter((entry) => entry.file === file || entry.file === "");
+  return [
+    ...inFile.filter((entry) => entry.name === name),
+    ...inFile.filter((entry) => name.includes(entry.name)),
+  ].find(({ source }) => holds(source))?.source;
 }

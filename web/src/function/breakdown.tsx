@@ -3,11 +3,10 @@ import { Picker } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Breakdown, BreakdownRow } from "../data/answers";
 import { withLabel } from "../data/selector";
-import type { Subject } from "../data/source";
+import { NO_VALUE, type Subject } from "../data/source";
 import { splittingLabels, useAnswer, type Question } from "../explore/context";
 import { useView } from "../state/use-view";
 import { formatCount, formatLevel, formatShare, formatValue } from "../text/quantity";
-import { NO_VALUE } from "../timeline/series";
 import { BarRow, Section } from "./section";
 
 const ROWS_AT_FIRST = 6;

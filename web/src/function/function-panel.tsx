@@ -100,7 +100,7 @@ function HistorySection({ question, store, subject }: { question: Question; stor
         value={view.share ? "share" : "amount"}
         options={[
           ["amount", "Amount"],
-          ["share", "Share"],
+          ["share", "Percent"],
         ]}
         onChange={(scale) => update({ share: scale === "share" })}
       />

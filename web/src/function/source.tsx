@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { Link, Picker } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { FunctionLines, Lines } from "../data/answers";
+import { NO_VALUE } from "../data/source";
 import { inspecting } from "../explore/actions";
 import { useAnswer, type Question } from "../explore/context";
 import { useView } from "../state/use-view";
@@ -19,14 +20,14 @@ export function SourceSection({ question, name }: { question: Question; name: st
   );
   const { revisions = [], revision, revision_label } = loaded.value ?? {};
   const all = revisions.reduce((sum, { total }) => sum + total, 0);
-  const picker = revisions.length > 1 && (
+  const picker = revisions.length > (view.revision ? 0 : 1) && (
     <Picker
       quiet
       label="Revision"
-      value={revision ?? ""}
+      value={view.revision || revision || NO_VALUE}
       options={revisions.map(({ value, total }) => [
-        value,
-        `${revision_label} ${value || "(none)"} · ${formatShare(total, all)}`,
+        value || NO_VALUE,
+        `${revision_label} ${value || NO_VALUE} · ${formatShare(total, all)}`,
       ])}
       onChange={(value) => update({ revision: value })}
     />

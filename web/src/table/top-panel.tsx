@@ -4,6 +4,7 @@ import { Picker, type Option } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Top, TopRow } from "../data/answers";
 import { withLabel } from "../data/selector";
+import { NO_VALUE } from "../data/source";
 import type { Loaded } from "../data/use-load";
 import { inspecting, sandwichOf } from "../explore/actions";
 import { splittingLabels, useAnswer, type Question } from "../explore/context";
@@ -74,7 +75,7 @@ export function TopPanel({ question, functions, onHover }: Props) {
 /** What a click on a row does. */
 function changeFor(group: string, name: string, view: View): Partial<View> {
   if (group.startsWith(LABEL))
-    return { query: withLabel(view.query, group.slice(LABEL.length), name === "(none)" ? "" : name) };
+    return { query: withLabel(view.query, group.slice(LABEL.length), name === NO_VALUE ? "" : name) };
   if (group !== "function") return { group: "function", [group]: name };
   return view.tab === "sandwich" ? sandwichOf(name) : inspecting(name);
 }

@@ -4,7 +4,7 @@ import { Link, Picker, type Option } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Metric, MetricTimeline, Timeline } from "../data/answers";
 import { withLabel } from "../data/selector";
-import type { Store, Subject } from "../data/source";
+import { NO_VALUE, type Store, type Subject } from "../data/source";
 import type { Loaded } from "../data/use-load";
 import { splittingLabels, useAnswer, type Question } from "../explore/context";
 import { fixedRange, isLive } from "../state/range";
@@ -14,7 +14,7 @@ import { Chart } from "./chart";
 import { findDeploys, VERSION_LABEL, type Deploy } from "./deploys";
 import type { Line } from "./plot";
 import { liveSpan } from "./scales";
-import { NAMED_LINES, NO_VALUE, overlayOf, seriesOf } from "./series";
+import { NAMED_LINES, overlayOf, seriesOf } from "./series";
 import "./timeline.css";
 
 export interface HistoryData {

@@ -1,5 +1,6 @@
 // What the server answers, as lines to draw.
 import type { MetricTimeline, Point, Timeline } from "../data/answers";
+import { NO_VALUE } from "../data/source";
 import { formatLevel, formatShare, levelUnit } from "../text/quantity";
 import type { Series } from "./plot";
 
@@ -8,7 +9,6 @@ const COLOURS = ["#d55e00", "#0a7fc2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9
 const GREY = "color-mix(in srgb, var(--muted) 45%, transparent)";
 
 export const NAMED_LINES = COLOURS.length;
-export const NO_VALUE = "(none)";
 
 function mean(points: Point[]): number {
   return points.reduce((sum, { value }) => sum + Math.abs(value), 0) / points.length || 0;
