@@ -139,7 +139,7 @@ func TestTheRoutes(t *testing.T) {
 		api("label-values", "name", "node"): `[{"value":"n1","processes":1},{"value":"n2","processes":1}]`,
 		api("top", "query", shop):           `"covered_seconds":20,"rate":1000000000,`,
 		api("top", "query", `{node="n9"}`):  `"total":0,"profiles":0`,
-		api("flamegraph"):                   `"names":["total","<b>\ufffd"],"nodes":{"parent":[-1,0],"name":[0,1],"self":[0,15000000000]`,
+		api("flamegraph"):                   `"names":["total","<b>\ufffd"],"packages":["","(no package)"],"nodes":{"parent":[-1,0],"name":[0,1],"self":[0,15000000000]`,
 		api("timeline", "step", "1h"):       `"value":1500000000}`,
 		api("top", "query", "{node=n1}"):    `400 {"error":{"code":"invalid_argument","message":"bad selector at character 7`,
 		api("top", "from", "yesterday"):     `400 {"error":{"code":"invalid_argument","message":"from: `,

@@ -54,9 +54,34 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   context.font = `${FONT_SIZE * pixelRatio}px Inter, system-ui, sans-serif`;
   context.textBaseline = "middle";
   const endRow = Math.min(rows.length, Math.ceil((height - top) / ROW_HEIGHT));
+  // Most frames are slivers, and setting a colour costs more than drawing one.
+  const slivers = new Map<string, Rectangle[]>();
   for (let row = Math.max(0, Math.floor(-top / ROW_HEIGHT)); row < endRow; row++) {
-    for (const box of rows[row]) paintFrame(context, scene, box.node, snap(box, top + row * ROW_HEIGHT, pixelRatio));
+    for (const box of rows[row]) {
+      const area = snap(box, top + row * ROW_HEIGHT, pixelRatio);
+      const colour = box.node === ROOT ? scene.theme.faded : scene.colourOf(scene.tree.name[box.node]);
+      if (area.width >= MARK_SIZE * pixelRatio) paintFrame(context, scene, box.node, area, colour);
+      else if (!slivers.get(colour)?.push(area)) slivers.set(colour, [area]);
+    }
   }
+  context.globalAlpha = 1;
+  for (const [colour, areas] of slivers) {
+    context.fillStyle = colour;
+    for (const { x, y, width, height } of areas) context.fillRect(x, y, width, height);
+  }
+}
+
+// Measuring is the dearest part of a label. The sum of its letters' widths is close enough, and letters are few.
+const letterWidths = new Map<string, number>();
+
+/** In CSS pixels. */
+function textWidth(context: CanvasRenderingContext2D, text: string, pixelRatio: number): number {
+  let width = 0;
+  for (const letter of text) {
+    if (!letterWidths.has(letter)) letterWidths.set(letter, context.measureText(letter).width / pixelRatio);
+    width += letterWidths.get(letter)!;
+  }
+  return width;
 }
 
 function snap(box: Box, top: number, pixelRatio: number): Rectangle {
@@ -66,15 +91,13 @@ function snap(box: Box, top: number, pixelRatio: number): Rectangle {
   return { x, y, width, height: Math.round((top + ROW_HEIGHT) * pixelRatio) - y - gap };
 }
 
-function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: number, area: Rectangle) {
+function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: number, area: Rectangle, colour: string) {
   const { tree, theme, pixelRatio } = scene;
-  const colour = node === ROOT ? theme.faded : scene.colourOf(tree.name[node]);
   const isPale = tree.depth[node] < scene.zoomDepth && colour !== theme.faded;
   const markSize = MARK_SIZE * pixelRatio;
 
   context.globalAlpha = isPale ? 0.4 : 1;
   context.fillStyle = colour;
-  if (area.width < markSize) return context.fillRect(area.x, area.y, area.width, area.height);
   context.beginPath();
   context.roundRect(area.x, area.y, area.width, area.height, CORNER_RADIUS * pixelRatio);
   context.fill();
@@ -86,8 +109,8 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: numbe
   if (area.width < MIN_LABEL_WIDTH * pixelRatio) return;
 
   context.globalAlpha = isPale ? 0.7 : 1;
-  const room = area.width - 2 * PADDING * pixelRatio;
-  const label = fitLabel(nameOf(tree, node), room, (text) => context.measureText(text).width);
+  const room = area.width / pixelRatio - 2 * PADDING;
+  const label = fitLabel(nameOf(tree, node), room, (text) => textWidth(context, text, pixelRatio));
   context.fillText(label, area.x + Math.round(PADDING * pixelRatio), Math.round(area.y + area.height / 2));
 }
 
