@@ -7,8 +7,7 @@
 namespace ingle::pprof {
 namespace {
 
-// A small file can name one long location or string many times over. These two bound what it expands to.
-
+// A small file can name one long location many times over.
 bool has_more_frames(const Message& message, uint64_t limit) {
   const auto frames_of = [](const Location& location) { return std::max<size_t>(1, location.lines.size); };
   size_t longest = 1;
@@ -19,6 +18,8 @@ bool has_more_frames(const Message& message, uint64_t limit) {
   return frames > limit;
 }
 
+}  // namespace
+
 uint64_t count_copied_text(const Message& message) {
   const auto size = [&](Index index) { return message.strings[index].size(); };
   uint64_t bytes = 0;
@@ -27,8 +28,6 @@ uint64_t count_copied_text(const Message& message) {
   for (const Index comment : message.comments) bytes += size(comment);
   return bytes;
 }
-
-}  // namespace
 
 Result<Message> parse_within(std::string_view bytes, const Limits& limits) {
   INGLE_ASSIGN(Message message, parse(bytes));

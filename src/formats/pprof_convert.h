@@ -17,6 +17,9 @@ namespace ingle::pprof {
 // As parse(), and refuses a message that would expand past the limits.
 Result<Message> parse_within(std::string_view bytes, const Limits& limits);
 
+// The bytes of text in the labels, sample types and comments. A small file can name one long string many times over.
+uint64_t count_copied_text(const Message& message);
+
 Profile to_profile(const Message& message);
 
 // Adds the sample types as empty columns, and the metadata.

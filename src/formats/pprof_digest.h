@@ -10,12 +10,7 @@
 namespace ingle::pprof {
 
 struct DigestedMessage {
-  enum class Identity {
-    kWhole,  // Addresses and the sample's labels are part of it.
-    kLines,  // Only the stack, as Detail::kLines has it.
-  };
-
-  explicit DigestedMessage(Message parsed, Identity identity = Identity::kWhole);
+  explicit DigestedMessage(Message parsed);
 
   Message message;
   std::vector<Digest128> locations;

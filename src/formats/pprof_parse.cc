@@ -1,35 +1,46 @@
 // Wire bytes to pprof::Message: one pass reads the fields in whatever order they come, a second resolves references.
 // Samples, locations and functions are tried with a QuickReader first. Only the general reader refuses anything.
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <memory>
+#include <optional>
 
+#include "base/huge_pages.h"
 #include "base/protobuf.h"
-#include "formats/pprof_id_table.h"
-#include "formats/pprof_message.h"
+#include "formats/pprof_outline.h"
 #include "formats/pprof_quick_reader.h"
 
 namespace ingle::pprof {
 namespace {
-
-// Faulting a long list in by small pages takes as long as parsing it. This is only a hint, and may be refused.
-template <class T>
-void prefer_huge_pages(std::vector<T>& list) {
-  constexpr size_t kHugePage = size_t{2} << 20;
-  void* start = list.data();
-  size_t size = list.capacity() * sizeof(T);
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr) madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
-}
 
 class Parser {
  public:
   explicit Parser(std::string_view bytes) : bytes_(bytes), damage_(bytes) {}
 
   Result<Message> parse() {
-    if (bytes_.empty()) return fail(Fault::kBadInput, "the profile is empty");
     reserve(Census(bytes_));
+    INGLE_TRY(read_all());
+    return std::move(out_);
+  }
+
+  Result<Outline> parse_outline() {
+    Outline& outline = outline_.emplace();
+    const size_t guess = std::min<size_t>(bytes_.size() / 64, 1 << 16);  // A census would cost more than it saves.
+    outline.samples.reserve(guess);
+    outline.locations.reserve(2 * guess);
+    out_.functions.reserve(guess);
+    function_ids_.reserve(guess);
+    out_.strings.reserve(guess);
+    INGLE_TRY(read_all());
+    outline.message = std::move(out_);
+    outline.mapping_ids = std::move(mapping_ids_);
+    outline.function_ids = std::move(function_ids_);
+    return std::move(outline);
+  }
+
+ private:
+  Status read_all() {
+    if (bytes_.empty()) return fail(Fault::kBadInput, "the profile is empty");
     for (size_t at = 0; at < bytes_.size();) at = read_one_field(read_usual_fields(at));
     INGLE_TRY(damage_.status());
     INGLE_TRY(check_tables());
@@ -37,11 +48,9 @@ class Parser {
     INGLE_TRY(index(function_ids_, "function"));
     INGLE_TRY(index(location_ids_, "location"));
     INGLE_TRY(resolve_locations());
-    INGLE_TRY(resolve_samples());
-    return std::move(out_);
+    return resolve_samples();
   }
 
- private:
   void reserve(const Census& census) {
     out_.samples.reserve(census.samples);
     sample_starts_.reserve(census.samples);
@@ -71,12 +80,22 @@ class Parser {
     }
   }
 
+  // The list that records with this field number go to unread, if any.
+  std::vector<std::string_view>* unread(uint64_t field) {
+    if (!outline_) return nullptr;
+    return field == 2 ? &outline_->samples : field == 4 ? &outline_->locations : nullptr;
+  }
+
   // These change nothing if they return false.
   bool read_usual_field(uint8_t field, std::string_view content, const char* start) {
+    if (auto* records = unread(field)) {
+      records->emplace_back(content.data(), content.size());
+      return true;
+    }
     if (field == 2) return read_usual_sample(QuickReader(content), start);
     if (field == 4) return read_usual_location(QuickReader(content), start);
     if (field == 5) return read_usual_function(QuickReader(content), start);
-    if (field == 6) out_.strings.push_back(content);
+    if (field == 6) out_.strings.emplace_back(content.data(), content.size());
     return field == 6;
   }
 
@@ -85,13 +104,8 @@ class Parser {
     while (in.append_numbers(1, out_.stacks) || in.append_numbers(2, out_.values)) continue;
     Index highest_text = 0;
     while (in.take(3, WireType::kBytes)) {
-      QuickReader part(in.bytes());
       Label& label = out_.labels.emplace_back();
-      label.key = part.number(1);
-      label.text = part.number(2);
-      label.number = static_cast<int64_t>(part.number(3));
-      label.unit = part.number(4);
-      if (!part.finished()) in.give_up();
+      read_usual_label(in, label);
       highest_text = std::max({highest_text, label.key, label.text, label.unit});
     }
     if (!in.finished()) {
@@ -107,21 +121,8 @@ class Parser {
   }
 
   bool read_usual_location(QuickReader in, const char* start) {
-    const uint64_t id = in.number(1);
     Location& location = out_.locations.emplace_back();
-    location.mapping = in.number(2);
-    location.address = in.number(3);
-    location.lines.begin = out_.lines.size();
-    for (; in.take(4, WireType::kBytes); ++location.lines.size) {
-      QuickReader part(in.bytes());
-      Line& line = out_.lines.emplace_back();
-      line.function = part.number(1);
-      line.line = static_cast<int64_t>(part.number(2));
-      line.column = static_cast<int64_t>(part.number(3));
-      if (!part.finished()) in.give_up();
-    }
-    if (in.take(2, WireType::kVarint)) location.mapping = in.varint();  // Go writes it last.
-    location.folded = in.number(5) != 0;
+    const uint64_t id = pprof::read_usual_location(in, location, out_.lines);
     if (!in.finished()) {
       out_.lines.resize(location.lines.begin);
       out_.locations.pop_back();
@@ -166,6 +167,7 @@ class Parser {
 
   // clang-format off
   void read_top_field(ProtoReader& field) {
+    if (auto* records = unread(field.field())) return records->push_back(field.bytes());
     switch (field.field()) {
       case 1: out_.sample_types.push_back(read_value_type(field.message())); break;
       case 2: read_sample(field); break;
@@ -376,6 +378,7 @@ class Parser {
   std::string_view bytes_;
   ProtoDamage damage_;
   Message out_;
+  std::optional<Outline> outline_;
   IdTable mapping_ids_;
   IdTable location_ids_;
   IdTable function_ids_;
@@ -387,6 +390,8 @@ class Parser {
 }  // namespace
 
 Result<Message> parse(std::string_view bytes) { return Parser(bytes).parse(); }
+
+Result<Outline> parse_outline(std::string_view bytes) { return Parser(bytes).parse_outline(); }
 
 Times peek_times(std::string_view bytes) {
   Times times;

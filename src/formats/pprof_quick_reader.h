@@ -9,6 +9,7 @@
 
 #include "base/protobuf.h"
 #include "base/varint.h"
+#include "formats/pprof_message.h"
 
 namespace ingle::pprof {
 
@@ -22,6 +23,10 @@ class QuickReader {
   // Whether every field was taken, and all were whole.
   bool finished() const { return at_ == end_; }
   const char* position() const { return at_; }
+
+  // Whether the fields that were taken were all whole. Only then is there a rest.
+  bool whole() const { return at_ <= end_; }
+  std::string_view rest() const { return {at_, end_}; }
 
   // Whether the next field is this one. If so its tag is taken, and its value must be read.
   bool take(uint8_t field, WireType type) {
@@ -105,6 +110,35 @@ class QuickReader {
   const char* at_;
   const char* end_;
 };
+
+// Reads a label whose tag has been taken.
+inline void read_usual_label(QuickReader& sample, Label& label) {
+  QuickReader in(sample.bytes());
+  label.key = in.number(1);
+  label.text = in.number(2);
+  label.number = static_cast<int64_t>(in.number(3));
+  label.unit = in.number(4);
+  if (!in.finished()) sample.give_up();
+}
+
+// Adds its lines to `lines`, and returns its id. Its mapping and functions are left as the file's ids.
+inline uint64_t read_usual_location(QuickReader& in, Location& location, std::vector<Line>& lines) {
+  const uint64_t id = in.number(1);
+  location.mapping = in.number(2);
+  location.address = in.number(3);
+  location.lines.begin = lines.size();
+  for (; in.take(4, WireType::kBytes); ++location.lines.size) {
+    QuickReader part(in.bytes());
+    Line& line = lines.emplace_back();
+    line.function = part.number(1);
+    line.line = static_cast<int64_t>(part.number(2));
+    line.column = static_cast<int64_t>(part.number(3));
+    if (!part.finished()) in.give_up();
+  }
+  if (in.take(2, WireType::kVarint)) location.mapping = in.varint();  // Go writes it last.
+  location.folded = in.number(5) != 0;
+  return id;
+}
 
 // The part of `bytes` that a QuickReader may be given.
 inline std::string_view quick_part(std::string_view bytes) {

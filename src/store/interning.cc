@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/digest_chain.h"
 #include "base/number_bytes.h"
 #include "profile/sample_builder.h"
 #include "profile/tree_copy.h"
@@ -42,6 +43,8 @@ std::vector<NodeId> intern_tree(const Profile& profile, const std::vector<uint32
   return nodes;
 }
 
+// A new stack mostly leaves the known ones near its leaf, and each step through a large tree waits for memory. So the
+// beginnings of stacks are remembered too, at every few places, and a walk starts from the longest that is known.
 class LazyInterner {
  public:
   LazyInterner(const LazyStacks& stacks, LoggedTree& lines, LoggedTree& functions)
@@ -49,40 +52,83 @@ class LazyInterner {
         lines_(lines),
         functions_(functions),
         known_(lines.known_stacks()),
-        runs_(stacks.place_digests().size()) {}
+        place_digests_(stacks.place_digests()),
+        runs_(place_digests_.size()) {
+    path_.reserve(kUsualPlaces);
+    marks_.reserve(kUsualPlaces / kStride);
+    places_.reserve(kUsualPlaces / kStride);
+  }
 
   std::vector<NodeId> intern(const std::vector<uint32_t>& rows) {
     const std::span<const Digest128> digests = stacks_.stack_digests();
     std::vector<NodeId> nodes(rows.size());
-    std::vector<size_t> unknown;
+    std::vector<Walk> walks;
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (const size_t ahead = i + DigestTable<NodeId>::kLookAhead; ahead < rows.size())
+      if (const size_t ahead = i + StackTable::kLookAhead; ahead < rows.size())
         known_.stacks.prefetch(digests[rows[ahead]]);
-      const std::optional<NodeId>& node = known_.stacks.find(digests[rows[i]]);
-      node ? void(nodes[i] = *node) : unknown.push_back(i);
+      const std::optional<NodeId> node = known_.stacks.find(digests[rows[i]]);
+      node ? void(nodes[i] = *node) : walks.push_back(plan_walk(i, rows[i]));
     }
-    for (const size_t i : unknown) note_places(rows[i]);
+    for (Walk& walk : walks) skip_known_beginning(walk);
     find_places();
-    for (const size_t i : unknown)
-      nodes[i] = known_.stacks.find_or_add(digests[rows[i]], [&] { return walk(rows[i]); });
+    for (const Walk& walk : walks) {
+      nodes[walk.index] = take(walk);
+      known_.stacks.add(digests[rows[walk.index]], nodes[walk.index]);
+    }
     return nodes;
   }
 
  private:
-  void note_places(uint32_t row) {
-    for (const LazyStacks::Place place : stacks_.places_of(row)) {
-      if (std::exchange(runs_[place].end, 1) != 0) continue;
-      known_.places.prefetch(stacks_.place_digests()[place]);
-      places_.push_back(place);
+  static constexpr size_t kStride = 4;          // Places from one remembered beginning to the next.
+  static constexpr size_t kUsualPlaces = 2048;  // In all the unknown stacks of an upload.
+
+  struct Walk {
+    size_t index = 0;  // Among the rows.
+    NodeId from = kRoot;
+    size_t begin = 0;  // These two are in path_.
+    size_t end = 0;
+    size_t first_mark = 0;  // In marks_: the digest of the stack up to kStride places after `begin`.
+
+    size_t mark_count() const { return (end - begin) / kStride; }
+  };
+
+  Walk plan_walk(size_t index, uint32_t row) {
+    const std::span<const LazyStacks::Place> places = stacks_.places_of(row);
+    const Walk walk{index, kRoot, path_.size(), path_.size() + places.size(), marks_.size()};
+    path_.insert(path_.end(), places.rbegin(), places.rend());
+    Digest128 digest = kEmptyList;
+    for (size_t mark = 0; mark < walk.mark_count(); ++mark) {
+      for (const LazyStacks::Place place : std::span(path_).subspan(walk.begin + mark * kStride, kStride))
+        digest = chained(digest, place_digests_[place]);
+      marks_.push_back(digest);
+      if (mark + 2 >= walk.mark_count()) known_.stacks.prefetch(digest);
+    }
+    return walk;
+  }
+
+  // Also notes the places that are left.
+  void skip_known_beginning(Walk& walk) {
+    for (size_t marks = walk.mark_count(); marks > 0; --marks) {
+      const std::optional<NodeId> node = known_.stacks.find(marks_[walk.first_mark + marks - 1]);
+      if (!node) continue;
+      walk = {walk.index, *node, walk.begin + marks * kStride, walk.end, walk.first_mark + marks};
+      __builtin_prefetch(&lines_.function_nodes()[at(*node)]);
+      break;
+    }
+    for (size_t i = walk.begin; i < walk.end; ++i) {
+      if (std::exchange(runs_[path_[i]].end, 1) != 0) continue;
+      known_.places.prefetch(place_digests_[path_[i]]);
+      places_.push_back(path_[i]);
     }
   }
 
   void find_places() {
-    const std::span<const Digest128> digests = stacks_.place_digests();
     std::erase_if(places_, [&](LazyStacks::Place place) {
-      const std::optional<KnownStacks::Run>& run = known_.places.find(digests[place]);
-      if (run) runs_[place] = *run;
-      return run.has_value();
+      const std::optional<KnownStacks::Run>& run = known_.places.find(place_digests_[place]);
+      if (!run) return false;
+      runs_[place] = *run;
+      __builtin_prefetch(&known_.frames[run->begin]);
+      return true;
     });
     if (places_.empty()) return;
     const LazyStacks::Spelling spelling = stacks_.spell(places_);
@@ -93,18 +139,17 @@ class LazyInterner {
       known_.frames.push_back({line_frames.copy(frame), function_frames.copy(frame)});
     for (size_t i = 0; i < places_.size(); ++i) {
       const KnownStacks::Run run{first + (i == 0 ? 0 : spelling.ends[i - 1]), first + spelling.ends[i]};
-      runs_[places_[i]] = known_.places.find_or_add(digests[places_[i]], [&] { return run; });
+      runs_[places_[i]] = known_.places.find_or_add(place_digests_[places_[i]], [&] { return run; });
     }
   }
 
-  NodeId walk(uint32_t row) {
-    const std::span<const LazyStacks::Place> places = stacks_.places_of(row);
-    NodeId node = kRoot;
-    for (auto place = places.rbegin(); place != places.rend(); ++place) {
-      for (uint32_t i = runs_[*place].begin; i < runs_[*place].end; ++i) {
-        node =
-            child_in_both(lines_, functions_, node, known_.frames[i].line, [&] { return known_.frames[i].function; });
-      }
+  NodeId take(const Walk& walk) {
+    NodeId node = walk.from;
+    for (size_t done = 1; done <= walk.end - walk.begin; ++done) {
+      const KnownStacks::Run run = runs_[path_[walk.begin + done - 1]];
+      for (const KnownStacks::FramePair& frame : std::span(known_.frames).subspan(run.begin, run.end - run.begin))
+        node = child_in_both(lines_, functions_, node, frame.line, [&] { return frame.function; });
+      if (done % kStride == 0) known_.stacks.add(marks_[walk.first_mark + done / kStride - 1], node);
     }
     return node;
   }
@@ -113,7 +158,10 @@ class LazyInterner {
   LoggedTree& lines_;
   LoggedTree& functions_;
   KnownStacks& known_;
-  std::vector<KnownStacks::Run> runs_;     // By place. Only those of unknown stacks are filled in.
+  std::span<const Digest128> place_digests_;
+  std::vector<LazyStacks::Place> path_;  // The unknown stacks one after another, each outermost first.
+  std::vector<Digest128> marks_;
+  std::vector<KnownStacks::Run> runs_;     // By place. Only those that are walked are filled in.
   std::vector<LazyStacks::Place> places_;  // Those that are still to be found.
 };
 

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <memory>
 
+#include "base/cpu.h"
+
 namespace ingle {
 namespace {
 
@@ -14,6 +16,23 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr size_t kBlock = 32;
 constexpr unsigned kWidestTail = 56;  // With the 7 bits before it in its byte, it fits one load.
+
+#if defined(__x86_64__)
+template <class Work>
+[[gnu::target("bmi,bmi2,lzcnt"), gnu::flatten]] auto with_bit_instructions(Work work) {
+  return work();
+}
+#endif
+
+// Runs `work` as compiled for this processor. Plain x86-64 is slow to count leading zeros, and to shift by a variable.
+template <class Work>
+auto at_best_speed(Work work) {
+#if defined(__x86_64__)
+  static const bool has_them = cpu_has_avx2();  // Every processor with BMI2 has LZCNT.
+  if (has_them) return with_bit_instructions(work);
+#endif
+  return work();
+}
 
 unsigned tail_width(uint64_t number, unsigned order) { return 63 - std::countl_zero(number + (uint64_t{1} << order)); }
 
@@ -117,9 +136,7 @@ bool read_tails(std::string_view orders, std::string_view tails, std::span<uint6
   return widths < 64 && (place + 7) / 8 == tails.size();
 }
 
-}  // namespace
-
-void append_packed(std::string& out, std::span<const uint64_t> numbers) {
+void write_numbers(std::string& out, std::span<const uint64_t> numbers) {
   BitWriter heads(numbers.size());
   BitWriter tails(numbers.size());
   for (size_t begin = 0; begin < numbers.size(); begin += kBlock) {
@@ -136,15 +153,21 @@ void append_packed(std::string& out, std::span<const uint64_t> numbers) {
   append_sized_bytes(out, tails.bytes());
 }
 
+}  // namespace
+
+void append_packed(std::string& out, std::span<const uint64_t> numbers) {
+  at_best_speed([&] { write_numbers(out, numbers); });
+}
+
 void read_packed(Cursor& in, size_t count, std::vector<uint64_t>& numbers) {
   const std::string_view orders = in.bytes((count + kBlock - 1) / kBlock);
   const std::string_view heads = in.sized_bytes();
   const std::string_view tails = in.sized_bytes();
   if (count > 8 * heads.size()) count = in.give_up();
   numbers.resize(count + 64);
-  const bool whole = !in.failed() && read_heads(heads, count, numbers.data());
+  const bool whole = !in.failed() && at_best_speed([&] { return read_heads(heads, count, numbers.data()); });
   numbers.resize(count);
-  if (!whole || !read_tails(orders, tails, numbers)) in.give_up();
+  if (!whole || !at_best_speed([&] { return read_tails(orders, tails, numbers); })) in.give_up();
 }
 
 }  // namespace ingle

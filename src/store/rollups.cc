@@ -49,6 +49,12 @@ uint32_t number_of(std::map<Key, uint32_t>& known, Key key) {
 
 enum Level { kKind, kChosenLabels, kProcess, kLevelCount };
 
+// A roll-up of the new pack that is still in memory.
+struct Made {
+  std::vector<uint32_t> spans;
+  std::string vector;
+};
+
 // The spans of the new pack that may become one roll-up.
 struct Node {
   std::vector<uint32_t> spans;
@@ -56,6 +62,7 @@ struct Node {
   bool kept = false;
   std::vector<Node> children;
   std::vector<std::pair<size_t, Step>> steps;  // By source: what is not in a child.
+  std::vector<const Made*> hours;              // What is in neither.
 };
 
 class Maker {
@@ -66,9 +73,10 @@ class Maker {
         index_(index),
         sources_(sources),
         settings_(settings),
+        node_count_(tree.size().nodes),
         options_{.range = range, .sample_keys = index.rolled_up_keys},
         labels_(index.rolled_up_keys),
-        sums_(kLevelCount, Sums(tree.size().nodes, 0, labels_)) {
+        sums_(kLevelCount, Sums(node_count_, 0, labels_)) {
     for (const PackSource& source : sources) scanners_.emplace_back(snapshot, *source.part, tree, options_, deadline);
     number_series();
   }
@@ -77,10 +85,11 @@ class Maker {
     std::vector<Node> roots = grow(grain);
     std::vector<Node*> node_of_span(index_.spans.size());
     for (Node& root : roots) claim_spans(root, node_of_span);
+    use_hours(node_of_span);
     plan(node_of_span);
     for (const Node& root : roots) {
       for (Sums& sums : sums_) sums.clear(index_.shape_of(root.spans[0]).types.size());
-      INGLE_TRY(add_up(root, kKind));
+      INGLE_TRY(add_up(root, kKind, grain));
     }
     return {};
   }
@@ -145,6 +154,17 @@ class Maker {
     for (Node& child : node.children) claim_spans(child, node_of_span);
   }
 
+  // An hour's roll-up stands for its spans if they are all in one node.
+  void use_hours(std::vector<Node*>& node_of_span) const {
+    for (auto hour = hours_.rbegin(); hour != hours_.rend(); ++hour) {
+      Node* node = node_of_span[hour->spans[0]];
+      const auto is_in_node = [&](uint32_t span) { return node_of_span[span] == node; };
+      if (node == nullptr || !std::all_of(hour->spans.begin(), hour->spans.end(), is_in_node)) continue;
+      node->hours.push_back(&*hour);
+      for (const uint32_t span : hour->spans) node_of_span[span] = nullptr;
+    }
+  }
+
   void plan(const std::vector<Node*>& node_of_span) {
     for (size_t source = 0; source < sources_.size(); ++source) {
       const std::vector<uint32_t>& new_spans = sources_[source].new_spans;
@@ -160,10 +180,10 @@ class Maker {
     }
   }
 
-  Status add_up(const Node& node, int level) {
+  Status add_up(const Node& node, int level, Grain grain) {
     Sums& sums = sums_[level];
     for (const Node& child : node.children) {
-      INGLE_TRY(add_up(child, level + 1));
+      INGLE_TRY(add_up(child, level + 1, grain));
       sums.take(sums_[level + 1]);
     }
     const auto add = [&](const Portion& portion) {
@@ -173,8 +193,15 @@ class Maker {
       return sums.add(portion, columns);
     };
     for (const auto& [source, step] : node.steps) INGLE_TRY(scanners_[source].take(step, add));
+    for (const Made* hour : node.hours) {
+      INGLE_TRY(vector_.open(hour->vector, node_count_));
+      INGLE_TRY(add({Step(), index_.shape_of(hour->spans[0]), nullptr, vector_, vector_.nodes(), vector_.groups()}));
+    }
     if (!node.kept) return {};
-    INGLE_ASSIGN(const Piece piece, file_.add_piece(sums.encode()));
+    std::string vector = sums.encode();
+    // A pack has roll-ups of its own to make the day's from, but the head would be read a second time.
+    if (grain == Grain::kHours && !sources_[0].part->pack) hours_.push_back({node.spans, vector});
+    INGLE_ASSIGN(const Piece piece, file_.add_piece(std::move(vector)));
     index_.rollups.push_back({node.spans, piece});
     return {};
   }
@@ -183,11 +210,14 @@ class Maker {
   Index& index_;
   std::span<const PackSource> sources_;
   const StoreSettings& settings_;
+  uint32_t node_count_;
   ScanOptions options_;
   KeptLabels labels_;
   std::vector<Sums> sums_;  // One for each level.
   std::vector<Scanner> scanners_;
-  std::vector<Key> keys_;  // By series.
+  std::vector<Key> keys_;    // By series.
+  std::vector<Made> hours_;  // Children before their parents.
+  VectorReader vector_;
 };
 
 }  // namespace
@@ -214,8 +244,8 @@ Status add_rollups(PackFile& file, Index& index, Snapshot& snapshot, std::span<c
   index.rolled_up_keys = keys_to_keep(index.sample_values);
   INGLE_ASSIGN(const StoredTree functions, snapshot.tree(sources[0].part->trees.ids.functions));
   Maker maker(file, index, snapshot, sources, functions.tree, range, settings, deadline);
-  INGLE_TRY(maker.make(Grain::kDays));
   INGLE_TRY(maker.make(Grain::kHours));
+  INGLE_TRY(maker.make(Grain::kDays));
   std::stable_sort(index.rollups.begin(), index.rollups.end(),
                    [](const Rollup& a, const Rollup& b) { return a.spans.size() > b.spans.size(); });
   return {};

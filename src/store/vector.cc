@@ -67,6 +67,7 @@ struct EncodedColumn {
   int64_t base = 0;
   uint64_t factor = 1;
   std::string bytes;
+  std::vector<uint64_t> numbers;  // Of the first two encodings.
 };
 
 template <class V, class Append>
@@ -78,21 +79,37 @@ std::string block_of(const std::vector<V>& values, Append append) {
   return block;
 }
 
-EncodedColumn encode_column(const std::vector<double>& values) {
+EncodedColumn encode_column(const std::vector<double>& values, const EncodedColumn& /*before*/) {
   return {.encoding = kDoubles, .bytes = block_of(values, append_double)};
 }
 
+// What each of `units` must be multiplied by to give `numbers`, or 0 if there is no such whole number.
+uint64_t ratio(const std::vector<uint64_t>& numbers, const std::vector<uint64_t>& units) {
+  const size_t first =
+      std::find_if(units.begin(), units.end(), [](uint64_t unit) { return unit != 0; }) - units.begin();
+  if (first == units.size()) return 0;
+  const uint64_t factor = numbers[first] / units[first];
+  for (size_t i = 0; i < units.size(); ++i) {
+    uint64_t product = 0;
+    if (__builtin_mul_overflow(units[i], factor, &product) || product != numbers[i]) return 0;
+  }
+  return factor;
+}
+
 // The common factor is taken out, which leaves CPU nanoseconds equal to the count of samples beside them.
-EncodedColumn encode_column(const std::vector<int64_t>& values) {
+EncodedColumn encode_column(const std::vector<int64_t>& values, const EncodedColumn& before) {
   EncodedColumn column{.base = values.empty() ? 0 : *std::min_element(values.begin(), values.end()), .factor = 0};
-  std::vector<uint64_t> numbers(values.size());
-  for (size_t i = 0; i < values.size(); ++i) {
+  std::vector<uint64_t>& numbers = column.numbers;
+  numbers.resize(values.size());
+  for (size_t i = 0; i < values.size(); ++i)
     numbers[i] = static_cast<uint64_t>(values[i]) - static_cast<uint64_t>(column.base);
-    if (numbers[i] == 0 || column.factor == 1 || (column.factor != 0 && numbers[i] % column.factor == 0)) continue;
-    column.factor = std::gcd(column.factor, numbers[i]);
+  if (const uint64_t factor = ratio(numbers, before.numbers); factor != 0)
+    return {before.encoding, column.base, factor, before.bytes, before.numbers};
+  for (size_t i = 0; i < numbers.size() && column.factor != 1; ++i) {
+    if (column.factor == 0 || numbers[i] % column.factor != 0) column.factor = std::gcd(column.factor, numbers[i]);
   }
   uint64_t bits = 0;
-  for (uint64_t& number : numbers) bits |= number = column.factor > 1 && number != 0 ? number / column.factor : number;
+  for (uint64_t& number : numbers) bits |= number = column.factor > 1 ? number / column.factor : number;
   if (bits < kPackedLimit) append_packed(column.bytes, numbers);
   if (bits < kPackedLimit && column.bytes.size() <= numbers.size() + 8) return column;
 
@@ -105,9 +122,9 @@ EncodedColumn encode_column(const std::vector<int64_t>& values) {
   return column;
 }
 
-EncodedColumn encode_column(const std::vector<Int128>& values) {
+EncodedColumn encode_column(const std::vector<Int128>& values, const EncodedColumn& before) {
   const bool narrow = std::all_of(values.begin(), values.end(), [](Int128 v) { return v == static_cast<int64_t>(v); });
-  if (narrow) return encode_column(std::vector<int64_t>(values.begin(), values.end()));
+  if (narrow) return encode_column(std::vector<int64_t>(values.begin(), values.end()), before);
   return {.encoding = kWide, .bytes = block_of(values, append_wide)};
 }
 
@@ -132,16 +149,16 @@ std::string encode_vector(std::span<const std::string> label_sets, std::span<con
   append_groups_and_nodes(out, label_sets, samples, rows);
   append_varint(out, columns.size());
   std::vector<std::string> earlier;
+  EncodedColumn column;
   for (const Amounts& amounts : columns) {
-    EncodedColumn column =
-        std::visit([&](const auto& values) { return encode_column(in_order(values, rows)); }, amounts);
+    column = std::visit([&](const auto& values) { return encode_column(in_order(values, rows), column); }, amounts);
     const size_t first_equal = std::find(earlier.begin(), earlier.end(), column.bytes) - earlier.begin();
     for (const uint64_t value :
          {uint64_t{column.encoding}, zigzag(column.base), column.factor, uint64_t{first_equal}}) {
       append_varint(out, value);
     }
     if (first_equal == earlier.size()) append_sized_bytes(out, column.bytes);
-    earlier.push_back(std::move(column.bytes));
+    earlier.push_back(column.bytes);
   }
   return out;
 }
@@ -181,8 +198,12 @@ Result<const Amounts*> VectorReader::column(size_t index) {
 
 const Amounts* VectorReader::read_integers(const ColumnHeader& header, Cursor& in) {
   if (header.encoding == kPacked) {
-    read_packed(in, nodes_.size(), numbers_);
+    // Columns often share their bytes.
+    const bool in_hand = packed_source_ != nullptr && header.bytes.data() == packed_source_;
+    in_hand ? void(in.bytes(header.bytes.size())) : read_packed(in, nodes_.size(), numbers_);
+    packed_source_ = !in.failed() && in.at_end() ? header.bytes.data() : nullptr;
   } else {
+    packed_source_ = nullptr;
     numbers_.resize(nodes_.size());
     for (uint64_t& number : numbers_) number = in.varint();
   }
@@ -206,6 +227,7 @@ void VectorReader::read_groups(Cursor& in) {
 }
 
 void VectorReader::read_nodes(Cursor& in, uint32_t node_count) {
+  packed_source_ = nullptr;
   read_packed(in, groups_.empty() ? 0 : groups_.back().end, numbers_);
   if (in.failed()) return;
   nodes_.resize(numbers_.size());

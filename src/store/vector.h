@@ -58,6 +58,7 @@ class VectorReader {
   std::vector<NodeId> nodes_;
   std::vector<ColumnHeader> columns_;
   std::vector<uint64_t> numbers_;
+  const char* packed_source_ = nullptr;  // The bytes that numbers_ came from, if those are a packed column.
   Amounts integers_ = std::vector<int64_t>();
   Amounts others_;
   std::string label_buffer_;

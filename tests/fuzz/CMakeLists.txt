@@ -33,7 +33,7 @@ add_sources(readers base/*.cc profile/*.cc formats/*.cc formats/*/*.cc
             symbols/demangle.cc symbols/libiberty.cc symbols/short_name.cc
             EXCEPT "base/(cpu|json_writer|deadline|log|metrics|number_bytes|pattern|process|protobuf|worker_pool)" "testing/[^/]*"
                    "profile/(filter|label_matcher|model_bytes|series|summary|transfer)"
-                   "formats/(pprof_parse|pprof_serialize|pprof_digest|pprof_lazy|pprof_sum|folded_write|speedscope_write|merged_stacks)")
+                   "formats/(pprof_parse|pprof_serialize|pprof_sum|folded_write|speedscope_write|merged_stacks)")
 target_link_libraries(deltas PUBLIC wire)
 target_link_libraries(readers PUBLIC wire simdjson::simdjson ${libiberty})
 
@@ -42,7 +42,7 @@ target_link_libraries(helpers PUBLIC wire)
 
 add_executable(delta_fuzzer delta_fuzzer.cc)
 target_link_libraries(delta_fuzzer PRIVATE helpers deltas -fsanitize=fuzzer)
-add_executable(reader_fuzzer reader_fuzzer.cc profile_checks.cc)
+add_executable(reader_fuzzer reader_fuzzer.cc profile_checks.cc ${src}/formats/testing/lazy_comparison.cc)
 target_link_libraries(reader_fuzzer PRIVATE helpers readers -fsanitize=fuzzer)
 
 add_executable(sort_seeds sort_seeds.cc)

@@ -2,6 +2,7 @@
 // An input is a file. NAME is a row of the table of formats, or "detection" for all that read_profile() does.
 #include "formats/formats.h"
 #include "formats/pprof.h"
+#include "formats/testing/lazy_comparison.h"
 #include "fuzzer.h"
 #include "profile_checks.h"
 #include "wrapping.h"
@@ -25,6 +26,7 @@ Status choose(std::string_view name) {
 
 Status try_file(std::string_view file) {
   if (chosen == nullptr) return check_outcome(read_profile(file, kLimits), kLimits);
+  if (chosen->has_digests) INGLE_TRY(testing::compare_lazy_reading(file, kLimits));
   Result<Input> input = Input::of_bytes(file, kLimits);
   if (!input || input->start().empty() || !chosen->looks_like(input->start())) return {};
   return check_outcome(chosen->read(*input, kLimits), kLimits);

@@ -105,16 +105,16 @@ Result<std::string> name_profile(const Profile& profile, std::string_view sample
   return profile_name_for(names);
 }
 
-// Also names the profile, if the request has not.
-Result<LazyProfile> read_content(std::string_view content, const Limits& limits, Name& name, double sample_rate,
-                                 std::string_view sample_type_config) {
+// `content` is the whole of `sent`. Also names the profile, if the request has not.
+Result<LazyProfile> read_content(std::shared_ptr<Input> sent, std::string_view content, const Limits& limits,
+                                 Name& name, double sample_rate, std::string_view sample_type_config) {
   INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
   INGLE_ASSIGN(const Format* format, detect_format(input));
   if (!format->has_digests) {
     INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, name.series.name));
     return LazyProfile{std::move(profile)};
   }
-  INGLE_ASSIGN(LazyProfile read, in_context("as pprof", read_pprof_lazily(content, limits)));
+  INGLE_ASSIGN(LazyProfile read, in_context("as pprof", read_pprof_lazily(std::move(sent), limits)));
   if (name.series.name.empty()) {
     INGLE_ASSIGN(name.series.name, name_profile(read.profile, sample_type_config));
   }
@@ -135,9 +135,10 @@ Result<Upload> read_ingest_request(const Request& request, const Limits& limits,
   INGLE_ASSIGN(const Body body, split_body(request));
 
   // The hash is of the expanded bytes, since gzip may stamp the time of each try.
-  INGLE_ASSIGN(Input sent, Input::of_bytes(body.profile, limits));
-  INGLE_ASSIGN(const std::string_view content, sent.whole());
-  INGLE_ASSIGN(LazyProfile read, read_content(content, limits, name, sample_rate, body.sample_type_config));
+  INGLE_ASSIGN(Input input, Input::of_bytes(body.profile, limits));
+  const auto sent = std::make_shared<Input>(std::move(input));
+  INGLE_ASSIGN(const std::string_view content, sent->whole());
+  INGLE_ASSIGN(LazyProfile read, read_content(sent, content, limits, name, sample_rate, body.sample_type_config));
   INGLE_TRY(check_profile_name(series.name));
   Profile& profile = read.profile;
   // Only pprof's own time wins over the request's.

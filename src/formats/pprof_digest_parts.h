@@ -1,0 +1,48 @@
+// The digests that those of locations and samples are made from.
+#pragma once
+
+#define XXH_INLINE_ALL  // Most of what is hashed is short, and of a known length.
+#include <xxhash.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/digest_chain.h"
+#include "formats/pprof_message.h"
+
+namespace ingle::pprof {
+
+inline Digest128 digest_of(const void* bytes, size_t size) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes, size);
+  return {hash.low64, hash.high64};
+}
+
+template <class... Parts>
+[[gnu::flatten]] Digest128 digest_of_parts(const Parts&... parts) {
+  const Digest128 all[] = {parts...};
+  return digest_of(all, sizeof all);
+}
+
+// Two numbers as one part.
+template <class A, class B>
+Digest128 numbers(A a, B b) {
+  return {static_cast<uint64_t>(a), static_cast<uint64_t>(b)};
+}
+
+template <class Item, class Hash>
+std::vector<Digest128> digest_each(const std::vector<Item>& items, Hash hash) {
+  std::vector<Digest128> digests(items.size());
+  std::transform(items.begin(), items.end(), digests.begin(), hash);
+  return digests;
+}
+
+// By index in the message.
+struct TableDigests {
+  explicit TableDigests(const Message& message);
+
+  std::vector<Digest128> strings;
+  std::vector<Digest128> mappings;
+  std::vector<Digest128> functions;
+};
+
+}  // namespace ingle::pprof
