@@ -111,6 +111,8 @@ test("the HTML file zooms, searches, switches type and survives a reload", async
 
 test("names in the HTML file stay text", async (t) => {
   const { explorer, page } = await open(t, ODD, "shop.html");
+  // In a narrow window the table has the whole width, so that no name is shortened.
+  await explorer.page.setViewportSize({ width: 800, height: 800 });
   await eventually(async () => {
     assert.deepEqual((await page.locator(".top-name button").allTextContents()).sort(), Object.keys(ODD).sort());
   });

@@ -48,3 +48,11 @@ test("an exported file has source if it was given any", async (t) => {
   await explorer.button("main (app.py:6)").click();
   await expectText(explorer.panel.locator(".hottest"), /^40\s+6\s+work\(\)/);
 });
+
+test("a name that is too long for the table keeps its end", async (t) => {
+  const name = "org.example.shop.AbstractTransactionalOrderRepositoryFactory.create";
+  const explorer = await Explorer.open(t, await convert(t, Buffer.from(`${name} 1\n`), "app.html"));
+  await expectText(explorer.functionNames, /^…\w+Factory\.create$/);
+  await explorer.page.setViewportSize({ width: 800, height: 800 });
+  await expectText(explorer.functionNames, /^Abstract\w+\.create$/);
+});

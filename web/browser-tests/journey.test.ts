@@ -60,7 +60,7 @@ test("the review of a service, from its overview to the allocating line", async 
 
   await t.test("isolate the odd node", async () => {
     const first = explorer.section("Breakdown").getByRole("link").first();
-    await expectText(first, /^n3\s+unusually high/);
+    await expectText(first, /^n3\s+unusually high\s+\d+ profiles?/);
     await first.click();
     await expectText(explorer.caption, /from 1 process\./);
   });

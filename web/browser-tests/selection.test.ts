@@ -76,3 +76,15 @@ test("one of the profiles behind a selection opens by itself", async (t) => {
   await expectText(explorer.caption, /1 profile from/);
   await expectText(explorer.functionNames, /^main\.write/);
 });
+
+test("a figure keeps the name of its type until the next one has loaded", async (t) => {
+  const { server, explorer, page } = await openShop(t);
+  await page.route(/v1\/top.*alloc_space/, (route) => route.abort());
+  await expectText(page.locator(".headline-group"), /^CPU time.*10 s in all/s);
+  await page.evaluate((url) => {
+    history.pushState(null, "", url);
+    dispatchEvent(new PopStateEvent("popstate"));
+  }, `${server}/?service=shop&type=memory:alloc_space`);
+  await expectText(explorer.page.locator(".top-panel"), /last view that loaded/);
+  await expectText(page.locator(".headline-group"), /^CPU time.*10 s in all/s);
+});

@@ -67,7 +67,7 @@ function Panels({ question, isBusy }: { question: Question; isBusy: boolean }) {
   const { source, selection } = question;
   const top = useAnswer(question, null, async (signal) => {
     await afterPaint();
-    return source.top(selection, { group: "function", limit: 0 }, signal);
+    return { ...(await source.top(selection, { group: "function", limit: 0 }, signal)), loadedType: selection.type };
   });
   const [hovered, setHovered] = useState<Set<string> | null>(null);
   const hasPanel = view.function !== "" || view.category !== "";
@@ -83,7 +83,7 @@ function Panels({ question, isBusy }: { question: Question; isBusy: boolean }) {
         </div>
       ))}
       <main class={hasPanel ? "panels with-panel" : "panels"} aria-busy={isBusy}>
-        <SummaryPanel question={question} top={top.value} />
+        <SummaryPanel question={question} top={top.value} type={top.value?.loadedType ?? selection.type} />
         <Stage question={question} top={top.value} hovered={hovered} />
         <TopPanel question={question} functions={top} onHover={setHovered} />
         {hasPanel && <FunctionPanel question={question} top={top} />}

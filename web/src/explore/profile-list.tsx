@@ -34,7 +34,7 @@ function Rows({ profiles, topic }: { profiles: Profiles; topic: string }) {
     <>
       <p class="caption">
         <span>
-          The <b>{profiles.items.length.toLocaleString("en")}</b> heaviest of{" "}
+          {profiles.items.length < profiles.profiles ? `The ${profiles.items.length} heaviest of ` : "Heaviest first: "}
           <b>{formatCount(profiles.profiles, "profile")}</b>
           {topic && (
             <>

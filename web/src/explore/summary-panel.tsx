@@ -10,31 +10,33 @@ import type { Question } from "./context";
 interface Props {
   question: Question;
   top: Top | null;
+  /** That of `top`, which lags behind the question while it loads. */
+  type: string;
 }
 
 /** How much there is in all, of which kinds of work, and for stored profiles, when. */
-export function SummaryPanel({ question, top }: Props) {
+export function SummaryPanel({ question, top, type }: Props) {
   const { store } = question.source;
   return (
     <section class="panel summary-panel">
       {store ? (
-        <OverTime question={question} top={top} store={store} />
+        <OverTime question={question} top={top} type={type} store={store} />
       ) : (
         <header>
-          <Headline question={question} top={top} />
+          <Headline top={top} type={type} />
         </header>
       )}
     </section>
   );
 }
 
-function OverTime({ question, top, store }: Props & { store: Store }) {
+function OverTime({ question, top, type, store }: Props & { store: Store }) {
   const { view } = useView();
   const history = useHistory(question, store, {}, view.split);
   return (
     <>
       <header>
-        <Headline question={question} top={top} />
+        <Headline top={top} type={type} />
         <SplitPicker question={question} />
         <OverlayPicker history={history.value} />
       </header>
@@ -50,11 +52,11 @@ function amountNote(summary: Summary): string {
   return summary.snapshots ? "in one snapshot of each process" : "on average";
 }
 
-function Headline({ question, top }: Props) {
+function Headline({ top, type }: Omit<Props, "question">) {
   return (
     <>
       <div class="headline-group">
-        <h2>{typeTitle(question.selection.type)}</h2>
+        <h2>{typeTitle(type)}</h2>
         {top && <strong class="headline">{formatCost(top.total, top)}</strong>}
         {top && <span class="muted">{amountNote(top)}</span>}
       </div>

@@ -1,4 +1,5 @@
-import { splitName, withoutArguments } from "../text/function-names";
+import { fontOf, textWidths } from "../browser/text-width";
+import { shorterForms } from "../text/function-names";
 import { textOn, type FlameTheme } from "./colours";
 import { ROW_HEIGHT, type Box } from "./layout";
 import { nameOf, ROOT, type FlameTree } from "./tree";
@@ -9,6 +10,8 @@ const PADDING = 5;
 const MIN_LABEL_WIDTH = 30;
 const CORNER_RADIUS = 2.5;
 const MARK_SIZE = 6;
+
+const textWidth = textWidths(FONT_SIZE);
 
 /** How the frames of one tree look. */
 export interface Looks {
@@ -51,7 +54,7 @@ export function freshContext(canvas: HTMLCanvasElement, width: number, height: n
 export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   const { rows, top, height, pixelRatio } = scene;
   const context = freshContext(canvas, scene.width, height, pixelRatio);
-  context.font = `${FONT_SIZE * pixelRatio}px Inter, system-ui, sans-serif`;
+  context.font = fontOf(FONT_SIZE * pixelRatio);
   context.textBaseline = "middle";
   const endRow = Math.min(rows.length, Math.ceil((height - top) / ROW_HEIGHT));
   // Most frames are slivers, and setting a colour costs more than drawing one.
@@ -69,19 +72,6 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
     context.fillStyle = colour;
     for (const { x, y, width, height } of areas) context.fillRect(x, y, width, height);
   }
-}
-
-// Measuring is the dearest part of a label. The sum of its letters' widths is close enough, and letters are few.
-const letterWidths = new Map<string, number>();
-
-/** In CSS pixels. */
-function textWidth(context: CanvasRenderingContext2D, text: string, pixelRatio: number): number {
-  let width = 0;
-  for (const letter of text) {
-    if (!letterWidths.has(letter)) letterWidths.set(letter, context.measureText(letter).width / pixelRatio);
-    width += letterWidths.get(letter)!;
-  }
-  return width;
 }
 
 function snap(box: Box, top: number, pixelRatio: number): Rectangle {
@@ -110,7 +100,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, node: numbe
 
   context.globalAlpha = isPale ? 0.7 : 1;
   const room = area.width / pixelRatio - 2 * PADDING;
-  const label = fitLabel(nameOf(tree, node), room, (text) => textWidth(context, text, pixelRatio));
+  const label = fitLabel(nameOf(tree, node), room, textWidth);
   context.fillText(label, area.x + Math.round(PADDING * pixelRatio), Math.round(area.y + area.height / 2));
 }
 
@@ -127,15 +117,13 @@ function paintFoldMark(context: CanvasRenderingContext2D, { x, y, width, height 
   for (const up of [1, 3]) context.fillRect(x + pixel, y + height - up * pixel, width - 2 * pixel, pixel);
 }
 
-/** The most telling form of a name that fits: whole, without its arguments, without its package, or cut short. */
+/** The most telling form of a name that fits, or else the start of its shortest. */
 export function fitLabel(name: string, room: number, measure: (text: string) => number): string {
-  const { short, bare } = splitName(withoutArguments(name));
-  const whole = [splitName(name).short, short, bare].find((text) => measure(text) <= room);
+  const forms = shorterForms(name);
+  const whole = forms.find((text) => measure(text) <= room);
   if (whole !== undefined) return whole;
 
-  // A method's own name says more than the start of its receiver.
-  const letters = [...bare.replace(/^\(\*?[^)]*\)\./, "")];
-  if (measure(letters.join("")) <= room) return letters.join("");
+  const letters = [...forms.at(-1)!];
   const cut = (length: number) => `${letters.slice(0, length).join("")}…`;
   let fits = 0;
   for (let tooLong = letters.length; tooLong - fits > 1;) {

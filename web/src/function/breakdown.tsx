@@ -49,6 +49,7 @@ function Rows({ question, subject, label }: Props & { label: string }) {
         const longest = Math.max(...breakdown.values.map((row) => Math.abs(row.level ?? row.total)));
         return (
           <>
+            {rows.length > 0 && <p class="section-note">Shares are of each {breakdown.label}’s own total.</p>}
             {rows.map((row) => (
               <Row key={row.value} row={row} breakdown={breakdown} longest={longest} />
             ))}
@@ -70,17 +71,17 @@ function Rows({ question, subject, label }: Props & { label: string }) {
 function Row({ row, breakdown, longest }: { row: BreakdownRow; breakdown: Breakdown; longest: number }) {
   const { view } = useView();
   const { value, total, level, share, profiles, unusual, score = 0 } = row;
-  const behind = profiles === undefined ? "" : `, in ${formatCount(profiles, "profile")}`;
   return (
     <BarRow
       name={value || NO_VALUE}
-      hint={`${formatShare(share, 1)} of all that this ${breakdown.label} has${behind}. Click to see only this one.`}
+      hint={`${formatShare(share, 1)} of all that this ${breakdown.label} has. Click to see only this one.`}
       to={{ query: withLabel(view.query, breakdown.label, value) }}
       length={(level ?? total) / longest}
       figures={[
         level === undefined ? formatValue(total, breakdown.unit) : formatLevel(level, breakdown),
         formatShare(share, 1),
       ]}
+      note={profiles === undefined ? undefined : formatCount(profiles, "profile")}
       badge={unusual ? `unusually ${score > 0 ? "high" : "low"}` : undefined}
     />
   );

@@ -30,15 +30,17 @@ interface BarRowProps {
   length: number;
   figures: [string, string];
   badge?: string;
+  note?: string;
 }
 
 /** A row of a ranked list, which leads on to what it names. */
-export function BarRow({ name, hint, to, length, figures, badge }: BarRowProps) {
+export function BarRow({ name, hint, to, length, figures, badge, note }: BarRowProps) {
   return (
     <Link class={badge ? "bar-row unusual" : "bar-row"} title={hint} to={to}>
       <span class="bar-name">
         <span class="clip">{name}</span>
         {badge && <span class="badge">{badge}</span>}
+        {note && <span class="muted clip">{note}</span>}
       </span>
       <span class="bar">
         <i style={{ width: `${100 * Math.min(1, Math.abs(length) || 0)}%` }} />

@@ -12,7 +12,7 @@ import { DARK, functionColour, LIGHT } from "../flame/colours";
 import { sandwichFunction } from "../flame/sandwich";
 import { useView } from "../state/use-view";
 import type { View } from "../state/view";
-import { displayName, searchFor, shortPath } from "../text/function-names";
+import { pathForms, searchFor, shorterForms, shortPath } from "../text/function-names";
 import { sortRows } from "./rows";
 import "./table.css";
 import { TopTable } from "./top-table";
@@ -80,6 +80,12 @@ function changeFor(group: string, name: string, view: View): Partial<View> {
   return view.tab === "sandwich" ? sandwichOf(name) : inspecting(name);
 }
 
+function formsOf(group: string, name: string): string[] {
+  if (group === "function") return shorterForms(name);
+  if (group === "file") return pathForms(shortPath(name));
+  return group === "package" ? pathForms(name, name.includes("/") ? "/" : ".") : [name];
+}
+
 interface RowsProps extends Pick<Props, "onHover"> {
   group: string;
   top: Top;
@@ -112,7 +118,7 @@ function Rows({ group, top, functions, onHover }: RowsProps) {
       hasSelf={!group.startsWith(LABEL)}
       chosen={isFunction && view.tab === "sandwich" ? sandwichFunction(view, top) : view.function}
       colourOf={isFunction || group === "package" ? colourOf : null}
-      titleOf={isFunction ? displayName : group === "file" ? shortPath : (name) => name}
+      formsOf={(name) => formsOf(group, name)}
       onHover={(row) => onHover(row && functionsOf(row))}
       onChoose={({ name }) => {
         onHover(null);

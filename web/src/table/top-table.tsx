@@ -1,13 +1,20 @@
+import type { Ref } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useViewport } from "../browser/hooks";
+import { textWidths } from "../browser/text-width";
 import type { Summary, TopRow } from "../data/answers";
 import { useView } from "../state/use-view";
 import type { SortColumn } from "../state/view";
 import { formatRate, formatValue, shareOf } from "../text/quantity";
+import { fitName } from "./rows";
 
 const ROW_HEIGHT = 26;
 // Rows kept beyond each edge, so that fast scrolling and Tab find them ready.
 const SPARE_ROWS = 10;
+// With the gap after it.
+const SWATCH_WIDTH = 18;
+
+const textWidth = textWidths(12);
 
 interface Props {
   heading: string;
@@ -17,24 +24,33 @@ interface Props {
   /** The name of the row that is marked. */
   chosen: string;
   colourOf: ((row: TopRow) => string) | null;
-  titleOf: (name: string) => string;
+  /** Ever shorter forms of a name, of which the first that fits is shown. */
+  formsOf: (name: string) => string[];
   onHover: (row: TopRow | null) => void;
   onChoose: (row: TopRow) => void;
 }
 
 /** Only the rows in sight are in the document, so the number of functions hardly matters. */
-export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, titleOf, onHover, onChoose }: Props) {
+export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, formsOf, onHover, onChoose }: Props) {
   const { view } = useView();
   const scroller = useRef<HTMLDivElement>(null);
   const { height, scrollTop } = useViewport(scroller);
   useLayoutEffect(() => scroller.current!.scrollTo(0, 0), [heading, view.sort, view.reverse, view.search]);
+
+  const nameColumn = useRef<HTMLDivElement>(null);
+  const room = useViewport(nameColumn).width - (colourOf ? SWATCH_WIDTH : 0);
 
   const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
   const shown = rows.slice(first, Math.ceil((scrollTop + height) / ROW_HEIGHT) + SPARE_ROWS);
   return (
     <div ref={scroller} class="top-table" role="table" aria-label="Top" aria-rowcount={rows.length + 1}>
       <div class="top-row top-head" role="row">
-        <SortHeader column="name" title={`${heading} (${rows.length.toLocaleString("en")})`} hint="Sort by name" />
+        <SortHeader
+          cell={nameColumn}
+          column="name"
+          title={`${heading} (${rows.length.toLocaleString("en")})`}
+          hint="Sort by name"
+        />
         {hasSelf && <SortHeader column="self" title="Self" hint="In the function itself" />}
         <SortHeader column="total" title="Total" hint="With all that it calls" />
       </div>
@@ -55,9 +71,7 @@ export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, titleO
           >
             <div class="top-name" role="cell">
               {colourOf && <i class="swatch" style={{ background: colourOf(row) }} />}
-              <button class="clip" title={row.name} aria-pressed={row.name === chosen}>
-                {titleOf(row.name)}
-              </button>
+              <Name name={row.name} forms={formsOf(row.name)} room={room} isChosen={row.name === chosen} />
             </div>
             {hasSelf && <ValueCell value={row.self} top={top} />}
             <ValueCell value={row.total} top={top} />
@@ -71,12 +85,27 @@ export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, titleO
   );
 }
 
-function SortHeader({ column, title, hint }: { column: SortColumn; title: string; hint: string }) {
+function Name({ name, forms, room, isChosen }: { name: string; forms: string[]; room: number; isChosen: boolean }) {
+  return (
+    <button class="clip" title={name} aria-label={forms[0]} aria-pressed={isChosen}>
+      {fitName(forms, (text) => textWidth(text) <= room)}
+    </button>
+  );
+}
+
+interface SortHeaderProps {
+  column: SortColumn;
+  title: string;
+  hint: string;
+  cell?: Ref<HTMLDivElement>;
+}
+
+function SortHeader({ column, title, hint, cell }: SortHeaderProps) {
   const { view, update } = useView();
   const isSorted = view.sort === column;
   const direction = (column === "name") !== view.reverse ? "ascending" : "descending";
   return (
-    <div role="columnheader" aria-sort={isSorted ? direction : undefined}>
+    <div ref={cell} role="columnheader" aria-sort={isSorted ? direction : undefined}>
       <button title={hint} onClick={() => update({ sort: column, reverse: isSorted && !view.reverse })}>
         {title}
       </button>

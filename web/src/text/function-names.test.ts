@@ -1,15 +1,31 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { displayName, searchFor, splitName, withoutArguments } from "./function-names";
+import { displayName, searchFor, shorterForms, shortName, withoutArguments } from "./function-names";
 
-test("names split into package and function", () => {
+test("a short name has no folders and no Java package", () => {
+  assert.equal(shortName("example.com/shop/cart.(*Cart).Add"), "cart.(*Cart).Add");
+  assert.equal(shortName("java.util.regex.Pattern$Curly.match"), "Pattern$Curly.match");
+  assert.equal(shortName("java/util/regex/Pattern$Curly.match"), "Pattern$Curly.match");
+  for (const name of ["slices.Sort[a.com/a.T]", "main (app/run.py:3)", "main.Server.Run", "main.run.Walk.func1"]) {
+    assert.equal(shortName(name), name);
+  }
+});
+
+test("the shortest form of a name is the function's own, in any language", () => {
   const cases = [
-    ["example.com/shop/cart.(*Cart).Add", "example.com/shop/cart", "cart.(*Cart).Add", "(*Cart).Add"],
-    ["slices.Sort[example.com/a.T]", "slices", "slices.Sort[example.com/a.T]", "Sort[example.com/a.T]"],
-    ["std::vector<int>::push_back", "std", "std::vector<int>::push_back", "vector<int>::push_back"],
-    ["main (app/run.py:3)", "", "main (app/run.py:3)", "main (app/run.py:3)"],
+    ["net/http.(*Server).Serve.func1.2", "Serve.func1.2"],
+    ["kafka.server.KafkaApis.handle", "handle"],
+    ["java.util.HashMap.<init>", "HashMap.<init>"],
+    ["System.Threading.Tasks.Task.Execute", "Execute"],
+    ["void ns::Table<a::B, c::D>::operator<<(std::string)", "operator<<(…)"],
+    ["mod.rs:66 - tokio::runtime::enter::{{closure}}", "enter::{{closure}}"],
+    ["engine.rb:-1 - block in call", "block in call"],
+    ["core::ptr::drop::h0123456789abcdef", "drop::h0123456789abcdef"],
   ];
-  for (const [name, packagePath, short, bare] of cases) assert.deepEqual(splitName(name), { packagePath, short, bare });
+  for (const [name, own] of cases) assert.equal(shorterForms(name).at(-1), own);
+  for (const name of ["run (a.b.py:3)", "libc.so.6", "[kernel.kallsyms]", "each - /lib/v2.x/set.rb:3", "wait..."]) {
+    assert.equal(shorterForms(name).at(-1), name);
+  }
 });
 
 test("arguments go, and brackets that are part of a name stay", () => {

@@ -1,20 +1,12 @@
-// Folders, then the package up to its first "." or "::". This fits Go, Java, C++ and Rust.
-const QUALIFIED = /^((?:[\w.~-]+\/)*)([\w%-]+)(?:\.|::)(?=.)/;
+// Before a package of Go, or before a class that is written as the JVM does.
+const FOLDERS = /^(?:[\w.~-]+\/)+(?=[\w%$-]+(?:\.|::).)/;
+// Before a class and its method. With just one part it would fit Go's "main.Server.Run" too.
+const JAVA_PACKAGE = /^(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z][\w$]*\.)/;
+const GO_CLOSURE = /\.(?:func|gowrap|deferwrap)\d/;
 
-export interface NameParts {
-  /** Such as "net/http"; empty where the name has none. */
-  packagePath: string;
-  /** Without folders, such as "http.(*conn).serve". */
-  short: string;
-  /** Without the package, such as "(*conn).serve". */
-  bare: string;
-}
-
-export function splitName(name: string): NameParts {
-  const match = QUALIFIED.exec(name);
-  if (!match) return { packagePath: "", short: name, bare: name };
-  const [qualifier, folders, packageName] = match;
-  return { packagePath: folders + packageName, short: name.slice(folders.length), bare: name.slice(qualifier.length) };
+/** Without folders or a Java package, such as "http.(*conn).serve" and "HashMap.get". */
+export function shortName(name: string): string {
+  return name.replace(FOLDERS.test(name) || GO_CLOSURE.test(name) ? FOLDERS : JAVA_PACKAGE, "");
 }
 
 // An operator or an arrow, whose signs are no brackets, or else a bracket.
@@ -22,7 +14,7 @@ const BRACKET = /operator(?:<=>|<<|>>|<|>|\(\)|\[\])|->|<-(?!\d)|[<>()[\]]/g;
 // Of a list of arguments, unlike in "main.(*T).Run", "<T as Trait>::f" or "f (file.py:1)".
 const BEFORE_LIST = /(?:[\p{L}\d_>)\]]|operator<<?)$/u;
 const ELLIPSIS = "…";
-const TABLE_WIDTH = 100;
+const LONG_NAME = 100;
 
 /** With "…" for each list of template or function arguments. Unchanged if its brackets do not pair up. */
 export function withoutArguments(name: string): string {
@@ -44,15 +36,40 @@ export function withoutArguments(name: string): string {
   return depth === 0 ? text + name.slice(done) : name;
 }
 
-/** For a row of a table or a button: without folders and, if it is long, without arguments. */
+// A bracket, or the end of a qualifier. Pyroscope's agents start a name with "file:line - ".
+const BRACKET_OR_JOINT = new RegExp(String.raw`${BRACKET.source}|[{}]|\.|::|:-?\d+ - `, "g");
+// What says nothing by itself: a closure, a constructor, a hash, a number, or the rest of a file's name.
+const NAMELESS =
+  /^(?:(?:func|gowrap|deferwrap)?\d|[{.]|$|operator\(\)|<(?:cl)?init>|h[\da-f]{16}|[\w.-]*\/|(?:so|dll|exe|py|rb|rs|jl|php|[cm]?[jt]s|c|cc|cpp|h|go|java)\b)/;
+
+/** Ever shorter forms of a name. It loses its arguments, and then its qualifiers one by one. */
+export function shorterForms(name: string): string[] {
+  const plain = shortName(withoutArguments(name));
+  const forms = [shortName(name), plain];
+  let depth = 0;
+  for (const { 0: sign, index } of plain.matchAll(BRACKET_OR_JOINT)) {
+    const rest = plain.slice(index + sign.length);
+    if ("<([{".includes(sign)) depth++;
+    else if (">)]}".includes(sign)) depth--;
+    else if (depth === 0 && ".:".includes(sign[0]) && !NAMELESS.test(rest)) forms.push(rest);
+  }
+  return forms;
+}
+
+/** For a heading or a button: short and, if it is still long, without arguments. */
 export function displayName(name: string): string {
-  const { short } = splitName(name);
-  return short.length > TABLE_WIDTH ? withoutArguments(short) : short;
+  const short = shortName(name);
+  return short.length > LONG_NAME ? withoutArguments(short) : short;
 }
 
 /** The end of a path, which is what tells files apart. */
 export function shortPath(path: string): string {
   return path.split("/").slice(-3).join("/");
+}
+
+/** A path, and then ever shorter ends of it. */
+export function pathForms(path: string, joint = "/"): string[] {
+  return path.split(joint).map((_, index, parts) => (index === 0 ? path : ELLIPSIS + parts.slice(index).join(joint)));
 }
 
 /** What a search means, in the graph and the table alike: plain text anywhere in the name, in any case. */

@@ -13,6 +13,7 @@ const TITLES = new Map([
   // In a file, a type's id is its name alone.
   ["cpu", "CPU time"],
   ["wall", "Wall-clock time"],
+  ["time", "Time spent"],
   ["samples", "Samples"],
   ["alloc_space", "Allocated memory"],
   ["alloc_objects", "Allocated objects"],
