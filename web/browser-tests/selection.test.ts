@@ -88,3 +88,10 @@ test("a figure keeps the name of its type until the next one has loaded", async 
   await expectText(explorer.page.locator(".top-panel"), /last view that loaded/);
   await expectText(page.locator(".headline-group"), /^CPU time.*10 s in all/s);
 });
+
+test("the arrows walk the frames after a click on a button", async (t) => {
+  const { explorer, page } = await openShop(t);
+  await explorer.button("Flame graph").click();
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await expectText(explorer.zoomedFrame, /^main\./);
+});
