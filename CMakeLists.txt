@@ -16,7 +16,7 @@ include(cmake/folder.cmake)
 enable_testing()
 
 # A folder may use only those before it in this list. See docs/architecture.md.
-foreach(folder base delta profile symbols formats analysis report store query collect sources jobs server cli)
+foreach(folder base delta profile symbols formats analysis compare report store query collect sources jobs server cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(src/library EXCLUDE_FROM_ALL)

@@ -211,6 +211,7 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
@@ -244,6 +245,7 @@ paths:
                             total: { type: number }
                             package: { type: string }
                             file: { type: string }
+                      matches: { type: array, description: With match., items: { $ref: "#/components/schemas/Match" } }
                       categories:
                         type: array
                         items: { type: object, required: [name, total], properties: { name: { type: string }, total: { type: number } } }
@@ -266,6 +268,7 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
@@ -308,15 +311,12 @@ paths:
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
-        - name: max_nodes
-          in: query
-          description: The widest nodes are kept, with their exact totals. 0 is all.
-          schema: { type: integer, minimum: 0, default: 8192 }
-        - { name: zoom, in: query, description: "A JSON array of the functions from the root to the node to look below.", schema: { type: string } }
-        - { name: around, in: query, description: "With zoom, this many of the whole graph's widest nodes are kept too.", schema: { type: integer, minimum: 0, default: 0 } }
-        - { name: invert, in: query, description: "Stacks start at their leaves.", schema: { type: boolean, default: false } }
-        - { name: root, in: query, description: "A function's whole name. Gives its callees, or with invert its callers.", schema: { type: string } }
-        - { name: find, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
+        - $ref: "#/components/parameters/max_nodes"
+        - $ref: "#/components/parameters/zoom"
+        - $ref: "#/components/parameters/around"
+        - $ref: "#/components/parameters/invert"
+        - $ref: "#/components/parameters/root"
+        - $ref: "#/components/parameters/find"
         - $ref: "#/components/parameters/fold_recursion"
         - $ref: "#/components/parameters/fold_frameworks"
         - $ref: "#/components/parameters/focus"
@@ -326,32 +326,14 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
           description: Parallel arrays, depth first, with siblings by name. Node 0 is the root, whose parent is -1.
           content:
             application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Summary"
-                  - type: object
-                    required: [omitted_nodes, names, nodes]
-                    properties:
-                      omitted_nodes: { type: integer, description: "With invert, only the children of nodes that were kept." }
-                      matched: { type: number, description: "The value of the stacks that hold a match, left out or not." }
-                      names: { type: array, items: { type: string } }
-                      packages: { type: array, description: Of each name., items: { type: string } }
-                      nodes:
-                        type: object
-                        required: [parent, name, self, total, inlined]
-                        properties:
-                          parent: { type: array, items: { type: integer } }
-                          name: { type: array, description: Indexes into names., items: { type: integer } }
-                          self: { type: array, items: { type: number } }
-                          total: { type: array, items: { type: number } }
-                          inlined: { type: array, items: { type: integer, enum: [0, 1] } }
-                          folded: { type: array, description: Absent if none is., items: { type: integer, enum: [0, 1] } }
+              schema: { $ref: "#/components/schemas/FlameGraph" }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/timeline:
     get:
@@ -474,6 +456,7 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
@@ -499,6 +482,7 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
@@ -730,6 +714,8 @@ paths:
         - $ref: "#/components/parameters/show_from"
         - $ref: "#/components/parameters/prune_from"
         - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/match"
+        - { name: runs, in: query, description: "The samples are labelled with the runs that a comparison needs.", schema: { type: boolean, default: false } }
         - $ref: "#/components/parameters/rollups"
       responses:
         "200":
@@ -737,6 +723,124 @@ paths:
           content:
             application/octet-stream:
               schema: { type: string, format: binary }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/diff:
+    parameters:
+      - $ref: "#/components/parameters/query"
+      - $ref: "#/components/parameters/type"
+      - $ref: "#/components/parameters/from"
+      - $ref: "#/components/parameters/to"
+      - $ref: "#/components/parameters/base"
+      - $ref: "#/components/parameters/base_from"
+      - $ref: "#/components/parameters/base_to"
+      - $ref: "#/components/parameters/base_offset"
+      - $ref: "#/components/parameters/scale"
+      - $ref: "#/components/parameters/work"
+      - $ref: "#/components/parameters/diff_match"
+      - $ref: "#/components/parameters/same"
+      - $ref: "#/components/parameters/apart"
+      - $ref: "#/components/parameters/diff_group_by"
+      - $ref: "#/components/parameters/focus"
+      - $ref: "#/components/parameters/ignore"
+      - $ref: "#/components/parameters/hide"
+      - $ref: "#/components/parameters/show"
+      - $ref: "#/components/parameters/show_from"
+      - $ref: "#/components/parameters/prune_from"
+      - $ref: "#/components/parameters/at"
+      - $ref: "#/components/parameters/rollups"
+      - { name: limit, in: query, description: "Of stacks, and of findings that are not significant. 0 is all.", schema: { type: integer, minimum: 0, default: 20 } }
+      - { name: format, in: query, schema: { type: string, enum: [json, markdown, svg, html], default: json } }
+    get:
+      summary: What changed between two sides
+      responses:
+        "200": { $ref: "#/components/responses/Comparison" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      summary: The same, with files for either side
+      requestBody: { $ref: "#/components/requestBodies/Sides" }
+      responses:
+        "200": { $ref: "#/components/responses/Comparison" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/diff/flamegraph:
+    parameters:
+      - $ref: "#/components/parameters/query"
+      - $ref: "#/components/parameters/type"
+      - $ref: "#/components/parameters/from"
+      - $ref: "#/components/parameters/to"
+      - $ref: "#/components/parameters/base"
+      - $ref: "#/components/parameters/base_from"
+      - $ref: "#/components/parameters/base_to"
+      - $ref: "#/components/parameters/base_offset"
+      - $ref: "#/components/parameters/scale"
+      - $ref: "#/components/parameters/work"
+      - $ref: "#/components/parameters/diff_match"
+      - $ref: "#/components/parameters/same"
+      - $ref: "#/components/parameters/apart"
+      - $ref: "#/components/parameters/diff_group_by"
+      - $ref: "#/components/parameters/focus"
+      - $ref: "#/components/parameters/ignore"
+      - $ref: "#/components/parameters/hide"
+      - $ref: "#/components/parameters/show"
+      - $ref: "#/components/parameters/show_from"
+      - $ref: "#/components/parameters/prune_from"
+      - $ref: "#/components/parameters/at"
+      - $ref: "#/components/parameters/rollups"
+      - $ref: "#/components/parameters/max_nodes"
+      - $ref: "#/components/parameters/zoom"
+      - $ref: "#/components/parameters/around"
+      - $ref: "#/components/parameters/invert"
+      - $ref: "#/components/parameters/root"
+      - $ref: "#/components/parameters/find"
+      - $ref: "#/components/parameters/fold_recursion"
+      - $ref: "#/components/parameters/fold_frameworks"
+    get:
+      summary: Both sides in one flame graph
+      responses:
+        "200": { $ref: "#/components/responses/DifferenceGraph" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      summary: The same, with files for either side
+      requestBody: { $ref: "#/components/requestBodies/Sides" }
+      responses:
+        "200": { $ref: "#/components/responses/DifferenceGraph" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/diff/lines:
+    parameters:
+      - $ref: "#/components/parameters/query"
+      - $ref: "#/components/parameters/type"
+      - $ref: "#/components/parameters/from"
+      - $ref: "#/components/parameters/to"
+      - $ref: "#/components/parameters/base"
+      - $ref: "#/components/parameters/base_from"
+      - $ref: "#/components/parameters/base_to"
+      - $ref: "#/components/parameters/base_offset"
+      - $ref: "#/components/parameters/scale"
+      - $ref: "#/components/parameters/work"
+      - $ref: "#/components/parameters/diff_match"
+      - $ref: "#/components/parameters/same"
+      - $ref: "#/components/parameters/apart"
+      - $ref: "#/components/parameters/diff_group_by"
+      - $ref: "#/components/parameters/focus"
+      - $ref: "#/components/parameters/ignore"
+      - $ref: "#/components/parameters/hide"
+      - $ref: "#/components/parameters/show"
+      - $ref: "#/components/parameters/show_from"
+      - $ref: "#/components/parameters/prune_from"
+      - $ref: "#/components/parameters/at"
+      - $ref: "#/components/parameters/rollups"
+      - { name: function, in: query, required: true, description: "A regular expression, or a name as it is.", schema: { type: string } }
+      - { name: exact, in: query, description: "It is one whole name.", schema: { type: boolean, default: false } }
+      - { name: limit, in: query, description: "Of functions; 20 at most.", schema: { type: integer, minimum: 0, default: 20 } }
+    get:
+      summary: The lines of functions on both sides, in listings. It has no findings and no stacks.
+      responses:
+        "200": { $ref: "#/components/responses/Comparison" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      summary: The same, with files for either side
+      requestBody: { $ref: "#/components/requestBodies/Sides" }
+      responses:
+        "200": { $ref: "#/components/responses/Comparison" }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/pins:
     get:
@@ -862,10 +966,48 @@ components:
     detail: { name: detail, in: query, description: "Functions come from roll-ups.", schema: { type: string, enum: [lines, functions], default: lines } }
     labels: { name: labels, in: query, description: "none, or a JSON array of the labels to keep. By default all those of samples.", schema: { type: string } }
     types: { name: types, in: query, description: "All those of the kind of profile, or the chosen one.", schema: { type: string, enum: [all, one], default: all } }
+    max_nodes: { name: max_nodes, in: query, description: "The widest nodes are kept, with their exact totals. 0 is all.", schema: { type: integer, minimum: 0, default: 8192 } }
+    zoom: { name: zoom, in: query, description: "A JSON array of the functions from the root to the node to look below.", schema: { type: string } }
+    around: { name: around, in: query, description: "With zoom, this many of the whole graph's widest nodes are kept too.", schema: { type: integer, minimum: 0, default: 0 } }
+    invert: { name: invert, in: query, description: "Stacks start at their leaves.", schema: { type: boolean, default: false } }
+    root: { name: root, in: query, description: "A function's whole name. Gives its callees, or with invert its callers.", schema: { type: string } }
+    find: { name: find, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
+    match: { name: match, in: query, description: "Earlier versions take the spelling of the last.", schema: { type: boolean, default: false } }
+    base: { name: base, in: query, description: "The base's selector, if it is not query, which is the target's.", schema: { type: string } }
+    base_from: { name: base_from, in: query, description: "Where the base's range starts, if not at from. A pin has its own.", schema: { type: string } }
+    base_to: { name: base_to, in: query, description: "Where it ends.", schema: { type: string } }
+    base_offset: { name: base_offset, in: query, description: "The base's range is the target's, this much earlier, as in 7d.", schema: { type: string } }
+    scale: { name: scale, in: query, description: "By default work with work, rate if both sides are stored, and otherwise share.", schema: { type: string, enum: [raw, share, rate, work] } }
+    work: { name: work, in: query, description: "BASE,TARGET: the units of work in a run of each side.", schema: { type: string } }
+    diff_match: { name: match, in: query, description: "false takes only frames that are spelt alike for the same.", schema: { type: boolean, default: true } }
+    same: { name: same, in: query, description: "A JSON array of BASE=TARGET: frames or functions that are the same.", schema: { type: string } }
+    apart: { name: apart, in: query, description: "A JSON array of frames or functions of which nothing is inferred.", schema: { type: string } }
+    diff_group_by: { name: group_by, in: query, description: "What a frame is. Stored lines have no roll-ups.", schema: { type: string, enum: [function, line] } }
     search: { name: search, in: query, description: "Only what holds this text, in any case.", schema: { type: string } }
     after: { name: after, in: query, description: "The last item of the page before.", schema: { type: string } }
     page_limit: { name: limit, in: query, description: 0 is all., schema: { type: integer, minimum: 0, default: 0 } }
+  requestBodies:
+    Sides:
+      required: true
+      description: Each part is one run, and nothing is stored. A side with no part is a selection.
+      content:
+        multipart/form-data:
+          schema:
+            type: object
+            properties:
+              base: { type: array, items: { type: string, format: binary } }
+              target: { type: array, items: { type: string, format: binary } }
   responses:
+    Comparison:
+      description: Every value is on the base's scale. Divide it by the base's exposure for a share, a rate, or the cost of a run or a unit of work.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Comparison" }
+    DifferenceGraph:
+      description: As from flamegraph, with the target's values on the base's scale.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/FlameGraph" }
     Error:
       description: 400 a bad parameter, 413 too much for the memory, 500 damaged data, 503 try again.
       content:
@@ -882,6 +1024,138 @@ components:
       properties:
         code: { type: string }
         message: { type: string }
+    FlameGraph:
+      allOf:
+        - $ref: "#/components/schemas/Summary"
+        - type: object
+          required: [omitted_nodes, names, nodes]
+          properties:
+            omitted_nodes: { type: integer, description: "With invert, only the children of nodes that were kept." }
+            matched: { type: number, description: "The value of the stacks that hold a match, left out or not." }
+            scale: { type: string, description: Of a comparison. }
+            exposure: { type: number, description: "Of a comparison: what its values are divided by to be shown." }
+            names: { type: array, items: { type: string } }
+            packages: { type: array, description: Of each name., items: { type: string } }
+            nodes:
+              type: object
+              required: [parent, name, self, total, inlined]
+              properties:
+                parent: { type: array, items: { type: integer } }
+                name: { type: array, description: Indexes into names., items: { type: integer } }
+                self: { type: array, items: { type: number } }
+                total: { type: array, items: { type: number } }
+                inlined: { type: array, items: { type: integer, enum: [0, 1] } }
+                folded: { type: array, description: Absent if none is., items: { type: integer, enum: [0, 1] } }
+                base_self: { type: array, description: "In a comparison self and total are of both sides together, and these two are the base's part.", items: { type: number } }
+                base_total: { type: array, items: { type: number } }
+                change: { type: array, description: "In a comparison: -4 is gone, 0 may be chance, and 4 is new.", items: { type: integer } }
+    Match:
+      type: object
+      required: [base, target, kind, confidence, evidence]
+      properties:
+        base: { type: string, nullable: true, description: Null if only the other side has it. }
+        target: { type: string, nullable: true }
+        kind: { type: string, enum: [respelt, moved, renumbered, renamed, inserted, removed, inlined, stated] }
+        confidence: { type: number, description: "A score from 0 to 1, and no probability. Below 0.6 it is a guess." }
+        evidence: { type: string }
+    Change:
+      type: object
+      required: [base, target, delta, interval, least_detectable, p, significant]
+      properties:
+        base: { type: number }
+        target: { type: number }
+        delta: { type: number }
+        interval: { type: array, description: "95%, of delta.", items: { type: number } }
+        least_detectable: { type: number, description: The true change that four in five such comparisons would find. }
+        p: { type: number }
+        significant: { type: boolean }
+        split:
+          type: object
+          description: The two parts of the change on split_scale, to be divided by the base's split_exposure.
+          properties: { calls: { type: number }, per_call: { type: number } }
+    ComparedSide:
+      type: object
+      required: [runs, kind_of_run, profiles, total, samples, exposure, odd_runs]
+      properties:
+        runs: { type: integer }
+        kind_of_run: { type: string, example: node }
+        profiles: { type: integer }
+        total: { type: number, description: As it was recorded. }
+        samples: { type: integer, description: About how many were taken. }
+        exposure: { type: number, description: "Its runs, total, process seconds or work, by the scale." }
+        work: { type: number }
+        split_exposure: { type: number }
+        odd_runs: { type: array, description: Those that the findings leave out., items: { type: string } }
+    ListedSide:
+      type: object
+      nullable: true
+      properties:
+        function: { type: string }
+        file: { type: string }
+        total: { type: number }
+        path: { type: string, nullable: true, description: Null if no source was found. }
+        revision: { type: string, nullable: true }
+        doubt: { type: string, nullable: true }
+    ListedLine:
+      type: object
+      nullable: true
+      properties: { line: { type: integer }, text: { type: string, nullable: true }, total: { type: number } }
+    Comparison:
+      type: object
+      required: [type, unit, kind, scale, types, base, target, provisional, total, findings, matches, listings, warnings, stack_count, stacks]
+      properties:
+        type: { type: string }
+        unit: { type: string }
+        kind: { type: string, enum: [counter, gauge] }
+        scale: { type: string, enum: [raw, share, rate, work] }
+        split_scale: { type: string, enum: [raw, rate], description: It is there if the work of both sides is known. }
+        types: { type: array, description: Those that both sides have., items: { type: string } }
+        base: { $ref: "#/components/schemas/ComparedSide" }
+        target: { $ref: "#/components/schemas/ComparedSide" }
+        provisional: { type: boolean, description: A side has fewer than three runs. }
+        total: { $ref: "#/components/schemas/Change" }
+        usual_total: { allOf: [{ $ref: "#/components/schemas/Change" }], description: "Without the odd runs, if there are any." }
+        findings:
+          type: array
+          description: The significant ones first, each kind by the size of its change.
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Change"
+              - type: object
+                required: [function, direction, through]
+                properties:
+                  function: { type: string }
+                  direction: { type: string, enum: [up, down] }
+                  through: { type: array, description: The functions below it in which the change showed., items: { type: string } }
+        matches: { type: array, items: { $ref: "#/components/schemas/Match" } }
+        listings:
+          type: array
+          items:
+            type: object
+            properties:
+              frames: { type: array, description: The names that the comparison has for it., items: { type: string } }
+              base: { $ref: "#/components/schemas/ListedSide" }
+              target: { $ref: "#/components/schemas/ListedSide" }
+              rows:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    base: { $ref: "#/components/schemas/ListedLine" }
+                    target: { $ref: "#/components/schemas/ListedLine" }
+                    paired: { type: boolean, description: They are the same line. }
+        warnings: { type: array, items: { type: string } }
+        stack_count: { type: integer, description: Before the limit. }
+        stacks:
+          type: array
+          description: The self value of each whole stack after matching, by the size of its change.
+          items:
+            type: object
+            properties:
+              frames: { type: array, description: Root first., items: { type: string } }
+              base: { type: number }
+              target: { type: number }
+              delta: { type: number }
     Calls:
       type: array
       items: { type: object, properties: { name: { type: string }, total: { type: number }, inlined: { type: boolean } } }

@@ -45,7 +45,7 @@ func (b bench) run(asJSON bool) error {
 	defer os.RemoveAll(b.scratch)
 	printHeading()
 	var readings []reading
-	for _, measure := range []func() ([]reading, error){b.top, b.merge, b.fold} {
+	for _, measure := range []func() ([]reading, error){b.top, b.merge, b.fold, b.diff} {
 		more, err := measure()
 		if err != nil {
 			return err

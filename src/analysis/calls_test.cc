@@ -92,6 +92,7 @@ TEST(Top, FindsFilesInTheNamesOfFoldedStacks) {
 
 TEST(Package, IsFoundInEachLanguagesNames) {
   EXPECT_EQ(package_of("main.parseLine"), "main");
+  EXPECT_EQ(package_of("indexbody", "/go/src/internal/bytealg/index_amd64.s"), "internal/bytealg");
   EXPECT_EQ(package_of("net/http.HandlerFunc.ServeHTTP"), "net/http");
   EXPECT_EQ(package_of("example.com/A/b.(*T[example.com/c.D]).Run"), "example.com/A/b");
   EXPECT_EQ(package_of("main.run.Start.func1"), "main");

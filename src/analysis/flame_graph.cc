@@ -65,7 +65,7 @@ void sort_by_name(const NameTree& tree, std::vector<uint32_t>& nodes) {
 }
 
 template <class V>
-PrunedTree<V> pruned(NameTree tree, std::vector<V> self, const Pruning& wanted) {
+PrunedTree<V> pruned(NameTree tree, std::vector<V> self, std::vector<double> base, const Pruning& wanted) {
   std::vector<V> total = tree.subtree_sums(self);
   const bool has_negatives = std::any_of(self.begin(), self.end(), [](V value) { return value < 0; });
   const std::vector<V> magnitudes = has_negatives ? widths_of(tree, self) : std::vector<V>();
@@ -85,7 +85,9 @@ PrunedTree<V> pruned(NameTree tree, std::vector<V> self, const Pruning& wanted) 
     kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
   }
   const size_t omitted = (with_surroundings ? tree.nodes.size() : zoomed_nodes) - kept.size();
-  return {std::move(tree), std::move(self), std::move(total), std::move(kept), omitted};
+  std::vector<double> base_total = base.empty() ? std::vector<double>() : tree.subtree_sums(base);
+  return {std::move(tree), std::move(self), std::move(total),     std::move(kept),
+          omitted,         std::move(base), std::move(base_total)};
 }
 
 template <class V>
@@ -106,6 +108,11 @@ FlameGraph lay_out(PrunedTree<V> part, const CallTree& frames) {
     box_of_node[id] = static_cast<int32_t>(graph.boxes.size());
     graph.boxes.push_back(
         {box_of_node[node.parent], kept_name[node.name], part.self[id], part.total[id], node.inlined, node.folded});
+  }
+  for (size_t i = 0; i < part.kept.size() && !part.base_self.empty(); ++i) {
+    FlameGraph::Box& box = graph.boxes[box_of_node[part.kept[i]]];
+    box.base_self = part.base_self[part.kept[i]];
+    box.base_total = part.base_total[part.kept[i]];
   }
   return graph;
 }
@@ -129,12 +136,15 @@ FlameGraph flame_graph(const Profile& profile, const Column& column, const Flame
   NameTree tree = reshaped(NameTree(profile, column), profile.tree, options.shape);
   const auto draw = [&](const auto& values) {
     auto self = tree.self_values(values);
+    std::vector<double> base = options.base != nullptr ? tree.self_values(*options.base) : std::vector<double>();
     if (!options.shape.root.empty()) self[0] = 0;
+    if (!options.shape.root.empty() && !base.empty()) base[0] = 0;
     std::optional<Number> matched;
     if (options.match) matched = matched_value(tree, self, *options.match);
-    FlameGraph graph = lay_out(options.shape.inverted ? inverted(std::move(tree), self, options.pruning)
-                                                      : pruned(std::move(tree), std::move(self), options.pruning),
-                               profile.tree);
+    FlameGraph graph =
+        lay_out(options.shape.inverted ? inverted(std::move(tree), self, base, options.pruning)
+                                       : pruned(std::move(tree), std::move(self), std::move(base), options.pruning),
+                profile.tree);
     graph.matched = matched;
     return graph;
   };

@@ -19,6 +19,18 @@ struct FlameGraph {
     Number total;  // Exact, whatever was left out below.
     bool inlined = false;
     bool folded = false;  // It stands for further frames.
+
+    // Only in a comparison, where `self` and `total` are of both sides together.
+    int8_t change = 0;  // From -kOneSided, which is gone, over 0, which may be chance, to kOneSided, which is new.
+    double base_self = 0;
+    double base_total = 0;
+  };
+  static constexpr int8_t kOneSided = 4;
+
+  // How the values of a comparison are shown: they are divided by the exposure.
+  struct Scale {
+    std::string name;
+    double exposure = 1;
   };
 
   std::vector<std::string> names;
@@ -26,6 +38,7 @@ struct FlameGraph {
   std::vector<Box> boxes;             // Depth first, with siblings by name. The first is the root, named "total".
   size_t omitted_boxes = 0;
   std::optional<Number> matched;  // The value of the stacks that hold a match, left out or not.
+  std::optional<Scale> scale;     // Set if it is a comparison.
 };
 
 // Which boxes are kept.
@@ -40,6 +53,7 @@ struct FlameOptions {
   Pruning pruning;
   Reshaping shape;
   std::optional<Pattern> match;
+  const std::vector<double>* base = nullptr;  // By sample: the part of its value that is of the base of a comparison.
 };
 
 FlameGraph flame_graph(const Profile& profile, const Column& column, const FlameOptions& options = {});

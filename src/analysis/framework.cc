@@ -10,7 +10,8 @@ namespace {
 constexpr std::string_view kFiles =
     R"((^|/)(pkg/mod|vendor|third_party|node_modules|(site|dist)-packages|gems|\.cargo/(registry|git)|\.julia/packages)/)"
     R"(|@v\d+\.\d+\.\d+[^/]*/|^node:|^<(frozen|internal:)|/lib/(python|ruby/)\d|^/rustc/|/julia/(base|stdlib)/)"
-    R"(|^/usr/(include|lib)/)";
+    R"(|^/usr/(include|lib)/|/share/julia/|^\./\w+\.jl$)"  // Julia gives the files of its Base with no folder.
+    R"(|^@(Base|Core|Compiler|Random|LinearAlgebra|SparseArrays|Statistics|Dates|Printf|REPL|Profile|Distributed)/)";
 
 // In turn: Go, the JVM, .NET, C++ and Rust, and native runtimes and the kernel.
 constexpr std::string_view kNames =

@@ -21,12 +21,14 @@ class Inverter {
     out_.tree.nodes.clear();
   }
 
-  PrunedTree<V> run(const std::vector<V>& self, const Pruning& wanted) && {
+  PrunedTree<V> run(const std::vector<V>& self, const std::vector<double>& base, const Pruning& wanted) && {
     Candidate root;
     for (uint32_t node = 0; node < self.size(); ++node) {
       if (self[node] == 0) continue;
-      root.strands.push_back({node, source_[node].name, self[node], std::abs(self[node])});
+      root.strands.push_back(
+          {node, source_[node].name, self[node], std::abs(self[node]), base.empty() ? 0 : base[node]});
       root.total += self[node];
+      root.base += root.strands.back().base;
     }
     add(std::move(root));
     if (!wanted.zoom.empty()) grow(std::min(wanted.around, kMostBoxes));
@@ -46,12 +48,14 @@ class Inverter {
     uint32_t name = 0;
     V value{};
     V width{};
+    double base = 0;
   };
 
   struct Candidate {
     NameTree::Node node;
     V total{};
     V width{};
+    double base = 0;
     std::vector<Strand> strands;
 
     bool operator<(const Candidate& other) const { return width < other.width; }
@@ -61,10 +65,14 @@ class Inverter {
     const auto id = static_cast<uint32_t>(out_.self.size());
     out_.tree.nodes.push_back(added.node);
     out_.total.push_back(added.total);
+    out_.base_total.push_back(added.base);
     V& self = out_.self.emplace_back();
+    double& base_self = out_.base_self.emplace_back();
     std::erase_if(added.strands, [&](const Strand& strand) {
-      if (strand.node == 0) self += strand.value;
-      return strand.node == 0;
+      if (strand.node != 0) return false;
+      self += strand.value;
+      base_self += strand.base;
+      return true;
     });
     std::sort(added.strands.begin(), added.strands.end(),
               [](const Strand& a, const Strand& b) { return std::tie(a.name, a.node) < std::tie(b.name, b.node); });
@@ -87,6 +95,8 @@ class Inverter {
         candidate.strands.push_back({node.parent, source_[node.parent].name});
       candidate.strands.back().value += strand.value;
       candidate.strands.back().width += strand.width;
+      candidate.strands.back().base += strand.base;
+      candidate.base += strand.base;
       candidate.total += strand.value;
       candidate.width += strand.width;
       candidate.node.inlined &= node.inlined;
@@ -141,11 +151,13 @@ class Inverter {
 }  // namespace
 
 template <class V>
-PrunedTree<V> inverted(NameTree tree, const std::vector<V>& self, const Pruning& wanted) {
-  return Inverter<V>(std::move(tree)).run(self, wanted);
+PrunedTree<V> inverted(NameTree tree, const std::vector<V>& self, const std::vector<double>& base,
+                       const Pruning& wanted) {
+  return Inverter<V>(std::move(tree)).run(self, base, wanted);
 }
 
-template PrunedTree<int64_t> inverted(NameTree, const std::vector<int64_t>&, const Pruning&);
-template PrunedTree<double> inverted(NameTree, const std::vector<double>&, const Pruning&);
+template PrunedTree<int64_t> inverted(NameTree, const std::vector<int64_t>&, const std::vector<double>&,
+                                      const Pruning&);
+template PrunedTree<double> inverted(NameTree, const std::vector<double>&, const std::vector<double>&, const Pruning&);
 
 }  // namespace ingle

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "analysis/outermost.h"
 #include "analysis/package.h"
 #include "base/hash.h"
 #include "base/id_index.h"
@@ -149,26 +150,8 @@ NameTree::NameTree(const Profile& profile, const Column& column, Grouping groupi
   }
 }
 
-// In depth-first order a subtree is one run of places, so a node is below another if its place is before that one's
-// end.
 std::vector<bool> NameTree::outermost(const std::vector<uint32_t>& keys, size_t key_count) const {
-  const std::vector<uint32_t> sizes = subtree_sums(std::vector<uint32_t>(nodes.size(), 1));
-  std::vector<uint32_t> node_at(nodes.size());
-  std::vector<uint32_t> next_free(nodes.size(), 1);  // The place for a node's next child.
-  for (uint32_t node = 1; node < nodes.size(); ++node) {
-    const uint32_t place = std::exchange(next_free[nodes[node].parent], next_free[nodes[node].parent] + sizes[node]);
-    node_at[place] = node;
-    next_free[node] = place + 1;
-  }
-  std::vector<bool> result(nodes.size());
-  std::vector<uint32_t> end_of_key(key_count);
-  for (uint32_t place = 1; place < nodes.size(); ++place) {
-    const uint32_t node = node_at[place];
-    if (place < end_of_key[keys[node]]) continue;
-    result[node] = true;
-    end_of_key[keys[node]] = place + sizes[node];
-  }
-  return result;
+  return outermost_nodes([this](uint32_t node) { return nodes[node].parent; }, keys, key_count);
 }
 
 std::vector<bool> NameTree::outermost() const {

@@ -70,7 +70,11 @@ std::string_view package_of(std::string_view name, std::string_view file) {
   if (!is_go && name.find("::") != kNone) return outermost_namespace(name);
   const std::string_view plain = name.substr(0, name.find_first_of("([< "));
   const bool dotted = plain.find('.', plain.rfind('/') + 1) != kNone;
-  return dotted ? package_of_dotted(plain, is_go) : package_of_file(file);
+  if (dotted) return package_of_dotted(plain, is_go);
+  // Go's assembly has local symbols with no package, such as "indexbody" in src/internal/bytealg/index_amd64.s.
+  const size_t folder = std::min(file.rfind("internal/bytealg/"), file.rfind("runtime/"));
+  const bool is_go_assembly = file.ends_with(".s") && folder != kNone;
+  return is_go_assembly ? file.substr(folder, file.rfind('/') - folder) : package_of_file(file);
 }
 
 }  // namespace ingle

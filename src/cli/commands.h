@@ -22,6 +22,7 @@ Command serve_command();
 Command services_command();
 Command top_command();
 Command view_command();
+Command diff_command();
 
 // In the order of the help.
 std::vector<Command> all_commands();

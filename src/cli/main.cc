@@ -21,7 +21,8 @@ CLI::Option* add_option(CLI::App& app, const Flag& flag, std::string* target) {
   return app.add_option(flag.names, *target, flag.help)->capture_default_str();
 }
 
-CLI::Option* add_option(CLI::App& app, const Flag& flag, std::vector<std::string>* target) {
+template <class Item>
+CLI::Option* add_option(CLI::App& app, const Flag& flag, std::vector<Item>* target) {
   return app.add_option(flag.names, *target, flag.help);
 }
 
@@ -41,7 +42,8 @@ void add_flags(CLI::App& app, const Flags& flags) {
     CLI::Option* option = std::visit([&](auto* target) { return add_option(app, flag, target); }, flag.target);
     option->required(flag.required)->type_name(flag.choices.empty() ? flag.value_name : join(flag.choices, "|"));
     // Otherwise a list would take the sources that follow it.
-    if (has_positionals && !flag.is_positional()) option->allow_extra_args(false);
+    const bool takes_all = std::holds_alternative<std::vector<std::vector<std::string>>*>(flag.target);
+    if (has_positionals && !flag.is_positional() && !takes_all) option->allow_extra_args(false);
     if (flag.choices.empty()) continue;
     option->check([&flag](const std::string& value) { return wrong_choice(value, flag.choices); });
   }
@@ -59,7 +61,7 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, const Com
   }
 }
 
-Status run(int argc, char** argv) {
+Result<int> run(int argc, char** argv) {
   CLI::App app("Ingle, a continuous profiler.", "ingle");
   app.set_version_flag("--version", version_line);
   app.get_formatter()->column_width(38);
@@ -77,8 +79,7 @@ Status run(int argc, char** argv) {
     std::reverse(line.words.begin(), line.words.end());  // As CLI11 takes them.
     app.parse(line.words);
   } catch (const CLI::Success& help_or_version) {
-    app.exit(help_or_version);
-    return {};
+    return app.exit(help_or_version);
   } catch (const CLI::RequiredError& error) {
     return fail(Fault::kUsage, fmt::format("{}, as in: {}", error.what(),
                                            line.example.empty() ? "ingle top cpu.pb.gz" : line.example));
@@ -93,8 +94,8 @@ Status run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    const ingle::Status status = ingle::run(argc, argv);
-    return status ? 0 : ingle::report_failure(status.error());
+    const ingle::Result<int> status = ingle::run(argc, argv);
+    return status ? *status : ingle::report_failure(status.error());
   } catch (const std::exception& error) {
     return ingle::report_failure({ingle::Fault::kInternal, error.what()});
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "cli/matched_files.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "collect/config.h"
@@ -18,19 +19,6 @@ std::string flag_of(const FilterPart& part) {
   std::string flag = "--" + std::string(part.name);
   std::replace(flag.begin(), flag.end(), '_', '-');
   return flag;
-}
-
-Result<Filter> filter_of(const ViewOptions& options) {
-  Filter filter;
-  for (size_t i = 0; i < kFilterParts.size(); ++i) {
-    if (options.patterns[i].empty()) continue;
-    INGLE_ASSIGN(filter.*kFilterParts[i].pattern,
-                 in_context(flag_of(kFilterParts[i]), Pattern::of_function(options.patterns[i])));
-  }
-  for (const std::string& text : options.where) {
-    INGLE_ASSIGN(filter.where.emplace_back(), in_context("--where", LabelMatcher::parse(text)));
-  }
-  return filter;
 }
 
 // Counts are often pasted with separators, as in 257,000.
@@ -67,7 +55,8 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
 
 Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
-  return options.at.empty() ? load_with_progress(sources, limits) : pick_file(sources, options, limits);
+  if (!options.at.empty()) return pick_file(sources, options, limits);
+  return options.match ? load_matched(sources, options.type, limits) : load_with_progress(sources, limits);
 }
 
 // The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
@@ -86,7 +75,7 @@ Result<Transfer> load_all(const ViewOptions& options, const Needs& needs, Filter
   }
 
   const Filter by_label{std::exchange(filter.where, {})};
-  const StoredRequest request{options.range, options.type, options.at, options.where, needs};
+  const StoredRequest request{options.range, options.type, options.at, options.where, needs, options.match};
   if (stored.size() == 1 && files.empty()) return load_stored(stored[0], request);
   ProfileBuilder sum;
   for (const std::string& source : stored) {
@@ -136,9 +125,23 @@ void add_view_flags(Flags& flags, ViewOptions& options) {
   }
   flags.push_back({"--where", "LABEL=VALUE", "Keep the samples with this label; also !=, =~ and !~", &options.where});
   flags.push_back({"--work", "N", "Divide every value by this many operations", &options.work});
+  flags.push_back({"--match", "", "Add up versions as one, although lines moved and names changed", &options.match});
   add_range_flags(flags, options.range);
   flags.push_back(
       {"--at", "TIME|last|peak", "One snapshot of a gauge for each process, and not the average", &options.at});
+}
+
+Result<Filter> filter_of(const ViewOptions& options) {
+  Filter filter;
+  for (size_t i = 0; i < kFilterParts.size(); ++i) {
+    if (options.patterns[i].empty()) continue;
+    INGLE_ASSIGN(filter.*kFilterParts[i].pattern,
+                 in_context(flag_of(kFilterParts[i]), Pattern::of_function(options.patterns[i])));
+  }
+  for (const std::string& text : options.where) {
+    INGLE_ASSIGN(filter.where.emplace_back(), in_context("--where", LabelMatcher::parse(text)));
+  }
+  return filter;
 }
 
 Result<View> read_view(const ViewOptions& options, const Needs& needs) {

@@ -26,9 +26,12 @@ struct ViewOptions {
   std::array<std::string, kFilterParts.size()> patterns;
   std::vector<std::string> where;
   std::string work;
+  bool match = false;
 };
 
 void add_view_flags(Flags& flags, ViewOptions& options);
+
+Result<Filter> filter_of(const ViewOptions& options);
 
 // The sum of the sources, filtered, and divided by the units of work.
 struct View {

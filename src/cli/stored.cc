@@ -19,7 +19,9 @@ Result<Transfer> load_stored(const std::string& source, const StoredRequest& req
                                        {"at", at},
                                        {"detail", needs.detail == Detail::kFunctions ? "functions" : "lines"},
                                        {"labels", labels.take()},
-                                       {"types", needs.all_types ? "all" : "one"}});
+                                       {"types", needs.all_types ? "all" : "one"},
+                                       {"runs", needs.as_runs ? "true" : ""},
+                                       {"match", request.match ? "true" : ""}});
   INGLE_ASSIGN(const std::string body, remote.get("/api/v1/transfer", parameters));
   // A week of a fleet is rightly more than one profile may be.
   return in_context(remote.address(), read_transfer(body, {.max_profile_frames = UINT64_MAX}));

@@ -12,6 +12,7 @@ struct Needs {
   Detail detail = Detail::kFunctions;
   std::optional<std::vector<std::string>> labels = std::vector<std::string>();  // Nothing means all those of samples.
   bool all_types = false;                                                       // Of the chosen type's kind of profile.
+  bool as_runs = false;  // See merge_as_runs(), which sets the labels and types.
 };
 
 // A file of that name wins.
@@ -23,6 +24,7 @@ struct StoredRequest {
   std::string at;
   std::vector<std::string> where;
   Needs needs;
+  bool match = false;
 };
 
 // The server merges, and everything else is done here as for a file.

@@ -1,7 +1,9 @@
 #include "cli/terminal.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/text.h"
@@ -12,6 +14,13 @@ bool output_is_terminal() { return isatty(STDOUT_FILENO) == 1; }
 
 bool output_takes_colour() {
   return output_is_terminal() && environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
+}
+
+size_t output_columns() {
+  winsize size{};
+  const bool is_known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  const int64_t columns = is_known ? size.ws_col : parse_integer(environment_variable("COLUMNS")).value_or(120);
+  return static_cast<size_t>(std::clamp<int64_t>(columns, 40, 1000));
 }
 
 void print_note(std::string_view message) { std::fprintf(stderr, "ingle: %s\n", printable(message).c_str()); }

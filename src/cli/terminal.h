@@ -12,6 +12,9 @@ bool output_is_terminal();
 // On a terminal, unless NO_COLOR or TERM=dumb says otherwise.
 bool output_takes_colour();
 
+// Those of the terminal, or of COLUMNS, or else 120.
+size_t output_columns();
+
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 

@@ -5,9 +5,7 @@
 #include <algorithm>
 
 namespace ingle {
-namespace {
 
-// The last part of the first source's name. Its folders, and an address's host and query, are not for sharing.
 std::string title_of(const std::vector<std::string>& sources) {
   if (sources.size() == 1 && is_stored(sources[0])) return sources[0];
   std::string_view name = sources.empty() || sources[0] == "-" ? std::string_view() : sources[0];
@@ -21,8 +19,6 @@ std::string title_of(const std::vector<std::string>& sources) {
   if (name.empty() || name == "." || name == "..") return "";
   return sources.size() == 1 ? std::string(name) : fmt::format("{} and {} more", name, sources.size() - 1);
 }
-
-}  // namespace
 
 ExportOptions export_options_of(const ViewOptions& options, const View& view) {
   ExportOptions about{title_of(options.read.sources), view.summary.work};

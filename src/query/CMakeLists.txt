@@ -1,1 +1,1 @@
-ingle_folder(query USES analysis store)
+ingle_folder(query USES compare store)

@@ -11,17 +11,6 @@
 namespace ingle {
 namespace {
 
-// The usual names come first. Failing those, the label with the most values.
-std::string label_of_processes(const Query& query) {
-  const LabelCounts counts = count_labels(query.matches());
-  for (const char* name : {"node", "instance", "host", "hostname", "pod"}) {
-    if (counts.contains(name) && counts.at(name).size() > 1) return name;
-  }
-  const auto most = std::max_element(counts.begin(), counts.end(),
-                                     [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
-  return std::string(most == counts.end() ? "instance" : most->first);
-}
-
 Status check_label(const Query& query, const std::string& label) {
   const LabelCounts counts = count_labels(query.matches());
   if (counts.empty() || counts.contains(label) || is_on_samples(query, label)) return {};
@@ -102,6 +91,16 @@ class Shortlist {
 };
 
 }  // namespace
+
+std::string label_of_processes(const Query& query) {
+  const LabelCounts counts = count_labels(query.matches());
+  for (const char* name : {"node", "instance", "host", "hostname", "pod"}) {
+    if (counts.contains(name) && counts.at(name).size() > 1) return name;
+  }
+  const auto most = std::max_element(counts.begin(), counts.end(),
+                                     [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+  return std::string(most == counts.end() ? "instance" : most->first);
+}
 
 Result<BrokenDown> break_down(Query& query, const Topic& topic, std::string label, size_t limit) {
   if (label.empty()) label = label_of_processes(query);

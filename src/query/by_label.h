@@ -11,7 +11,10 @@ struct BrokenDown {
   Breakdown breakdown;
 };
 
-// An empty `label` means the one that tells the processes apart, such as node or instance.
+// The label that tells the processes apart. The usual names come first, and failing those, the one with most values.
+std::string label_of_processes(const Query& query);
+
+// An empty `label` means that one.
 Result<BrokenDown> break_down(Query& query, const Topic& topic, std::string label, size_t limit);
 
 struct StoredProfile {

@@ -4,6 +4,8 @@
 
 #include "profile/model_bytes.h"
 #include "profile/profile_builder.h"
+#include "query/builds.h"
+#include "query/labels.h"
 #include "store/sums.h"
 
 namespace ingle {
@@ -12,8 +14,8 @@ namespace {
 // Adds vectors up, apart for each tree.
 class Merger {
  public:
-  Merger(Query& query, std::span<const ProfileType> types, const SampleKeys& labels, MemoryLoan& memory)
-      : query_(query), types_(types), keys_(labels), memory_(memory) {}
+  Merger(Query& query, std::span<const ProfileType> types, const MergeOptions& options, MemoryLoan& memory)
+      : query_(query), types_(types), keys_(options.labels), division_(options.division), memory_(memory) {}
 
   Status add(const Found& found) {
     sources_.clear();
@@ -65,7 +67,8 @@ class Merger {
   // A label of the process takes the place of one of that name on its samples.
   Portion with_process_labels(const Found& found) {
     LabelSet own;
-    for (size_t i = 0; keys_ && i < keys_->size(); ++i) {
+    if (division_ && keys_) own.push_back({keys_->at(0), "", division_->number_of(found)});
+    for (size_t i = 0; !division_ && keys_ && i < keys_->size(); ++i) {
       if (const std::string_view value = found.process.value((*keys_)[i]); !value.empty())
         own.push_back({(*keys_)[i], std::string(value)});
     }
@@ -76,7 +79,8 @@ class Merger {
     for (size_t i = 0; i < groups_.size(); ++i) {
       Cursor in(groups_[i].labels);
       LabelSet labels = read_label_set(in);
-      std::erase_if(labels, [&](const SampleLabel& label) { return !found.process.value(label.key).empty(); });
+      std::erase_if(labels,
+                    [&](const SampleLabel& label) { return division_ || !found.process.value(label.key).empty(); });
       labels.insert(labels.end(), own.begin(), own.end());
       std::stable_sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) { return a.key < b.key; });
       append_label_set(label_sets_[i], labels);
@@ -89,6 +93,7 @@ class Merger {
   Query& query_;
   std::span<const ProfileType> types_;
   const SampleKeys& keys_;
+  const std::optional<Division>& division_;
   MemoryLoan& memory_;
   uint64_t bytes_ = 0;
   std::map<TreeId, OfTree> trees_;
@@ -140,17 +145,45 @@ void apply_filter(const Filter& filter, Merged& merged) {
   merged.summary = narrowed(merged.summary, merged.column().total());
 }
 
-}  // namespace
-
-Result<Merged> merge(Query& query, const MergeOptions& options) {
+Result<Merged> add_up(Query& query, const MergeOptions& options) {
   const std::vector<ProfileType> types = types_to_merge(query, options.whole_kind);
   Merged merged{.memory = MemoryLoan(query.store().query_memory())};
   merged.column_index = std::find(types.begin(), types.end(), query.type()) - types.begin();
-  Merger merger(query, types, options.labels, merged.memory);
-  INGLE_TRY(query.scan(types, {Grain::kDays, options.detail, options.labels},
-                       [&](const Found& found) { return merger.add(found); }));
+  Resolution resolution{Grain::kDays, options.detail, options.labels};
+  if (const auto& division = options.division) {
+    resolution = {division->grain, options.detail};
+    if (!division->label.empty()) resolution.labels = std::vector{division->label};
+  }
+  Merger merger(query, types, options, merged.memory);
+  INGLE_TRY(query.scan(types, resolution, [&](const Found& found) { return merger.add(found); }));
   INGLE_ASSIGN(merged.profile, std::move(merger).finish());
   INGLE_TRY(describe(query, types, merged));
+  return merged;
+}
+
+Result<Merged> add_up_matched(Query& query, MergeOptions options) {
+  const Builds builds(query);
+  if (builds.labels().empty()) return add_up(query, options);
+  std::vector<std::string> keys = options.labels ? *options.labels : sample_label_names(query);
+  std::vector<std::string> added = builds.labels();
+  std::erase_if(added, [&](const std::string& key) { return std::count(keys.begin(), keys.end(), key) > 0; });
+  keys.insert(keys.end(), added.begin(), added.end());
+  options.labels = std::move(keys);
+  INGLE_ASSIGN(Merged merged, add_up(query, options));
+  INGLE_TRY(query.deadline().check());
+  BuildLabels labels = builds.in(merged.profile);
+  labels.dropped_keys = std::move(added);
+  MatchedBuilds matched = match_builds(std::move(merged.profile), merged.column_index, labels);
+  merged.profile = std::move(matched.profile);
+  merged.matches = std::move(matched.matches);
+  return merged;
+}
+
+}  // namespace
+
+Result<Merged> merge(Query& query, const MergeOptions& options) {
+  INGLE_ASSIGN(Merged merged, options.match ? add_up_matched(query, options) : add_up(query, options));
+  if (options.match && !merged.matches) merged.matches.emplace();
   if (!options.filter.empty()) apply_filter(options.filter, merged);
   return merged;
 }

@@ -9,6 +9,7 @@
 
 #include "analysis/package.h"
 #include "base/text.h"
+#include "report/comparison_words.h"
 #include "report/export_svg_layout.h"
 #include "report/json.h"
 #include "report/quantity.h"
@@ -119,9 +120,9 @@ std::string type_phrase(const SampleType& type) {
 
 class Figure {
  public:
-  Figure(const Profile& profile, const Column& column, const ExportOptions& options)
-      : column_(column), options_(options), layout_(lay_out_svg(flame_graph(profile, column))) {
-    const auto files = files_of(layout_.graph.names, profile.tree);
+  Figure(const FlameGraph& graph, const CallTree& tree, const Column& column, const ExportOptions& options)
+      : column_(column), options_(options), layout_(lay_out_svg(graph)) {
+    const auto files = files_of(layout_.graph.names, tree);
     for (const std::string& name : layout_.graph.names) {
       labels_.push_back(printable(display_name(name)));
       colours_.push_back(colours_.empty() ? "root" : colour_of(name, files.at(name)));
@@ -173,7 +174,26 @@ class Figure {
     return count;
   }
 
+  std::string colour(const FlameGraph::Box& box) const {
+    if (!layout_.graph.scale) return colours_[box.name];
+    return box.change == 0 ? "same" : fmt::format("{}{}", box.change > 0 ? "up" : "down", std::abs(box.change));
+  }
+
+  // "1.2 s, 12.0%", or in a comparison "1.2 s to 1.8 s, +50.0%".
+  std::string figures(const FlameGraph::Box& box) const {
+    if (!layout_.graph.scale) return amount(box.total) + ", " + format_share(box.total, total());
+    const ScaledText text = ScaledText::of(column_.type, *layout_.graph.scale);
+    const double target = as_double(box.total) - box.base_total;
+    return fmt::format("{} to {}, {}", text.amount(box.base_total), text.amount(target),
+                       relative(box.base_total, target));
+  }
+
   std::string meaning_of_width() const {
+    if (const auto& scale = layout_.graph.scale) {
+      return fmt::format(R"(Width is the <tspan font-weight="600">{} {}</tspan> of base and target together. )"
+                         "Orange is more, blue is less, and grey may be chance. The deepest shades are new or gone.",
+                         xml(type_phrase(column_.type)), ScaledText::of(column_.type, *scale).phrase());
+    }
     std::string extent = amount(total());
     extent += options_.work ? fmt::format(", over {} operations", format_operations(*options_.work)) : " in all";
     if (column_.profiles > 1) extent += ", from " + format_count(column_.profiles, "profile");
@@ -217,12 +237,11 @@ class Figure {
       const FlameGraph::Box& box = layout_.graph.boxes[id];
       const double width = std::max(place.width - 1 / kGraphWidth, place.width / 2);
       const std::string label = fit_label(labels_[box.name], width * kGraphWidth);
-      out += fmt::format(R"(<svg class="frame {}{}" x="{:.3f}%" y="{}" width="{:.3f}%" height="{}">)",
-                         colours_[box.name], as_double(box.total) < 0 ? " negative" : "", 100 * place.left,
-                         place.depth * kRowHeight, 100 * width, kRowHeight - 1);
-      out += fmt::format(R"(<title>{} ({}, {})</title><rect width="100%" height="100%" rx="2.5"/>)",
-                         xml(layout_.graph.names[box.name]), xml(amount(box.total)),
-                         xml(format_share(box.total, total())));
+      out += fmt::format(R"(<svg class="frame {}{}" x="{:.3f}%" y="{}" width="{:.3f}%" height="{}">)", colour(box),
+                         as_double(box.total) < 0 ? " negative" : "", 100 * place.left, place.depth * kRowHeight,
+                         100 * width, kRowHeight - 1);
+      out += fmt::format(R"(<title>{} ({})</title><rect width="100%" height="100%" rx="2.5"/>)",
+                         xml(layout_.graph.names[box.name]), xml(figures(box)));
       if (!label.empty()) out += fmt::format(R"(<text x="{}" y="14">{}</text>)", kPadding, xml(label));
       out += box.inlined && width * kGraphWidth >= kInlineMark ? "<path d=\"M0 0h6L0 6z\"/></svg>\n" : "</svg>\n";
     }
@@ -258,7 +277,11 @@ class Figure {
 }  // namespace
 
 std::string export_svg(const Profile& profile, const Column& column, const ExportOptions& options) {
-  return Figure(profile, column, options).write();
+  return Figure(flame_graph(profile, column), profile.tree, column, options).write();
+}
+
+std::string export_difference_svg(const FlameGraph& graph, const SampleType& type, const std::string& title) {
+  return Figure(graph, CallTree(), Column{type}, ExportOptions{title}).write();
 }
 
 }  // namespace ingle

@@ -52,6 +52,7 @@ SvgLayout lay_out_svg(const FlameGraph& whole, const SvgBounds& bounds) {
   std::vector<Place> places = place_all(whole);
   const std::vector<uint32_t> order = by_width(places, bounds.depth);
   SvgLayout layout{.too_deep = places.size() - order.size()};
+  layout.graph.scale = whole.scale;
   layout.has_negatives = std::any_of(whole.boxes.begin(), whole.boxes.end(),
                                      [](const FlameGraph::Box& box) { return as_double(box.self) < 0; });
 

@@ -7,7 +7,8 @@
 namespace ingle {
 namespace {
 
-void write_boxes(JsonWriter& json, const std::vector<FlameGraph::Box>& boxes) {
+void write_boxes(JsonWriter& json, const FlameGraph& graph) {
+  const std::vector<FlameGraph::Box>& boxes = graph.boxes;
   const auto column = [&](std::string_view name, auto get) {
     json.key(name).array(boxes, [&](const FlameGraph::Box& box) { json.value(get(box)); });
   };
@@ -18,6 +19,10 @@ void write_boxes(JsonWriter& json, const std::vector<FlameGraph::Box>& boxes) {
   column("inlined", [](const auto& box) { return box.inlined ? 1 : 0; });
   if (std::any_of(boxes.begin(), boxes.end(), [](const auto& box) { return box.folded; }))
     column("folded", [](const auto& box) { return box.folded ? 1 : 0; });
+  if (!graph.scale) return;
+  column("base_self", [](const auto& box) { return box.base_self; });
+  column("base_total", [](const auto& box) { return box.base_total; });
+  column("change", [](const auto& box) { return int{box.change}; });
 }
 
 void write_cost(JsonWriter& json, const FunctionCost& function) {
@@ -63,28 +68,30 @@ void write_labels(JsonWriter& json, const Labels& labels) {
 }
 
 std::string top_json(const Summary& summary, const std::vector<TypeTotal>& types, const Top& top) {
-  return json_object([&](JsonWriter& json) {
-    json.key("sample_types").objects(types, [&](const TypeTotal& entry) {
-      json.field("type", entry.type.name);
-      json.field("unit", entry.type.unit);
-      json.field("total", entry.total);
-    });
-    write_summary(json, summary);
-    if (top.group_by != "function") json.field("group_by", top.group_by);
-    json.field("function_count", top.function_count);
-    json.key("functions").objects(top.functions, [&](const FunctionCost& function) {
-      write_cost(json, function);
-      if (top.places.empty()) return;
-      const Top::Place& place = top.places[&function - top.functions.data()];
-      json.field("package", place.package);
-      json.field("file", place.file);
-    });
-    if (top.categories.empty()) return;
-    auto total = top.categories.begin();
-    json.key("categories").objects(all_categories(), [&](const Category& category) {
-      json.field("name", category.name);
-      json.field("total", *total++);
-    });
+  return json_object([&](JsonWriter& json) { write_top(json, summary, types, top); });
+}
+
+void write_top(JsonWriter& json, const Summary& summary, const std::vector<TypeTotal>& types, const Top& top) {
+  json.key("sample_types").objects(types, [&](const TypeTotal& entry) {
+    json.field("type", entry.type.name);
+    json.field("unit", entry.type.unit);
+    json.field("total", entry.total);
+  });
+  write_summary(json, summary);
+  if (top.group_by != "function") json.field("group_by", top.group_by);
+  json.field("function_count", top.function_count);
+  json.key("functions").objects(top.functions, [&](const FunctionCost& function) {
+    write_cost(json, function);
+    if (top.places.empty()) return;
+    const Top::Place& place = top.places[&function - top.functions.data()];
+    json.field("package", place.package);
+    json.field("file", place.file);
+  });
+  if (top.categories.empty()) return;
+  auto total = top.categories.begin();
+  json.key("categories").objects(all_categories(), [&](const Category& category) {
+    json.field("name", category.name);
+    json.field("total", *total++);
   });
 }
 
@@ -128,9 +135,11 @@ std::string flame_graph_json(const Summary& summary, const FlameGraph& graph) {
     write_summary(json, summary);
     json.field("omitted_nodes", graph.omitted_boxes);
     if (graph.matched) json.field("matched", graph.matched);
+    if (graph.scale) json.field("scale", graph.scale->name);
+    if (graph.scale) json.field("exposure", graph.scale->exposure);
     json.key("names").array(graph.names);
     json.key("packages").array(graph.packages);
-    json.key("nodes").object([&] { write_boxes(json, graph.boxes); });
+    json.key("nodes").object([&] { write_boxes(json, graph); });
   });
 }
 

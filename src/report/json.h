@@ -22,6 +22,9 @@ std::string flame_graph_json(const Summary& summary, const FlameGraph& graph);
 std::string breakdown_json(const Summary& summary, const Breakdown& breakdown);
 std::string timeline_json(const Summary& summary, const Timeline& timeline);
 
+// The fields of top_json().
+void write_top(JsonWriter& json, const Summary& summary, const std::vector<TypeTotal>& types, const Top& top);
+
 // The fields that say what stands behind a view: its type, total, counts and warnings.
 void write_summary(JsonWriter& json, const Summary& summary);
 

@@ -37,11 +37,6 @@ std::string other_types(const SampleType& shown, const std::vector<TypeTotal>& t
 
 std::string function_text(std::string_view name) { return printable(display_name(name)); }
 
-std::string to_upper(std::string text) {
-  for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return text;
-}
-
 Table frame_rows(const Summary& summary, const Top& top) {
   Table rows = {{"SELF", "SELF%", "TOTAL", "TOTAL%", to_upper(top.group_by)}};
   for (const auto& [name, self, total, frame] : top.functions) {
@@ -84,6 +79,12 @@ std::string function_calls_text(const Summary& summary, const FunctionCalls& fun
 }
 
 }  // namespace
+
+std::string to_upper(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return upper;
+}
 
 std::string styled(std::string_view text, std::string_view style, bool colour) {
   return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);

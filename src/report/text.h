@@ -23,6 +23,9 @@ inline constexpr std::string_view kFaint = "2";
 
 std::string styled(std::string_view text, std::string_view style, bool colour);
 
+// For the header of a table.
+std::string to_upper(std::string_view text);
+
 // The first row is the header. The last cell of a row is text, and the others are figures, set flush right.
 using Table = std::vector<std::vector<std::string>>;
 std::string table_text(const Table& rows, bool colour);

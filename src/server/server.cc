@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "base/log.h"
+#include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
 #include "server/api/queries.h"
 #include "server/api/source_routes.h"
@@ -38,6 +39,7 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   add_tally_routes(queries);
   add_source_routes(routes, queries, server->source_code_);
   add_convert_route(routes, config.limits);
+  add_diff_routes(routes, *server->store_, server->source_code_, config.limits);
   add_metric_routes(queries);
   add_pin_routes(routes, *server->store_);
   add_pyroscope_routes(routes, server->intake_, clock);

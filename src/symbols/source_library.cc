@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "symbols/build_labels.h"
 #include "symbols/source_fence.h"
 
 namespace ingle {
@@ -17,12 +18,6 @@ namespace {
 constexpr size_t kMaxGitTrees = 32;
 constexpr size_t kMaxGitFiles = 1'000'000;  // In all of those together.
 constexpr size_t kMaxRevisions = 1000;      // Of one folder.
-
-constexpr auto kCommitLabels = std::to_array<std::string_view>(
-    {"service_git_ref", "git_commit", "revision", "commit", "vcs.revision", "vcs_revision", "vcs.ref.head.revision",
-     "git.commit.sha", "git_sha", "git_revision", "commit_sha"});
-// These tell builds apart, and need not be known to Git.
-constexpr auto kVersionLabels = std::to_array<std::string_view>({"version", "service_version", "service.version"});
 
 struct WantedRevision {
   std::string name;

@@ -61,6 +61,14 @@ export async function convert(t: TestContext, profile: Uint8Array, name: string,
   return pathToFileURL(output).href;
 }
 
+/** Compares two profiles into a file of this name, and returns its file: address. */
+export async function diff(t: TestContext, sides: Uint8Array[], name: string, ...flags: string[]): Promise<string> {
+  const inputs = await Promise.all(sides.map((side, index) => writeTemporary(t, `v${index + 1}.pb`, side)));
+  const output = join(dirname(inputs[0]), name);
+  execFileSync(SERVER, ["diff", ...inputs, "-o", output, ...flags], { stdio: "pipe" });
+  return pathToFileURL(output).href;
+}
+
 export function startViewer(t: TestContext, ...flags: string[]): Promise<string> {
   return start(t, SERVER, ["view", "--no-open", ...flags]);
 }

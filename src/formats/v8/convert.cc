@@ -101,12 +101,14 @@ class Converter {
     return {};
   }
 
-  // V8 says where a function starts, and not from which of its lines it made a call.
+  // V8 says where a function starts, and not from which of its lines it made a call. The column is that of
+  // the start, which alone tells the functions of a minified file apart.
   Frame frame_of(const CallNode& node) {
     TreeBuilder& tree = out_.tree();
     return {.name = tree.intern(node.name.empty() ? "(anonymous)" : node.name),
             .file = tree.intern(path_of_url(node.url)),
-            .start_line = std::max<int64_t>(0, node.start_line)};
+            .start_line = std::max<int64_t>(0, node.start_line),
+            .column = std::max<int64_t>(0, node.column)};
   }
 
   NodeId stack_at_line(size_t node, int64_t line) {

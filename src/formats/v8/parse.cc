@@ -219,6 +219,8 @@ class Parser {
     if (key == "url") node.url = json_.text();
     if (key == "lineNumber")
       node.start_line = std::clamp<int64_t>(json_.integer().value_or(-1), -1, INT32_MAX) + 1 - first_line;
+    if (key == "columnNumber")
+      node.column = std::clamp<int64_t>(json_.integer().value_or(-1), -1, INT32_MAX) + 1 - first_line;
   }
 
   LineTicks read_line_ticks() {

@@ -28,6 +28,7 @@ struct CallNode {
   std::string_view name;
   std::string_view url;
   int64_t start_line = 0;  // From 1.
+  int64_t column = 0;      // Of its start, from 1.
   int64_t hits = 0;
   std::optional<int64_t> bytes;  // In heap profiles.
   std::vector<LineTicks> lines;

@@ -31,12 +31,6 @@ Result<Conversion> conversion_of(const Request& request) {
   return wanted;
 }
 
-std::string name_of(const FormPart& file) {
-  constexpr size_t kMaxNameBytes = 255;
-  const std::string_view name = file.filename.empty() ? file.name : file.filename;
-  return printable(name.substr(name.find_last_of("/\\") + 1, kMaxNameBytes));
-}
-
 Result<Profile> read_part(const FormPart& file, const Limits& limits) {
   Result<Profile> profile = read_profile(file.content, limits);
   return name_of(file).empty() ? std::move(profile) : in_context(name_of(file), std::move(profile));
@@ -78,6 +72,12 @@ Result<Response> convert(const Request& request, const Limits& limits) {
 }
 
 }  // namespace
+
+std::string name_of(const FormPart& file) {
+  constexpr size_t kMaxNameBytes = 255;
+  const std::string_view name = file.filename.empty() ? file.name : file.filename;
+  return printable(name.substr(name.find_last_of("/\\") + 1, kMaxNameBytes));
+}
 
 Result<const ExportFormat*> format_of(const Request& request) {
   const std::string_view name = request.parameter("format");

@@ -4,11 +4,15 @@
 #include "base/limits.h"
 #include "report/export.h"
 #include "server/http/message.h"
+#include "server/http/multipart.h"
 
 namespace ingle {
 
 // POST /api/v1/convert
 void add_convert_route(Routes& routes, const Limits& limits);
+
+// For messages and titles.
+std::string name_of(const FormPart& file);
 
 // From `format`, which is pprof if it is absent.
 Result<const ExportFormat*> format_of(const Request& request);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 namespace ingle {
-namespace {
 
 Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now) {
   const std::string_view text = trim(request.parameter(name));
@@ -16,8 +15,6 @@ Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_
   INGLE_ASSIGN(const Nanos time, in_context(name, parse_time(text, now)));
   return time;
 }
-
-}  // namespace
 
 Result<Selection> selection_of(const Request& request, Nanos now) {
   Selection selection{.type = std::string(request.parameter("type"))};
@@ -49,6 +46,27 @@ Result<Filter> filter_of(const Request& request) {
     INGLE_ASSIGN(filter.*part.pattern, pattern_parameter(request, part.name));
   }
   return filter;
+}
+
+Result<Reshaping> folding_of(const Request& request) {
+  Reshaping shape;
+  INGLE_ASSIGN(shape.fold_recursion, switch_parameter(request, "fold_recursion"));
+  INGLE_ASSIGN(shape.fold_frameworks, switch_parameter(request, "fold_frameworks"));
+  return shape;
+}
+
+Result<FlameOptions> flame_options_of(const Request& request) {
+  constexpr uint64_t kDefaultMaxNodes = 8192;
+  FlameOptions options;
+  INGLE_ASSIGN(options.pruning.max_boxes, count_parameter(request, "max_nodes", kDefaultMaxNodes));
+  INGLE_ASSIGN(options.pruning.around, count_parameter(request, "around", 0));
+  INGLE_ASSIGN(const auto zoom, list_parameter(request, "zoom"));
+  if (zoom) options.pruning.zoom = *zoom;
+  INGLE_ASSIGN(options.shape, folding_of(request));
+  INGLE_ASSIGN(options.shape.inverted, switch_parameter(request, "invert"));
+  options.shape.root = request.parameter("root");
+  INGLE_ASSIGN(options.match, pattern_parameter(request, "find"));
+  return options;
 }
 
 Result<Topic> topic_of(const Request& request) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "analysis/flame_graph.h"
 #include "query/labels.h"
 #include "query/merge.h"
 #include "query/tally.h"
@@ -17,11 +18,19 @@ Result<Selection> selection_of(const Request& request, Nanos now);
 // From `focus`, `ignore` and their kin.
 Result<Filter> filter_of(const Request& request);
 
+// From `fold_recursion` and `fold_frameworks`.
+Result<Reshaping> folding_of(const Request& request);
+
+// From those, `max_nodes`, `zoom`, `around`, `invert`, `root` and `find`.
+Result<FlameOptions> flame_options_of(const Request& request);
+
 // From `function` or `category`, `self`, `focus` and `ignore`.
 Result<Topic> topic_of(const Request& request);
 
 // From `search`, `after` and `limit`.
 Result<Paging> paging_of(const Request& request);
+
+Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now);
 
 // A regular expression or a function's name, or nothing if it is absent.
 Result<std::optional<Pattern>> pattern_parameter(const Request& request, std::string_view name);

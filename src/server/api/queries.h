@@ -9,6 +9,9 @@
 
 namespace ingle {
 
+// It also passes when the client leaves.
+Deadline deadline_of(const Request& request, const Limits& limits, bool reads_every_profile);
+
 // Adds GET /api/v1/NAME routes. Each gets its Query, with a deadline, and is cancelled if its client leaves.
 class QueryRoutes {
  public:

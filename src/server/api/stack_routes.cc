@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "profile/transfer.h"
+#include "query/replicates.h"
+#include "report/comparison.h"
 #include "report/json.h"
 #include "server/api/file_routes.h"
 #include "server/api/parameters.h"
@@ -12,11 +14,11 @@ namespace {
 
 constexpr uint64_t kDefaultTopLimit = 100;
 constexpr uint64_t kDefaultFunctionLimit = 10;
-constexpr uint64_t kDefaultMaxNodes = 8192;
 constexpr uint64_t kDefaultGraphFunctions = 40;
 
 Result<Merged> merge_filtered(const Request& request, Query& query, MergeOptions options = {}) {
   INGLE_ASSIGN(options.filter, filter_of(request));
+  INGLE_ASSIGN(options.match, switch_parameter(request, "match"));
   INGLE_ASSIGN(Merged merged, merge(query, options));
   INGLE_TRY(query.deadline().check());
   return merged;
@@ -38,26 +40,14 @@ Result<Response> top(const Request& request, Query& query) {
   if (const auto label = wanted.label()) options.labels = {std::string(*label)};
   INGLE_ASSIGN(const Merged merged, merge_filtered(request, query, options));
   INGLE_ASSIGN(const std::vector<TypeTotal> totals, type_totals(query));
-  return json_response(top_json(merged.summary, totals, top_functions(merged.profile, merged.column(), wanted)));
-}
-
-Result<Reshaping> folding_of(const Request& request) {
-  Reshaping shape;
-  INGLE_ASSIGN(shape.fold_recursion, switch_parameter(request, "fold_recursion"));
-  INGLE_ASSIGN(shape.fold_frameworks, switch_parameter(request, "fold_frameworks"));
-  return shape;
+  return json_response(json_object([&](JsonWriter& json) {
+    write_top(json, merged.summary, totals, top_functions(merged.profile, merged.column(), wanted));
+    if (merged.matches) write_matches(json, *merged.matches);
+  }));
 }
 
 Result<Response> flamegraph(const Request& request, Query& query) {
-  FlameOptions options;
-  INGLE_ASSIGN(options.pruning.max_boxes, count_parameter(request, "max_nodes", kDefaultMaxNodes));
-  INGLE_ASSIGN(options.pruning.around, count_parameter(request, "around", 0));
-  INGLE_ASSIGN(const auto zoom, list_parameter(request, "zoom"));
-  if (zoom) options.pruning.zoom = *zoom;
-  INGLE_ASSIGN(options.shape, folding_of(request));
-  INGLE_ASSIGN(options.shape.inverted, switch_parameter(request, "invert"));
-  options.shape.root = request.parameter("root");
-  INGLE_ASSIGN(options.match, pattern_parameter(request, "find"));
+  INGLE_ASSIGN(const FlameOptions options, flame_options_of(request));
   INGLE_ASSIGN(const Merged merged, merge_filtered(request, query));
   return json_response(flame_graph_json(merged.summary, flame_graph(merged.profile, merged.column(), options)));
 }
@@ -78,10 +68,14 @@ Result<Response> calls(const Request& request, Query& query) {
 }
 
 // From `detail`, `labels` and `types`.
-Result<Merged> merge_to_take_away(const Request& request, Query& query) {
+Result<Merged> merge_to_take_away(const Request& request, Query& query, bool as_runs = false) {
   INGLE_ASSIGN(const size_t detail, choice_parameter(request, "detail", {"lines", "functions"}));
   INGLE_ASSIGN(const size_t types, choice_parameter(request, "types", {"all", "one"}));
   MergeOptions options{.detail = detail == 0 ? Detail::kLines : Detail::kFunctions, .whole_kind = types == 0};
+  if (as_runs) {
+    INGLE_ASSIGN(const Filter filter, filter_of(request));
+    return merge_as_runs(query, options.detail, filter);
+  }
   if (request.parameter("labels") != "none") {
     INGLE_ASSIGN(options.labels, list_parameter(request, "labels"));
   }
@@ -97,7 +91,10 @@ Result<Response> export_selection(const Request& request, Query& query) {
 }
 
 Result<Response> transfer(const Request& request, Query& query) {
-  INGLE_ASSIGN(const Merged merged, merge_to_take_away(request, query));
+  INGLE_ASSIGN(const bool as_runs, switch_parameter(request, "runs"));
+  INGLE_ASSIGN(Merged merged, merge_to_take_away(request, query, as_runs));
+  for (std::string& note : match_notes(merged.matches.value_or(std::vector<Match>())))
+    merged.profile.warnings.push_back(std::move(note));
   INGLE_ASSIGN(const std::vector<TypeTotal> totals, type_totals(query));
   return Response{200, "application/octet-stream", write_transfer(merged.profile, &merged.summary, totals)};
 }

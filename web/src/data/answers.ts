@@ -74,7 +74,20 @@ export interface TopRow extends Cost {
   file?: string;
 }
 
+/** Two spellings of one frame, or with one of them null, a frame that was taken out of the stacks. */
+export interface Match {
+  base: string | null;
+  target: string | null;
+  kind: "respelt" | "moved" | "renumbered" | "renamed" | "inserted" | "removed" | "inlined" | "stated";
+  confidence: number;
+  evidence: string;
+}
+
+export type Scale = "raw" | "share" | "rate" | "work";
+
 export interface Top extends Summary {
+  /** From earlier versions to the last, if they were matched. */
+  matches?: Match[];
   functions: TopRow[];
   categories: { name: string; total: number }[];
 }
@@ -90,6 +103,11 @@ export interface FlameNodes {
   inlined: number[];
   /** Absent if none is. */
   folded?: number[];
+  /** In a comparison, `self` and `total` are of both sides together, and these are the base's part. */
+  base_self?: number[];
+  base_total?: number[];
+  /** From -4, which is gone, over 0, which may be chance, to 4, which is new. */
+  change?: number[];
 }
 
 export interface FlameGraph extends Summary {
@@ -99,6 +117,9 @@ export interface FlameGraph extends Summary {
   omitted_nodes: number;
   /** The value of all the stacks that match the search, if there was one. */
   matched?: number;
+  /** Of a comparison. */
+  scale?: Scale;
+  exposure?: number;
 }
 
 export interface Call {

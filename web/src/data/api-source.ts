@@ -35,26 +35,17 @@ export class ApiSource implements data.DataSource, data.Store {
   }
 
   top(selection: data.Selection, { group, limit }: data.TopRequest, signal: AbortSignal) {
-    const parameters = { ...stackParameters(selection), group_by: group, limit, annotate: true };
+    const parameters = { ...matchedParameters(selection), group_by: group, limit, annotate: true };
     return askJson<answers.Top>("top", parameters, { signal });
   }
 
   flameGraph(selection: data.Selection, request: data.FlameRequest, signal: AbortSignal) {
-    const { invert, root, zoom = [], maxNodes, search } = request;
-    const parameters = {
-      ...stackParameters(selection),
-      ...foldingParameters(request),
-      ...(zoom.length > 0 && { zoom: JSON.stringify(zoom), around: NODES_AROUND }),
-      invert,
-      root,
-      max_nodes: maxNodes,
-      find: search && `(?i)${escapePattern(search)}`,
-    };
+    const parameters = { ...matchedParameters(selection), ...flameParameters(request) };
     return askJson<answers.FlameGraph>("flamegraph", parameters, { signal });
   }
 
   callGraph(selection: data.Selection, folding: data.Folding, limit: number, signal: AbortSignal) {
-    const parameters = { ...stackParameters(selection), ...foldingParameters(folding), limit };
+    const parameters = { ...matchedParameters(selection), ...foldingParameters(folding), limit };
     return askJson<answers.CallGraph>("callgraph", parameters, { signal });
   }
 
@@ -109,7 +100,7 @@ export class ApiSource implements data.DataSource, data.Store {
   }
 }
 
-function anyOf(names: string[] = []): string {
+export function anyOf(names: string[] = []): string {
   const given = names.filter(Boolean);
   return given.length > 0 ? `^(?:${given.map(escapePattern).join("|")})$` : "";
 }
@@ -124,11 +115,31 @@ function sampleParameters(selection: data.Selection): Parameters {
 }
 
 function tallyParameters(selection: data.Selection, subject: data.Subject): Parameters {
-  return { ...sampleParameters(selection), function: anyOf([subject.function ?? ""]), category: subject.category };
+  return {
+    ...sampleParameters(selection),
+    function: anyOf([subject.function ?? "", ...(subject.aliases ?? [])]),
+    category: subject.category,
+  };
 }
 
 export function stackParameters(selection: data.Selection): Parameters {
   return { ...sampleParameters(selection), at: selection.at, hide: anyOf(selection.hide) };
+}
+
+function matchedParameters(selection: data.Selection): Parameters {
+  return { ...stackParameters(selection), match: selection.match };
+}
+
+export function flameParameters(request: data.FlameRequest): Parameters {
+  const { invert, root, zoom = [], maxNodes, search } = request;
+  return {
+    ...foldingParameters(request),
+    ...(zoom.length > 0 && { zoom: JSON.stringify(zoom), around: NODES_AROUND }),
+    invert,
+    root,
+    max_nodes: maxNodes,
+    find: search && `(?i)${escapePattern(search)}`,
+  };
 }
 
 function foldingParameters({ recursion, frameworks }: Partial<data.Folding>): Parameters {

@@ -86,6 +86,10 @@ export function withLabel(query: string, name: string, value: string | null): st
   return formatSelector({ origin: originOf(query), matchers });
 }
 
+export function excluding(query: string, name: string, value: string): string {
+  return formatSelector({ origin: originOf(query), matchers: [...matchersOf(query), { name, operator: "!=", value }] });
+}
+
 /** Without the conditions that narrow its services down. */
 export function wholeServices(query: string): string {
   const selector = parseSelector(query);

@@ -26,6 +26,8 @@ export interface Selection extends Scope, Partial<StackFilter> {
   type: string;
   /** For a gauge, "last" or "peak" in place of the average. */
   at?: string;
+  /** Stacks of earlier versions take the spelling of the last. */
+  match?: boolean;
 }
 
 export interface Folding {
@@ -50,6 +52,8 @@ export interface FlameRequest extends Shape {
 /** What a history or a breakdown is about. With neither, it is the whole selection. */
 export interface Subject {
   function?: string;
+  /** What earlier versions called it. */
+  aliases?: string[];
   category?: string;
 }
 

@@ -22,12 +22,20 @@ export function actionsOn(name: string, view: View): FunctionAction[] {
     ...(view.function === name && { function: "" }),
     ...(view.sandwich === name && { sandwich: "" }),
   };
-  return [
-    { key: "i", title: "Details", hint: "History, breakdown and source", change: inspecting(name) },
-    { key: "c", title: "Callers", hint: "All its callers and callees", change: sandwichOf(name) },
+  const filters = [
     { key: "f", title: "Focus", hint: "Keep only the stacks with it", change: { focus: name } },
     { key: "h", title: "Hide", hint: "Take it out of the stacks", change: { ...gone, hide: adding(view.hide) } },
     { key: "x", title: "Drop", hint: "Leave out the stacks with it", change: { ...gone, drop: adding(view.drop) } },
+  ];
+  if (view.page === "compare" || view.page === "exported") {
+    const source = { key: "i", title: "Source", hint: "Its lines on both sides", change: inspecting(name) };
+    const root = { key: "c", title: "From here", hint: "Start both sides at it", change: { root: name, zoom: "" } };
+    return view.page === "compare" ? [source, root, ...filters] : [source];
+  }
+  return [
+    { key: "i", title: "Details", hint: "History, breakdown and source", change: inspecting(name) },
+    { key: "c", title: "Callers", hint: "All its callers and callees", change: sandwichOf(name) },
+    ...filters,
   ];
 }
 

@@ -62,7 +62,10 @@ export function questionOf(context: Context, view: View): Question {
   const type = named?.id ?? ((source.store && view.type) || defaultType(types));
   const isGauge = types.find(({ id }) => id === type)?.kind === "gauge";
   const { focus, drop, hide } = view;
-  return { ...context, selection: { ...scope, type, at: isGauge ? view.at : "", focus, drop, hide } };
+  return {
+    ...context,
+    selection: { ...scope, type, at: isGauge ? view.at : "", focus, drop, hide, match: !view.verbatim },
+  };
 }
 
 /** Loads something about the selection, again whenever a live range has moved. `details` is the rest of the question. */

@@ -49,7 +49,7 @@ export function QueryBar({ source, question }: { source: DataSource; question: Q
         <Picker label="Moment" value={view.at} options={MOMENTS} onChange={(at) => update({ at })} />
       )}
       {source.store || question?.labels.length ? (
-        <SelectorInput source={source} onChoose={choose} />
+        <SelectorInput source={source} query={view.query} onChoose={choose} />
       ) : (
         <span class="grow" />
       )}

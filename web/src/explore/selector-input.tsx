@@ -37,13 +37,20 @@ async function offersFor(gap: Gap, source: DataSource, range: TimeRange, signal:
     }));
 }
 
+interface Props {
+  source: DataSource;
+  query: string;
+  label?: string;
+  onChoose: (query: string) => void;
+}
+
 /** The selector as text. It offers the names and values that fit what stands before the caret. */
-export function SelectorInput({ source, onChoose }: { source: DataSource; onChoose: (query: string) => void }) {
+export function SelectorInput({ source, query, label = "Selector", onChoose }: Props) {
   const { view } = useView();
   const input = useRef<HTMLInputElement>(null);
-  const [draft, setDraft] = useState({ text: view.query, caret: -1 });
+  const [draft, setDraft] = useState({ text: query, caret: -1 });
   const [chosen, setChosen] = useState(-1);
-  useLayoutEffect(() => setDraft({ text: view.query, caret: -1 }), [view.query]);
+  useLayoutEffect(() => setDraft({ text: query, caret: -1 }), [query]);
 
   const gap = draft.caret < 0 ? null : gapAt(draft.text, draft.caret);
   const loaded = useLoad([gap?.label, gap?.typed, gap?.before, view.from, view.to], (signal) =>
@@ -67,9 +74,9 @@ export function SelectorInput({ source, onChoose }: { source: DataSource; onChoo
 
   function submit() {
     const selector = parseSelector(draft.text);
-    const query = selector ? formatSelector(selector) || (source.store ? "{}" : "") : draft.text;
-    setDraft({ text: query, caret: -1 });
-    onChoose(query);
+    const text = selector ? formatSelector(selector) || (source.store ? "{}" : "") : draft.text;
+    setDraft({ text, caret: -1 });
+    onChoose(text);
     input.current!.blur();
   }
 
@@ -79,7 +86,7 @@ export function SelectorInput({ source, onChoose }: { source: DataSource; onChoo
     if (next !== null) setChosen(next);
     else if (offer && (event.key === "Enter" || event.key === "Tab")) accept(offer);
     else if (event.key === "Enter") submit();
-    else if (event.key === "Escape") setDraft({ text: offers.length > 0 ? draft.text : view.query, caret: -1 });
+    else if (event.key === "Escape") setDraft({ text: offers.length > 0 ? draft.text : query, caret: -1 });
     else return;
     event.preventDefault();
   }
@@ -90,7 +97,7 @@ export function SelectorInput({ source, onChoose }: { source: DataSource; onChoo
         ref={input}
         class="control"
         role="combobox"
-        aria-label="Selector"
+        aria-label={label}
         aria-expanded={offers.length > 0}
         aria-controls="selector-offers"
         aria-activedescendant={chosen < 0 ? undefined : `selector-offer-${chosen}`}
@@ -104,7 +111,7 @@ export function SelectorInput({ source, onChoose }: { source: DataSource; onChoo
         onKeyDown={onKeyDown}
         onBlur={() => setDraft(({ text }) => ({ text, caret: -1 }))}
       />
-      {draft.text !== view.query && (
+      {draft.text !== query && (
         <button class="apply" onClick={submit}>
           Apply <kbd>Enter</kbd>
         </button>

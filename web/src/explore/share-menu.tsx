@@ -56,7 +56,7 @@ export function ShareMenu({ question }: { question: Question }) {
   );
 }
 
-function Outcome({ action }: { action: Action }) {
+export function Outcome({ action }: { action: Action }) {
   if (action.error === null) return action.busy ? <p class="muted">Working…</p> : null;
   return (
     <p class="problem" role="alert">

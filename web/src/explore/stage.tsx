@@ -1,16 +1,15 @@
-import { useRef } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { CallGraphView } from "../callgraph/call-graph-view";
+import { MergedVersions } from "../compare/matches";
 import { Segments, type Option } from "../controls/choices";
-import { Menu } from "../controls/popup";
 import type { Top } from "../data/answers";
 import { FlameView } from "../flame/flame-view";
 import { Sandwich } from "../flame/sandwich";
 import { useView } from "../state/use-view";
 import type { View } from "../state/view";
-import { displayName } from "../text/function-names";
 import type { Question } from "./context";
 import { ProfileList } from "./profile-list";
+import { SearchBox, SWITCHES, Switches, Transforms, type Switch } from "./stage-controls";
 
 const TABS: Option<View["tab"]>[] = [
   ["flame", "Flame graph"],
@@ -18,15 +17,6 @@ const TABS: Option<View["tab"]>[] = [
   ["graph", "Call graph"],
   ["profiles", "Profiles"],
 ];
-
-const SWITCHES = [
-  { name: "invert", key: "v", title: "Inverted", tabs: ["flame"] },
-  { name: "recursion", key: "r", title: "Fold recursion", tabs: ["flame", "sandwich", "graph"] },
-  { name: "frameworks", key: "k", title: "Fold frameworks", tabs: ["flame", "sandwich", "graph"] },
-  { name: "widest", key: "o", title: "Widest first", tabs: ["flame", "sandwich"] },
-] as const;
-
-type Switch = (typeof SWITCHES)[number];
 
 interface Props {
   question: Question;
@@ -58,6 +48,7 @@ export function Stage({ question, top, hovered }: Props) {
       <header>
         <Segments label="View" value={tab} options={tabs} onChange={(name) => update({ tab: name })} />
         {switches.length > 0 && <Switches switches={switches} onFlip={flip} />}
+        {store && tab !== "profiles" && <MergedVersions matches={top?.matches} />}
         <Transforms switches={switches} onFlip={flip} />
         <SearchBox />
       </header>
@@ -66,81 +57,5 @@ export function Stage({ question, top, hovered }: Props) {
       {tab === "graph" && <CallGraphView question={question} hovered={hovered} />}
       {tab === "profiles" && store && <ProfileList question={question} store={store} />}
     </section>
-  );
-}
-
-interface SwitchesProps {
-  switches: Switch[];
-  onFlip: (option: Switch) => void;
-}
-
-function Switches({ switches, onFlip }: SwitchesProps) {
-  const { view } = useView();
-  const item = (option: Switch, close: () => void) => (
-    <button
-      key={option.name}
-      class="item switch"
-      aria-pressed={view[option.name]}
-      onClick={() => {
-        close();
-        onFlip(option);
-      }}
-    >
-      <span>{option.title}</span> <kbd>{option.key}</kbd>
-    </button>
-  );
-  return (
-    <Menu label="Shape" button="Shape">
-      {(close) => switches.map((option) => item(option, close))}
-    </Menu>
-  );
-}
-
-/** All that makes the stacks differ from what was recorded, each with a way to undo it. */
-function Transforms({ switches, onFlip }: SwitchesProps) {
-  const { view, update } = useView();
-  const chip = (word: string, name: string, undo: () => void) => (
-    <button key={word + name} class="chip" title={`Undo: ${word} ${name}`} onClick={undo}>
-      {word} <b class="clip">{displayName(name)}</b>
-    </button>
-  );
-  const chipsOf = (key: "hide" | "drop", word: string) =>
-    view[key].map((name) => chip(word, name, () => update({ [key]: view[key].filter((other) => other !== name) })));
-  return (
-    <div class="transforms" role="group" aria-label="Changes to the stacks">
-      {switches.filter(({ name }) => view[name]).map((option) => chip(option.title, "", () => onFlip(option)))}
-      {view.focus && chip("Focus", view.focus, () => update({ focus: "" }))}
-      {chipsOf("hide", "Hide")}
-      {chipsOf("drop", "Drop")}
-    </div>
-  );
-}
-
-/** `/` enters it, Escape clears it, and Enter hands over to the graph, which goes to its next match. */
-function SearchBox() {
-  const { view, update } = useView();
-  const input = useRef<HTMLInputElement>(null);
-  useKeys({ "/": () => input.current!.select() });
-
-  function onKeyDown({ key }: KeyboardEvent) {
-    if (key === "Escape") update({ search: "" }, "replace");
-    if (key === "Escape" || key === "Enter") input.current!.blur();
-    if (key === "Enter") dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
-  }
-
-  return (
-    <label class="control search-box">
-      <input
-        ref={input}
-        type="search"
-        placeholder="Search functions"
-        aria-label="Search functions"
-        spellcheck={false}
-        value={view.search}
-        onInput={(event) => update({ search: event.currentTarget.value }, "replace")}
-        onKeyDown={onKeyDown}
-      />
-      {!view.search && <kbd>/</kbd>}
-    </label>
   );
 }

@@ -23,6 +23,8 @@ export interface FlameTheme {
   /** The root, and frames that a search or a highlight leaves out. */
   faded: string;
   fadedText: string;
+  /** Of a comparison, from gone to new. svg/colours.css has the same. */
+  changes: string[];
 }
 
 export const LIGHT: FlameTheme = {
@@ -33,6 +35,7 @@ export const LIGHT: FlameTheme = {
   picked: "#ffc933",
   faded: "#f0eeeb",
   fadedText: "#77716a",
+  changes: ["#5aa7ee", "#8cc1f3", "#b2d5f7", "#d3e6f9", "#e6e3de", "#fbe0cb", "#fcc6a1", "#fba672", "#f6803c"],
 };
 export const DARK: FlameTheme = {
   lightness: 0.49,
@@ -42,10 +45,16 @@ export const DARK: FlameTheme = {
   picked: "#b3560f",
   faded: "#27272c",
   fadedText: "#918f98",
+  changes: ["#1768b5", "#225a92", "#2a4d74", "#314358", "#3a3a41", "#5a4230", "#784929", "#964f20", "#b9560f"],
 };
 
 export function textOn(colour: string, theme: FlameTheme): string {
   return colour === theme.faded ? theme.fadedText : colour === theme.text ? theme.faded : theme.text;
+}
+
+/** `change` is from -4 to 4. */
+export function changeColour(change: number, { changes }: FlameTheme): string {
+  return changes[change + (changes.length - 1) / 2];
 }
 
 /** All functions of a package share a colour, the same in every profile. */

@@ -1,4 +1,5 @@
 import type { Summary } from "../data/answers";
+import { CHANGE_HEADINGS, changeRows, changeSummary } from "../text/change";
 import { formatCost, formatRate, formatValue, shareOf } from "../text/quantity";
 import { nameOf, ROOT } from "./tree";
 import type { Graph } from "./use-graph";
@@ -24,18 +25,37 @@ export function CostRows({ rows, summary }: { rows: [title: string, value: numbe
   );
 }
 
+function ChangeRows({ rows }: { rows: string[][] }) {
+  return (
+    <table>
+      <tbody>
+        {[CHANGE_HEADINGS, ...rows].map(([title, ...cells]) => (
+          <tr key={title} class={title ? "" : "muted"}>
+            <th>{title}</th>
+            {cells.map((text, column) => (
+              <td key={column}>{text}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
 export function FrameDetails({ loaded: { graph, tree, shape }, node }: { loaded: Graph; node: number }) {
   const notes = [
     graph.packages[tree.name[node]]?.replace(/^\(.*\)$/, ""),
     tree.inlined[node] === 1 && "inlined into its caller",
     tree.folded?.[node] === 1 && "stands for folded frames too",
+    tree.change?.[node] === 0 && "no clear change",
   ].filter(Boolean);
   const rows: [string, number][] = [["Total", tree.total[node]]];
   if (!shape.invert) rows.push(["Self", tree.self[node]]);
+  const changes = changeRows(graph, node)?.slice(0, rows.length);
   return (
     <>
       <strong>{nameOf(tree, node)}</strong>
-      <CostRows rows={rows} summary={graph} />
+      {changes ? <ChangeRows rows={changes} /> : <CostRows rows={rows} summary={graph} />}
       {node !== ROOT && <div class="tooltip-note">{[...notes, "right-click for more"].join(" · ")}</div>}
     </>
   );
@@ -43,5 +63,6 @@ export function FrameDetails({ loaded: { graph, tree, shape }, node }: { loaded:
 
 /** For a screen reader. */
 export function frameSummary({ graph, tree }: Graph, node: number): string {
-  return `${nameOf(tree, node)}, ${formatCost(tree.total[node], graph)}, ${shareOf(tree.total[node], graph)}`;
+  const cost = `${formatCost(tree.total[node], graph)}, ${shareOf(tree.total[node], graph)}`;
+  return `${nameOf(tree, node)}, ${changeSummary(graph, node) ?? cost}`;
 }

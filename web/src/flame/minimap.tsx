@@ -78,7 +78,7 @@ function paintSmall(context: CanvasRenderingContext2D, { tree, colourOf }: Looks
   const rowHeight = height / Math.max(rows.length, 8);
   rows.forEach((boxes, row) => {
     for (const box of boxes) {
-      context.fillStyle = colourOf(tree.name[box.node]);
+      context.fillStyle = colourOf(box.node);
       context.fillRect(2 * box.x, Math.floor(row * rowHeight), 2 * box.width, Math.ceil(rowHeight));
     }
   });

@@ -17,8 +17,7 @@ const textWidth = textWidths(FONT_SIZE);
 export interface Looks {
   tree: FlameTree;
   theme: FlameTheme;
-  /** By an index into `tree.names`. */
-  colourOf: (name: number) => string;
+  colourOf: (node: number) => string;
 }
 
 export interface Scene extends Looks {
@@ -62,7 +61,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   for (let row = Math.max(0, Math.floor(-top / ROW_HEIGHT)); row < endRow; row++) {
     for (const box of rows[row]) {
       const area = snap(box, top + row * ROW_HEIGHT, pixelRatio);
-      const colour = box.node === ROOT ? scene.theme.faded : scene.colourOf(scene.tree.name[box.node]);
+      const colour = box.node === ROOT ? scene.theme.faded : scene.colourOf(box.node);
       if (area.width >= MARK_SIZE * pixelRatio) paintFrame(context, scene, box.node, area, colour);
       else if (!slivers.get(colour)?.push(area)) slivers.set(colour, [area]);
     }

@@ -1,12 +1,12 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { useDarkTheme } from "../browser/theme";
 import type { FlameGraph } from "../data/answers";
-import type { Shape } from "../data/source";
-import type { Loaded } from "../data/use-load";
-import { useAnswer, type Question } from "../explore/context";
+import type { FlameRequest, Shape } from "../data/source";
+import { useLoad, type Loaded } from "../data/use-load";
+import type { Question } from "../explore/context";
 import { useView } from "../state/use-view";
 import { searchFor } from "../text/function-names";
-import { DARK, functionColour, LIGHT } from "./colours";
+import { changeColour, DARK, functionColour, LIGHT } from "./colours";
 import type { Looks } from "./paint";
 import { buildTree, followPath, namesTo, type FlameTree } from "./tree";
 
@@ -22,25 +22,39 @@ export interface Graph {
 // Each round finds thousands of frames more of the path.
 const MOST_ROUNDS = 8;
 
+/** Where a graph comes from. `key` and `tick` are as `useLoad` takes them. */
+export interface GraphAsker {
+  key: unknown;
+  tick: unknown;
+  type: string;
+  ask: (request: FlameRequest, signal: AbortSignal) => Promise<FlameGraph>;
+}
+
+export function useGraph({ source, selection, asked, scope }: Question, shape: Shape, zoom: string): Loaded<Graph> {
+  const ask: GraphAsker["ask"] = (request, signal) => source.flameGraph(selection, request, signal);
+  return useAskedGraph({ key: { ...selection, ...asked }, tick: scope, type: selection.type, ask }, shape, zoom);
+}
+
 /**
  * Loads a flame graph, and again with more detail whenever the zoom goes into one that was pruned. A URL has only
  * hashes of the zoomed frame's path, so a link to a small frame takes a few rounds to learn the names.
  */
-export function useGraph(question: Question, shape: Shape, zoom: string): Loaded<Graph> {
+export function useAskedGraph({ key, tick, type, ask }: GraphAsker, shape: Shape, zoom: string): Loaded<Graph> {
   const path = zoom.split("_")[0];
   const last = useRef<FlameTree | null>(null);
-  const loaded = useAnswer(question, shape, async (signal) => {
+  async function load(signal: AbortSignal) {
     let names = last.current ? namesTo(last.current, followPath(last.current, path)) : [];
     for (let round = 1; ; round++) {
-      const graph = await question.source.flameGraph(question.selection, { ...shape, zoom: names }, signal);
+      const graph = await ask({ ...shape, zoom: names }, signal);
       const tree = buildTree(graph);
       const found = namesTo(tree, followPath(tree, path));
       if (graph.omitted_nodes === 0 || found.join("\n") === names.join("\n") || round === MOST_ROUNDS) {
-        return { graph, tree, type: question.selection.type, shape, path };
+        return { graph, tree, type, shape, path };
       }
       names = found;
     }
-  });
+  }
+  const loaded = useLoad([key, shape], load, { tick });
   const { value } = loaded;
   last.current = value?.tree ?? null;
   useEffect(() => {
@@ -75,6 +89,10 @@ export function useLooks({ graph, tree }: Graph, hovered: Set<string> | null): L
       return names[index] === inspected ? theme.text : functionColour(names[index], packages[index], theme);
     };
     const known = new Array<string | undefined>(names.length);
-    return { tree, theme, colourOf: (index) => (known[index] ??= colour(index)) };
+    const byName = (node: number) => (known[tree.name[node]] ??= colour(tree.name[node]));
+    const { change } = tree;
+    const byChange = (node: number) =>
+      picked || names[tree.name[node]] === inspected ? byName(node) : changeColour(change![node], theme);
+    return { tree, theme, colourOf: change ? byChange : byName };
   }, [tree, theme, hovered, matches, inspected]);
 }

@@ -26,7 +26,11 @@ interface Props {
 export function FunctionPanel({ question, top }: Props) {
   const { view, update } = useView();
   const name = view.function;
-  const subject: Subject = name ? { function: name } : { category: view.category };
+  const earlier = top.value?.matches?.filter(({ base, target }) => base !== null && target === name) ?? [];
+  // The name of a closure that was renumbered is another's now, so it cannot stand for this one.
+  const isTaken = earlier.some(({ kind }) => kind === "renumbered");
+  const aliases = earlier.map(({ base }) => base!);
+  const subject: Subject = name ? { function: name, aliases: isTaken ? [] : aliases } : { category: view.category };
   const { store } = question.source;
   const row = top.value?.functions.find((candidate) => candidate.name === name);
   const body = useRef<HTMLDivElement>(null);
@@ -51,6 +55,12 @@ export function FunctionPanel({ question, top }: Props) {
           <LoadedPart loaded={top}>
             {(value) => <Saving top={value} subject={subject} type={question.selection.type} />}
           </LoadedPart>
+          {aliases.length > 0 && (
+            <p class="section-note">
+              Earlier versions called it {aliases.map(displayName).join(", ")}.{" "}
+              {isTaken ? "All below goes by the name alone." : "The history and the breakdown have that too."}
+            </p>
+          )}
           {store && <HistorySection question={question} store={store} subject={subject} />}
           {["gc", "allocation"].includes(subject.category ?? "") && <AllocationSites question={question} />}
           <BreakdownSection question={question} subject={subject} />

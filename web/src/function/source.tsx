@@ -109,6 +109,19 @@ function Listing({ listed, summary, isStored }: { listed: FunctionLines; summary
   );
 }
 
+export function Code({ text }: { text: string | null }) {
+  return (
+    <code>
+      {text !== null &&
+        tokensOf(text).map((token, index) => (
+          <span key={index} class={token.kind}>
+            {token.text}
+          </span>
+        ))}
+    </code>
+  );
+}
+
 function Line({
   row: { line, text, cost },
   summary,
@@ -135,14 +148,7 @@ function Line({
       {figure(cost?.self)}
       <td class="number muted">{line || "?"}</td>
       <td>
-        <code>
-          {text !== null &&
-            tokensOf(text).map((token, index) => (
-              <span key={index} class={token.kind}>
-                {token.text}
-              </span>
-            ))}
-        </code>
+        <Code text={text} />
         {cost?.calls.slice(0, MOST_CALLS).map(({ name, total }) => (
           <Link key={name} class="line-call" title={`${name}: ${formatCost(total, summary)}`} to={inspecting(name)}>
             {displayName(name)}

@@ -1,6 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { chooseFiles, useFileDrop } from "../browser/files";
 import { DarkContext, useThemeChoice } from "../browser/theme";
+import { Compare } from "../compare/compare";
+import { FixedComparison } from "../compare/results";
+import { exportedSource, NO_FILES, type ExportedComparison } from "../compare/source";
 import { IconButton } from "../controls/choices";
 import type { DataSource } from "../data/source";
 import { useAction } from "../data/use-load";
@@ -27,19 +30,30 @@ export function App({ source, hasServer }: Props) {
   const [dropped, setDropped] = useState<{ source: DataSource; number: number } | null>(null);
   const opening = useAction();
 
-  const open = (files: File[]) =>
+  const [compared, setCompared] = useState(NO_FILES);
+  const isComparing = source.store !== null && state.view.page === "compare";
+
+  // Of two files the older is the base. One is the target, and what was the target's file then the base.
+  const compare = (files: File[]) => {
+    const [first, ...rest] = [...files].sort((a, b) => a.lastModified - b.lastModified || a.name.localeCompare(b.name));
+    const base = compared.base.length > 0 ? compared.base : compared.target;
+    setCompared(rest.length === 1 ? { base: [first], target: rest } : { base, target: files });
+  };
+  const explore = (files: File[]) =>
     opening.run(async () => {
       const { profile, server } = await openFiles(files);
       setDropped((before) => ({ source: new FileSource(profile, server), number: (before?.number ?? 0) + 1 }));
       state.update({ ...DEFAULT_VIEW, page: "file" });
     });
+  const open = isComparing ? compare : explore;
   const isDragging = useFileDrop(hasServer ? open : null);
   const onOpen = hasServer ? () => chooseFiles(open) : null;
 
   const { store } = source;
-  const page = store || state.view.page === "file" ? state.view.page : "explore";
+  const asked = state.view.page === "exported" ? "overview" : state.view.page;
+  const page = store || asked === "file" ? asked : "explore";
   useEffect(() => {
-    if (page !== "explore" && page !== "file")
+    if (page === "overview" || page === "targets")
       document.title = `${page === "targets" ? "Targets" : "Overview"} · Ingle`;
   }, [page]);
 
@@ -63,10 +77,35 @@ export function App({ source, hasServer }: Props) {
         )}
         {page === "overview" && store && <Overview source={source} store={store} />}
         {page === "targets" && store && <TargetsPage store={store} />}
+        {page === "compare" && store && (
+          <Compare source={source} store={store} files={compared} onFiles={setCompared} />
+        )}
         {page === "explore" && <Explore source={source} />}
         {page === "file" &&
           (dropped ? <Explore key={dropped.number} source={dropped.source} /> : <NoFile onOpen={onOpen} />)}
-        {isDragging && <div class="drop-zone">Drop a profile in any format. Several files are added up.</div>}
+        {isDragging && (
+          <div class="drop-zone">
+            {isComparing
+              ? "Drop two profiles to compare them, or one as the target."
+              : "Drop a profile in any format. Several files are added up."}
+          </div>
+        )}
+      </DarkContext.Provider>
+    </ViewContext.Provider>
+  );
+}
+
+/** The page of `ingle diff -o diff.html`. */
+export function ExportedApp({ comparison }: { comparison: ExportedComparison }) {
+  const state = useViewInAddress("hash");
+  const [isDark, toggleTheme] = useThemeChoice();
+  const { title } = comparison.report;
+  useEffect(() => void (document.title = `${title} · Ingle`), []);
+  return (
+    <ViewContext.Provider value={{ ...state, view: { ...state.view, page: "exported" } }}>
+      <DarkContext.Provider value={isDark}>
+        <Header store={null} page="exported" fileTitle={title} onOpen={null} onTheme={toggleTheme} />
+        <FixedComparison source={exportedSource(comparison)} />
       </DarkContext.Provider>
     </ViewContext.Provider>
   );

@@ -29,7 +29,7 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
       </span>
       {store ? <Pages page={page} fileTitle={fileTitle} /> : <h1 class="clip">{fileTitle}</h1>}
       <span class="grow" />
-      {store && (page === "overview" || page === "explore") && <RangePicker />}
+      {store && ["overview", "explore", "compare"].includes(page) && <RangePicker />}
       <div class="header-tools">
         {onOpen && (
           <button class="control" title="Or drop it anywhere on the page" onClick={onOpen}>
@@ -44,13 +44,15 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
   );
 }
 
-/** Explore and the file each come back as they were left. */
+/** Explore and the file each come back as they were left. A comparison starts from what is being explored. */
 function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
   const { view } = useView();
   const left = useRef<Partial<Record<View["page"], View>>>({}).current;
   left[page] = view;
   const fresh = exploring("", view);
   const explore = left.explore?.from ? { ...left.explore, from: fresh.from, to: fresh.to } : (left.explore ?? fresh);
+  const { query, type, from, to } = view;
+  const comparing: View = page === "explore" ? { ...fresh, query, type, from, to } : (left.compare ?? fresh);
   const link = (to: View, title: string) => (
     <Link to={to} current={to.page === page}>
       <span class="clip">{title}</span>
@@ -60,6 +62,7 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
     <nav aria-label="Pages">
       {link({ ...fresh, page: "overview" }, "Overview")}
       {link(page === "file" ? (left.explore ?? fresh) : explore, "Explore")}
+      {link({ ...comparing, page: "compare" }, "Compare")}
       {link({ ...fresh, page: "targets" }, "Targets")}
       {fileTitle !== undefined && link(left.file ?? { ...DEFAULT_VIEW, page: "file" }, fileTitle || "File")}
     </nav>

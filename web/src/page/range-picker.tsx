@@ -50,7 +50,7 @@ export function RangePicker() {
   );
 }
 
-function Calendar({ span, onChoose }: { span: Span; onChoose: (span: Span) => void }) {
+export function Calendar({ span, onChoose }: { span: Span; onChoose: (span: Span) => void }) {
   const [texts, setTexts] = useState({ from: formatInputTime(span.from), to: formatInputTime(span.to) });
   const chosen = { from: Date.parse(texts.from) / 1000, to: Date.parse(texts.to) / 1000 };
   const field = (end: "from" | "to", title: string) => (

@@ -2,8 +2,8 @@ import { formatSelector, originOf, parseSelector, SERVICE_LABEL, type Matcher } 
 import type { Folding, Scope, StackFilter } from "../data/source";
 
 export const CHOICES = {
-  page: ["overview", "explore", "targets", "file"],
-  tab: ["flame", "sandwich", "graph", "profiles"],
+  page: ["overview", "explore", "compare", "targets", "file", "exported"],
+  tab: ["flame", "sandwich", "graph", "profiles", "sides"],
   sort: ["self", "total", "name"],
 } as const;
 
@@ -42,6 +42,21 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   by: string;
   share: boolean;
   revision: string;
+
+  /** Frames of different versions are not matched. */
+  verbatim: boolean;
+  /** The rest is of a comparison, whose target is `query`. */
+  base: string;
+  offset: string;
+  base_from: string;
+  base_to: string;
+  scale: string;
+  work: string;
+  /** Stacks start at this function. */
+  root: string;
+  /** Each is `BASE=TARGET`. */
+  same: string[];
+  apart: string[];
 }
 
 export const DEFAULT_VIEW: View = {
@@ -78,6 +93,16 @@ export const DEFAULT_VIEW: View = {
   by: "",
   share: false,
   revision: "",
+  verbatim: false,
+  base: "",
+  offset: "",
+  base_from: "",
+  base_to: "",
+  scale: "",
+  work: "",
+  root: "",
+  same: [],
+  apart: [],
 };
 
 const KEYS = Object.keys(DEFAULT_VIEW) as (keyof View)[];

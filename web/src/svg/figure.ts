@@ -1,4 +1,5 @@
 import type { FlameGraph } from "../data/answers";
+import { changeSummary } from "../text/change";
 import { formatShare, formatValue, hasScale } from "../text/quantity";
 
 /** What src/report/export_svg.cc puts into the file for its script. */
@@ -22,5 +23,13 @@ export function formatAmount(value: number, { unit, work }: Figure): string {
 /** Such as "main.parse (1.2 s, 12.0%)". */
 export function describe(node: number, figure: Figure): string {
   const total = figure.nodes.total[node];
-  return `${figure.names[figure.nodes.name[node]]} (${formatAmount(total, figure)}, ${formatShare(total, figure.total)})`;
+  const figures = changeSummary(figure, node) ?? `${formatAmount(total, figure)}, ${formatShare(total, figure.total)}`;
+  return `${figure.names[figure.nodes.name[node]]} (${figures})`;
+}
+
+/** A class of colours.css. */
+export function colourOf(node: number, { nodes, colours }: Figure): string {
+  const change = nodes.change?.[node];
+  if (change === undefined) return colours[nodes.name[node]];
+  return change === 0 ? "same" : `${change > 0 ? "up" : "down"}${Math.abs(change)}`;
 }

@@ -2,7 +2,7 @@ import { layOut, type Box } from "../flame/layout";
 import { fitLabel } from "../flame/paint";
 import { ROOT, type FlameTree } from "../flame/tree";
 import { html, setAttributes, svg } from "./elements";
-import { describe, type Figure } from "./figure";
+import { colourOf, describe, type Figure } from "./figure";
 
 // In pixels.
 const PADDING = 5;
@@ -65,7 +65,7 @@ export class Frames {
     const { element, text } = this.frames.get(node) ?? this.create(node);
     const left = Math.round(x);
     const room = Math.max(1, Math.round(x + width) - left - 1);
-    const colour = matches && node !== ROOT ? (matches[name] ? "picked" : "faded") : figure.colours[name];
+    const colour = matches && node !== ROOT ? (matches[name] ? "picked" : "faded") : colourOf(node, figure);
     const marks = [
       tree.depth[node] < tree.depth[focus] && "caller",
       tree.total[node] < 0 && "negative",

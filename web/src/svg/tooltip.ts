@@ -1,5 +1,6 @@
 import { place } from "../browser/place";
 import { ROOT } from "../flame/tree";
+import { CHANGE_HEADINGS, changeRows } from "../text/change";
 import { formatShare } from "../text/quantity";
 import { html } from "./elements";
 import { formatAmount, type Figure } from "./figure";
@@ -12,15 +13,18 @@ export class Tooltip {
   show(node: number, focus: number, { clientX, clientY }: MouseEvent): void {
     const { figure, element } = this;
     const { name, self, total, inlined } = figure.nodes;
-    const row = (title: string, value: number) => {
-      const cells = [formatAmount(value, figure), formatShare(value, figure.total)];
-      if (focus !== ROOT && node >= focus) cells.push(`${formatShare(value, total[focus])} of the zoom`);
-      return html("tr", {}, html("th", {}, title), ...cells.map((text) => html("td", {}, text)));
+    const cellsOf = (title: string, value: number) => {
+      const cells = [title, formatAmount(value, figure), formatShare(value, figure.total)];
+      return focus !== ROOT && node >= focus ? [...cells, `${formatShare(value, total[focus])} of the zoom`] : cells;
     };
+    const changes = changeRows(figure, node);
+    const rows = changes ? [CHANGE_HEADINGS, ...changes] : [cellsOf("Total", total[node]), cellsOf("Self", self[node])];
+    const row = ([title, ...cells]: string[]) =>
+      html("tr", {}, html("th", {}, title), ...cells.map((text) => html("td", {}, text)));
     element.replaceChildren(
       html("strong", {}, figure.names[name[node]]),
       inlined[node] ? html("div", { class: "muted" }, "Inlined into its caller") : "",
-      html("table", {}, row("Total", total[node]), row("Self", self[node])),
+      html("table", {}, ...rows.map(row)),
     );
     element.hidden = false;
     element.style.left = `${scrollX + place(clientX, element.offsetWidth, innerWidth)}px`;

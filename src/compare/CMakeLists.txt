@@ -1,0 +1,1 @@
+ingle_folder(compare USES analysis)

@@ -1,0 +1,268 @@
+// Within a family, sites keep their order from one version to the next, though their numbers change.
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "compare/pairing.h"
+
+namespace ingle {
+namespace {
+
+// Of a family's sites on each side, only the heaviest are aligned by their surroundings, since that costs a square.
+constexpr size_t kMostAligned = 400;
+// Below this likeness two sites are no pair. What a minifier has named has nothing else in its favour.
+constexpr double kLeastLikeness = 0.3;
+constexpr double kLeastLikenessOfNameless = 0.6;
+// Out of order, it takes this much.
+constexpr double kLikenessOutOfOrder = 0.75;
+// By how much an alignment must be better than leaving every site where its spelling puts it.
+constexpr double kMarginToMove = 0.15;
+
+using Pairs = std::vector<Both<uint32_t>>;
+
+class Aligner {
+ public:
+  // The landmarks are the pairs so far, and the shared families of the other sites.
+  explicit Aligner(Pairing& pairing) : pairing_(pairing) {
+    for (size_t index = 0; index < 2; ++index) {
+      const Pairing::Side& side = pairing.sides[index];
+      std::vector<uint32_t> subjects(side.family.size(), kNoSite);
+      std::vector<uint32_t> landmarks(side.family.size(), kNoSite);
+      for (uint32_t site = 0; site < subjects.size(); ++site) {
+        const uint32_t family = side.family[site];
+        if (!pairing.is_shared(family)) continue;
+        if (!is_plain(family) && side.samples(site) >= kFewestSamples) subjects[site] = site;
+        if (side.partner[site] != kNoSite && (side.site(site).nameless || is_plain(family))) {
+          landmarks[site] = static_cast<uint32_t>(pairing.members.size()) + (index == 0 ? site : side.partner[site]);
+        } else if (!side.site(site).nameless) {
+          landmarks[site] = family;
+        }
+      }
+      around_[index] = survey(*side.tree, subjects, subjects.size(), landmarks);
+    }
+  }
+
+  // It has one site on each side, with no line that could be another.
+  bool is_plain(uint32_t family) const {
+    const auto& [first, second] = pairing_.members[family];
+    if (first.size() != 1 || second.size() != 1) return false;
+    const Site& a = pairing_.sides[0].site(first[0]);
+    const Site& b = pairing_.sides[1].site(second[0]);
+    return a.is_spelt_as(b) || (!a.nameless && a.position == b.position);
+  }
+
+  void align(uint32_t family) {
+    const Both<std::vector<uint32_t>> heavy = {heaviest(family, 0), heaviest(family, 1)};
+    if (heavy[0].empty() || heavy[1].empty()) return;
+    Pairs pairs = pairing_.sides[0].site(heavy[0][0]).hashed ? Pairs() : in_order(heavy);
+    add_out_of_order(heavy, pairs);
+    const Pairs unmoved = spelt_alike(heavy);
+    if (!unmoved.empty() && score(pairs) < score(unmoved) + kMarginToMove) pairs = unmoved;
+    for (const Both<uint32_t>& sites : pairs) {
+      const Likeness like = likeness(sites);
+      pairing_.pair(sites, {Match::Kind::kMoved, like.overall(), describe(like)});
+    }
+  }
+
+ private:
+  std::vector<uint32_t> heaviest(uint32_t family, size_t index) const {
+    const Pairing::Side& side = pairing_.sides[index];
+    std::vector<uint32_t> sites = pairing_.members[family][index];
+    std::erase_if(sites, [&](uint32_t site) { return side.fixed[site] || side.samples(site) < kFewestSamples; });
+    if (sites.size() <= kMostAligned) return sites;
+    std::vector<double> totals(sites.size());
+    std::transform(sites.begin(), sites.end(), totals.begin(), [&](uint32_t site) { return side.site(site).total; });
+    std::nth_element(totals.begin(), totals.begin() + kMostAligned, totals.end(), std::greater());
+    std::erase_if(sites, [&](uint32_t site) { return side.site(site).total <= totals[kMostAligned]; });
+    return sites;
+  }
+
+  Likeness likeness(Both<uint32_t> sites) const {
+    const double ratio =
+        pairing_.weight_ratio(pairing_.sides[0].site(sites[0]).total, pairing_.sides[1].site(sites[1]).total);
+    return Likeness::of(around_[0][sites[0]], around_[1][sites[1]], ratio);
+  }
+
+  // What a pair adds to an alignment, if that is above 0. Few samples say little.
+  double score(Both<uint32_t> sites) const {
+    const double samples = std::min(pairing_.sides[0].samples(sites[0]), pairing_.sides[1].samples(sites[1]));
+    const double least = pairing_.sides[0].site(sites[0]).nameless ? kLeastLikenessOfNameless : kLeastLikeness;
+    return (likeness(sites).overall() - least) * samples / (samples + kFewestSamples);
+  }
+
+  double score(const Pairs& pairs) const {
+    double sum = 0;
+    for (const Both<uint32_t>& sites : pairs) sum += std::max(0.0, score(sites));
+    return sum;
+  }
+
+  Pairs in_order(const Both<std::vector<uint32_t>>& sites) const {
+    const size_t rows = sites[0].size();
+    const size_t columns = sites[1].size();
+    std::vector<std::vector<double>> best(rows + 1, std::vector<double>(columns + 1));
+    for (size_t i = 1; i <= rows; ++i) {
+      for (size_t j = 1; j <= columns; ++j) {
+        const double paired = best[i - 1][j - 1] + score(Both<uint32_t>{sites[0][i - 1], sites[1][j - 1]});
+        best[i][j] = std::max({paired, best[i - 1][j], best[i][j - 1]});
+      }
+    }
+    Pairs pairs;
+    for (size_t i = rows, j = columns; i > 0 && j > 0;) {
+      if (best[i][j] == best[i - 1][j]) {
+        --i;
+      } else if (best[i][j] == best[i][j - 1]) {
+        --j;
+      } else {
+        pairs.push_back({sites[0][--i], sites[1][--j]});
+      }
+    }
+    return pairs;
+  }
+
+  // For code that was moved past other code, and for families with no order. The best pairs go first.
+  void add_out_of_order(Both<std::vector<uint32_t>> sites, Pairs& pairs) const {
+    const double least = pairing_.sides[0].site(sites[0][0]).hashed ? kLeastLikeness : kLikenessOutOfOrder;
+    const auto is_paired = [&](size_t index, uint32_t site) {
+      return std::any_of(pairs.begin(), pairs.end(), [&](const Both<uint32_t>& pair) { return pair[index] == site; });
+    };
+    for (size_t index = 0; index < 2; ++index)
+      std::erase_if(sites[index], [&](uint32_t site) { return is_paired(index, site); });
+    std::multimap<double, Both<uint32_t>, std::greater<>> ranked;
+    for (const uint32_t first : sites[0]) {
+      for (const uint32_t second : sites[1]) {
+        const Likeness like = likeness({first, second});
+        const bool is_telling = least == kLeastLikeness || like.known >= 0.5;
+        if (like.overall() >= least && is_telling) ranked.emplace(like.overall(), Both<uint32_t>{first, second});
+      }
+    }
+    for (const auto& [overall, pair] : ranked) {
+      if (!is_paired(0, pair[0]) && !is_paired(1, pair[1])) pairs.push_back(pair);
+    }
+  }
+
+  Pairs spelt_alike(const Both<std::vector<uint32_t>>& sites) const {
+    Pairs pairs;
+    for (const uint32_t first : sites[0]) {
+      const auto found = std::find_if(sites[1].begin(), sites[1].end(), [&](uint32_t second) {
+        const bool is_free = std::none_of(pairs.begin(), pairs.end(), [&](const auto& p) { return p[1] == second; });
+        return pairing_.sides[0].site(first).is_spelt_as(pairing_.sides[1].site(second)) && is_free;
+      });
+      if (found != sites[1].end()) pairs.push_back({first, *found});
+    }
+    return pairs;
+  }
+
+  Pairing& pairing_;
+  Both<std::vector<Surroundings>> around_;  // By site.
+};
+
+// How far the sites of one file, or of one family, have moved: by position on the first side.
+using Shifts = std::map<int64_t, int64_t>;
+
+int64_t shift_near(const Shifts& shifts, int64_t place) {
+  const auto after = shifts.lower_bound(place);
+  if (after == shifts.begin()) return after == shifts.end() ? 0 : after->second;
+  const auto before = std::prev(after);
+  return after != shifts.end() && after->first - place < place - before->first ? after->second : before->second;
+}
+
+// The part of its position that moves with its neighbours: its line, or else its last ordinal.
+std::optional<size_t> moving_part(const Site& site) {
+  if (site.position.empty() || site.hashed || site.nameless) return {};
+  const auto line = std::find(site.position.rbegin(), site.position.rend(), site.line);
+  return site.line != 0 ? site.position.rend() - line - 1 : site.position.size() - 1;
+}
+
+// Sites that were too light to be aligned move as their nearest neighbours did, which is mostly not at all.
+class Filler {
+ public:
+  explicit Filler(Pairing& pairing) : pairing_(pairing), first_(pairing.sides[0]), second_(pairing.sides[1]) {
+    for (uint32_t id = 0; id < first_.partner.size(); ++id) {
+      if (first_.partner[id] == kNoSite) continue;
+      const Site& site = first_.site(id);
+      const Site& partner = second_.site(first_.partner[id]);
+      const auto part = moving_part(site);
+      if (!part || partner.position.size() != site.position.size()) continue;
+      const int64_t shift = partner.position[*part] - site.position[*part];
+      by_family_[first_.family[id]][site.position[*part]] = shift;
+      if (site.line != 0) by_file_[site.file][site.line] = shift;
+    }
+  }
+
+  void fill(uint32_t family) {
+    const auto& [firsts, seconds] = pairing_.members[family];
+    std::multimap<std::vector<int64_t>, uint32_t> free;
+    for (const uint32_t id : seconds) {
+      if (second_.partner[id] == kNoSite) free.emplace(second_.site(id).position, id);
+    }
+    for (const uint32_t id : firsts) {
+      if (first_.partner[id] != kNoSite || free.empty()) continue;
+      const auto [begin, end] = free.equal_range(expected_position(id));
+      auto found = std::find_if(begin, end, [&](const auto& entry) { return is_same(id, entry.second); });
+      const bool is_alone = begin != end && std::next(begin) == end;
+      if (found == end && is_alone && may_differ(id, begin->second)) found = begin;
+      if (found == end) continue;
+      pairing_.pair({id, found->second}, {Match::Kind::kMoved, 0.7, "it keeps its place among its neighbours"});
+      free.erase(found);
+    }
+  }
+
+ private:
+  std::vector<int64_t> expected_position(uint32_t id) {
+    const Site& site = first_.site(id);
+    std::vector<int64_t> position = site.position;
+    if (const auto part = moving_part(site)) {
+      const Shifts& own = by_family_[first_.family[id]];
+      position[*part] += shift_near(own.empty() && site.line != 0 ? by_file_[site.file] : own, position[*part]);
+    }
+    return position;
+  }
+
+  bool is_same(uint32_t a, uint32_t b) const {
+    return first_.site(a).is_spelt_as(second_.site(b)) && first_.site(a).file == second_.site(b).file;
+  }
+
+  bool may_differ(uint32_t a, uint32_t b) const {
+    const Site& site = first_.site(a);
+    if (site.is_spelt_as(second_.site(b))) return true;
+    const bool by_hash_alone = site.hashed && pairing_.members[first_.family[a]][0].size() > 1;
+    return !first_.fixed[a] && !second_.fixed[b] && !site.nameless && !by_hash_alone;
+  }
+
+  Pairing& pairing_;
+  Pairing::Side& first_;
+  Pairing::Side& second_;
+  std::map<uint32_t, Shifts> by_family_;
+  std::map<std::string, Shifts> by_file_;
+};
+
+void forget_inferred_pairs(Pairing& pairing, uint32_t family) {
+  for (size_t index = 0; index < 2; ++index) {
+    Pairing::Side& side = pairing.sides[index];
+    for (const uint32_t site : pairing.members[family][index]) {
+      if (!side.fixed[site]) side.partner[site] = kNoSite;
+    }
+  }
+}
+
+}  // namespace
+
+// Pairs of minified functions are landmarks in the next round, so what is known spreads from the names that were kept.
+void align_families(Pairing& pairing) {
+  constexpr int kRoundsForNameless = 4;
+  const std::vector<Site>& sites = pairing.sides[0].tree->sites;
+  const bool any_nameless = std::any_of(sites.begin(), sites.end(), [](const Site& site) { return site.nameless; });
+  for (int round = any_nameless ? kRoundsForNameless : 1; round > 0; --round) {
+    Aligner aligner(pairing);
+    for (uint32_t family = 0; family < pairing.members.size(); ++family) {
+      if (!pairing.is_shared(family) || aligner.is_plain(family)) continue;
+      forget_inferred_pairs(pairing, family);
+      aligner.align(family);
+    }
+  }
+  Filler filler(pairing);
+  for (uint32_t family = 0; family < pairing.members.size(); ++family) filler.fill(family);
+}
+
+}  // namespace ingle

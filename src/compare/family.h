@@ -1,0 +1,32 @@
+// Tells what a frame's name says of its code from what only says where that code happens to be.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ingle {
+
+struct NameParts {
+  std::string family;             // With hashes and addresses taken out, and ordinals blanked.
+  std::vector<int64_t> ordinals;  // Of closures, lambdas and generated classes, outermost first.
+  bool hashed = false;            // A hash is all that tells it from others of its family, so they have no order.
+};
+
+NameParts split_name(std::string_view function);
+
+// Without what a compiler adds to the copies and parts of one function, such as ".isra.0" or " [clone .cold]".
+std::string_view without_clone_marks(std::string_view function);
+
+// Whether functions in this file are known by their name only together with the file.
+bool is_script(std::string_view file);
+bool is_javascript(std::string_view file);
+
+// What stays of a script's path from one build or session to the next: "bundle.*.js", "REPL[*]".
+std::string file_family(std::string_view file);
+
+// From 0 to 1: the share of the words in the last parts of two names that both have.
+double name_likeness(std::string_view a, std::string_view b);
+
+}  // namespace ingle

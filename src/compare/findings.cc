@@ -1,0 +1,189 @@
+#include "compare/findings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "compare/blame.h"
+
+namespace ingle {
+namespace {
+
+constexpr double kFalseDiscoveries = 0.05;
+constexpr double kFewestSamplesToTest = 10;
+// How many changes may be taken out of the whole that the other shares are of. The rest are found together.
+constexpr int kMostSetAside = 16;
+constexpr double kNearlyAll = 0.75;
+
+using ByRun = Both<std::vector<double>>;
+
+// A frame with all that is charged to it.
+struct Account {
+  uint32_t frame = 0;
+  ByRun values;
+  Difference difference;
+  bool significant = false;
+};
+
+ByRun zeros_like(const ByRun& like) {
+  return {std::vector<double>(like[0].size()), std::vector<double>(like[1].size())};
+}
+
+std::vector<Account> accounts_of(const JointTree& tree, const std::vector<uint32_t>& charged,
+                                 const Yardstick& yardstick) {
+  std::vector<ByRun> by_frame(tree.frames.size());
+  for (const size_t side : {kBase, kTarget}) {
+    for (const JointTree::Value& value : tree.values[side]) {
+      if (value.node == 0) continue;
+      ByRun& sums = by_frame[tree.nodes[charged[value.node]].frame];
+      if (sums[0].empty()) sums = zeros_like(yardstick.exposures);
+      sums[side][value.run] += value.value;
+    }
+  }
+  std::vector<Account> accounts;
+  for (uint32_t frame = 0; frame < by_frame.size(); ++frame) {
+    if (by_frame[frame][0].empty()) continue;
+    const Difference difference = yardstick.difference(by_frame[frame]);
+    if (difference.samples() >= kFewestSamplesToTest)
+      accounts.push_back({frame, std::move(by_frame[frame]), difference});
+  }
+  return accounts;
+}
+
+// The median, so that a few erratic functions do not set it.
+double usual_dispersion(const std::vector<Account>& accounts) {
+  std::vector<double> all;
+  all.reserve(accounts.size());
+  for (const Account& account : accounts) all.push_back(account.difference.dispersion());
+  std::sort(all.begin(), all.end());
+  return all.empty() ? 1 : std::max(1.0, all[all.size() / 2]);
+}
+
+// Heavy functions get more of the allowance for false discoveries, since a change in them matters more.
+std::vector<bool> test_all(std::vector<Account>& accounts, const Yardstick& yardstick, double dispersion) {
+  std::vector<double> p;
+  std::vector<double> weights;
+  for (Account& account : accounts) {
+    if (!account.significant) (account.difference = yardstick.difference(account.values)).borrow_dispersion(dispersion);
+    p.push_back(account.difference.p());
+    weights.push_back(account.difference.samples());
+  }
+  return discoveries(p, weights, kFalseDiscoveries);
+}
+
+// When one function grows, the share of every other falls. So the surest change is set aside, and the others are tested
+// again as shares of what is left.
+void mark_significant(std::vector<Account>& accounts, Yardstick rest, double dispersion) {
+  std::vector<bool> believed;
+  for (int round = 0;; ++round) {
+    // One that is nearly all of the rest has nothing left to be held against, and may as well be what has changed.
+    for (size_t i = 0; i < believed.size(); ++i) {
+      const Difference share = rest.difference(accounts[i].values);
+      accounts[i].significant |= believed[i] && std::min(share.rate(kBase), share.rate(kTarget)) >= kNearlyAll;
+    }
+    believed = test_all(accounts, rest, dispersion);
+    const bool is_last = !rest.is_share || round == kMostSetAside;
+    Account* surest = nullptr;
+    const auto rank = [](const Account& a) { return std::pair(a.difference.p(), -std::abs(a.difference.value())); };
+    for (size_t i = 0; i < accounts.size(); ++i) {
+      if (!believed[i] || accounts[i].significant) continue;
+      if (surest == nullptr || rank(accounts[i]) < rank(*surest)) surest = &accounts[i];
+      accounts[i].significant = is_last;
+    }
+    if (is_last || surest == nullptr) return;
+    surest->significant = true;
+    for (const size_t side : {kBase, kTarget}) {
+      for (size_t run = 0; run < rest.exposures[side].size(); ++run)
+        rest.exposures[side][run] -= surest->values[side][run];
+    }
+  }
+}
+
+// Of the stacks that hold the frame.
+ByRun totals_of(const JointTree& tree, uint32_t frame, ByRun sums) {
+  std::vector<bool> holds(tree.nodes.size());
+  for (size_t node = 1; node < holds.size(); ++node)
+    holds[node] = holds[tree.nodes[node].parent] || tree.nodes[node].frame == frame;
+  for (const size_t side : {kBase, kTarget}) {
+    for (const JointTree::Value& value : tree.values[side])
+      sums[side][value.run] += holds[value.node] ? value.value : 0;
+  }
+  return sums;
+}
+
+}  // namespace
+
+double Yardstick::exposure(size_t side) const {
+  return std::accumulate(exposures[side].begin(), exposures[side].end(), 0.0);
+}
+
+void Yardstick::leave_out(const Both<std::vector<bool>>& runs) {
+  for (const size_t side : {kBase, kTarget}) {
+    for (size_t run = 0; run < runs[side].size(); ++run) exposures[side][run] *= runs[side][run] ? 0 : 1;
+  }
+}
+
+Difference Yardstick::difference(const Both<std::vector<double>>& values) const {
+  return {{Measured{values[0], exposures[0], sample_values[0]}, Measured{values[1], exposures[1], sample_values[1]}},
+          is_share};
+}
+
+Change Yardstick::change(const Difference& difference) const {
+  return {difference.rate(kBase) * unit,
+          difference.rate(kTarget) * unit,
+          difference.margin() * unit,
+          difference.least_detectable() * unit,
+          difference.p(),
+          difference.p() < kFalseDiscoveries};
+}
+
+std::vector<Finding> find_changes(const JointTree& tree, const Yardstick& yardstick, size_t limit) {
+  const std::vector<uint32_t> charged = charged_nodes(tree);
+  std::vector<Account> accounts = accounts_of(tree, charged, yardstick);
+  const double dispersion = usual_dispersion(accounts);
+  mark_significant(accounts, yardstick, dispersion);
+  const auto difference_of = [&](const ByRun& values) {
+    Difference difference = yardstick.difference(values);
+    difference.borrow_dispersion(dispersion);
+    return difference;
+  };
+  for (Account& account : accounts) account.difference = difference_of(account.values);
+  const auto rank = [&](const Account& a) {
+    return std::tuple(!a.significant, -std::abs(a.difference.value()), -a.difference.samples(), a.frame);
+  };
+  std::sort(accounts.begin(), accounts.end(), [&](const Account& a, const Account& b) { return rank(a) < rank(b); });
+
+  std::vector<uint32_t> changed;
+  for (size_t i = 0; i < accounts.size() && accounts[i].significant; ++i) changed.push_back(accounts[i].frame);
+  std::vector<uint32_t> responsible =
+      Blame(tree, charged, yardstick.scale(), yardstick.sample_value()).responsible_for(changed);
+  std::map<uint32_t, std::vector<std::string>> through;
+  for (size_t i = 0; i < accounts.size(); ++i) {
+    const uint32_t frame = accounts[i].frame;
+    if (i >= changed.size()) responsible.push_back(frame);
+    if (responsible[i] != frame) through[responsible[i]].push_back(tree.frames[frame].name);
+  }
+
+  std::vector<Finding> findings;
+  for (const auto& [frame, below] : through) {
+    findings.push_back({tree.frames[frame].name,
+                        yardstick.change(difference_of(totals_of(tree, frame, zeros_like(yardstick.exposures)))),
+                        below});
+    findings.back().change.significant = true;
+  }
+  size_t others = 0;
+  for (size_t i = 0; i < accounts.size(); ++i) {
+    if (through.contains(responsible[i]) || (!accounts[i].significant && limit != 0 && ++others > limit)) continue;
+    findings.push_back({tree.frames[accounts[i].frame].name, yardstick.change(accounts[i].difference)});
+    findings.back().change.significant = accounts[i].significant;
+  }
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+    return std::pair(!a.change.significant, -std::abs(a.change.delta())) <
+           std::pair(!b.change.significant, -std::abs(b.change.delta()));
+  });
+  return findings;
+}
+
+}  // namespace ingle

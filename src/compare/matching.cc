@@ -1,0 +1,283 @@
+#include "compare/matching.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "compare/pairing.h"
+
+namespace ingle {
+namespace {
+
+Pairing pairing_of(Both<const SiteTree*> trees) {
+  Pairing pairing;
+  std::unordered_map<std::string_view, uint32_t> families;
+  for (size_t index = 0; index < 2; ++index) {
+    const std::vector<Site>& sites = trees[index]->sites;
+    const size_t count = sites.size();
+    Pairing::Side& side = pairing.sides[index] = {trees[index],
+                                                  std::vector<uint32_t>(count),
+                                                  std::vector<uint32_t>(count, kNoSite),
+                                                  std::vector<Reason>(count),
+                                                  std::vector<bool>(count),
+                                                  std::vector<bool>(count)};
+    for (uint32_t id = 0; id < count; ++id) {
+      side.family[id] = families.try_emplace(sites[id].family, families.size()).first->second;
+      pairing.members.resize(families.size());
+      pairing.members[side.family[id]][index].push_back(id);
+    }
+    const auto place = [&](uint32_t id) { return std::tie(sites[id].file, sites[id].position, sites[id].spelling); };
+    for (auto& members : pairing.members)
+      std::sort(members[index].begin(), members[index].end(),
+                [&](uint32_t a, uint32_t b) { return place(a) < place(b); });
+  }
+  pairing.renamed.resize(pairing.members.size());
+  return pairing;
+}
+
+// By family.
+std::vector<double> own_costs(const Pairing& pairing, size_t index) {
+  const Pairing::Side& side = pairing.sides[index];
+  std::vector<double> costs(pairing.members.size());
+  for (uint32_t id = 0; id < side.family.size(); ++id) costs[side.family[id]] += side.site(id).self;
+  return costs;
+}
+
+// The median over the functions, in which heavy ones count for more, but none for so much that its change sets it.
+double typical_ratio(const Pairing& pairing) {
+  const Both<std::vector<double>> costs = {own_costs(pairing, 0), own_costs(pairing, 1)};
+  const SiteTree& first = *pairing.sides[0].tree;
+  const SiteTree& second = *pairing.sides[1].tree;
+  std::vector<std::pair<double, double>> ratios;
+  double half = 0;
+  for (size_t family = 0; family < pairing.members.size(); ++family) {
+    const double samples = std::min(first.samples_in(costs[0][family]), second.samples_in(costs[1][family]));
+    if (samples >= kFewestSamples)
+      half += ratios.emplace_back(costs[1][family] / costs[0][family], std::sqrt(samples)).second / 2;
+  }
+  std::sort(ratios.begin(), ratios.end());
+  for (const auto& [ratio, weight] : ratios) {
+    if ((half -= weight) <= 0) return ratio;
+  }
+  return second.total / first.total;
+}
+
+// Two programs in one language share their libraries and the names of their entry points, but little else.
+bool seem_unrelated(const Pairing& pairing) {
+  constexpr size_t kFewestOwnFunctions = 5;
+  constexpr double kLeastSharedOwnCode = 0.25;
+  for (size_t index = 0; index < 2; ++index) {
+    const Pairing::Side& side = pairing.sides[index];
+    const std::vector<double> totals = side.tree->totals_by(side.family, pairing.members.size());
+    size_t count = 0;
+    double all = 0;
+    double shared = 0;
+    for (uint32_t family = 0; family < totals.size(); ++family) {
+      const std::vector<uint32_t>& members = pairing.members[family][index];
+      if (members.empty() || side.site(members[0]).framework) continue;
+      // No function counts for more than a tenth, or main() alone would make any two related.
+      const double weight = std::min(totals[family], side.tree->total / 10);
+      ++count;
+      all += weight;
+      shared += pairing.is_shared(family) ? weight : 0;
+    }
+    if (count < kFewestOwnFunctions || shared >= kLeastSharedOwnCode * all) return false;
+  }
+  return true;
+}
+
+// The sites with that spelling, or else those of that function.
+Result<std::vector<uint32_t>> sites_named(const Pairing::Side& side, const std::string& name, std::string_view where) {
+  for (const auto field : {&Site::spelling, &Site::function}) {
+    std::vector<uint32_t> found;
+    for (uint32_t id = 0; id < side.family.size(); ++id) {
+      if (side.site(id).*field == name) found.push_back(id);
+    }
+    if (!found.empty()) return found;
+  }
+  std::vector<std::string> names;
+  for (const Site& site : side.tree->sites) names.push_back(site.function);
+  const auto guess = closest_word(name, names);
+  return fail(Fault::kUsage, fmt::format("{} has no frame {}{}", where, in_quotes(name),
+                                         guess ? fmt::format("; did you mean {}?", printable(*guess)) : ""));
+}
+
+// Two single sites are paired. Two functions of several lines become one family, whose lines are then aligned.
+void state_same(Pairing& pairing, const Both<std::vector<uint32_t>>& sites) {
+  const Reason stated{Match::Kind::kStated, 1, "it was stated"};
+  if (sites[0].size() == 1 && sites[1].size() == 1) {
+    pairing.pair({sites[0][0], sites[1][0]}, stated);
+    for (size_t index = 0; index < 2; ++index) pairing.sides[index].fixed[sites[index][0]] = true;
+  }
+  const auto family = static_cast<uint32_t>(pairing.members.size());
+  pairing.members.emplace_back();
+  pairing.renamed.push_back(stated);
+  for (size_t index = 0; index < 2; ++index) {
+    Pairing::Side& side = pairing.sides[index];
+    for (const uint32_t id : sites[index])
+      std::erase(pairing.members[std::exchange(side.family[id], family)][index], id);
+    std::vector<uint32_t>& members = pairing.members[family][index] = sites[index];
+    std::sort(members.begin(), members.end(),
+              [&](uint32_t a, uint32_t b) { return side.site(a).position < side.site(b).position; });
+  }
+}
+
+// `base` is the index of the base's side.
+Status apply(const MatchOptions& options, size_t base, Pairing& pairing) {
+  for (const Both<std::string>& names : options.same) {
+    Both<std::vector<uint32_t>> sites;
+    INGLE_ASSIGN(sites[base], sites_named(pairing.sides[base], names[kBase], "the base"));
+    INGLE_ASSIGN(sites[1 - base], sites_named(pairing.sides[1 - base], names[kTarget], "the target"));
+    if (pairing.sides[0].fixed[sites[0][0]] || pairing.sides[1].fixed[sites[1][0]])
+      return fail(Fault::kUsage, fmt::format("{} is paired twice", in_quotes(names[kBase] + "=" + names[kTarget])));
+    state_same(pairing, sites);
+  }
+  for (const std::string& name : options.apart) {
+    const auto first = sites_named(pairing.sides[0], name, "the comparison");
+    const auto second = sites_named(pairing.sides[1], name, "the comparison");
+    if (!first && !second) return Failure(first.error());
+    for (const uint32_t id : first.value_or(std::vector<uint32_t>())) pairing.sides[0].fixed[id] = true;
+    for (const uint32_t id : second.value_or(std::vector<uint32_t>())) pairing.sides[1].fixed[id] = true;
+  }
+  return {};
+}
+
+// So that no inference is left to be made.
+void fix_all_but_stated(Pairing& pairing) {
+  for (Pairing::Side& side : pairing.sides) {
+    for (uint32_t id = 0; id < side.fixed.size(); ++id) {
+      if (pairing.renamed[side.family[id]].kind != Match::Kind::kStated) side.fixed[id] = true;
+    }
+  }
+}
+
+Reason reason_for(const Pairing& pairing, Both<uint32_t> sites) {
+  const Site& a = pairing.sides[0].site(sites[0]);
+  const Site& b = pairing.sides[1].site(sites[1]);
+  const Reason& of_family = pairing.renamed[pairing.sides[0].family[sites[0]]];
+  if (!of_family.evidence.empty()) return of_family;
+  Reason reason = pairing.sides[0].reason[sites[0]];
+  if (a.nameless && a.function != b.function) return {Match::Kind::kRenamed, reason.confidence, reason.evidence};
+  if (a.position != b.position) {
+    reason.kind = a.line != b.line || a.function == b.function ? Match::Kind::kMoved : Match::Kind::kRenumbered;
+    return reason;
+  }
+  const bool is_alone = pairing.members[pairing.sides[0].family[sites[0]]][0].size() == 1;
+  if (a.hashed && !is_alone) return {Match::Kind::kRespelt, reason.confidence, reason.evidence};
+  return {Match::Kind::kRespelt, 1, "only a hash, a suffix or the file's name differs"};
+}
+
+Matching matching_of(const Pairing& pairing, size_t base) {
+  const Both<const Pairing::Side*> sides = {&pairing.sides[base], &pairing.sides[1 - base]};
+  const auto share = [&](size_t side, uint32_t id) { return sides[side]->site(id).total / sides[side]->tree->total; };
+  Matching matching;
+  for (const size_t index : {kBase, kTarget}) {
+    const Pairing::Side& side = *sides[index];
+    for (uint32_t id = 0; id < side.partner.size(); ++id) {
+      const uint32_t partner = side.partner[id];
+      uint32_t& identity = matching.identity_of[index].emplace_back(kNoSite);
+      if (side.taken_out[id]) {
+        const auto& [kind, confidence, evidence] = side.reason[id];
+        const bool is_removed = kind == Match::Kind::kInserted && index == kBase;
+        Match& match = matching.matches.emplace_back(
+            Match{{}, is_removed ? Match::Kind::kRemoved : kind, confidence, evidence, share(index, id)});
+        match.names[index] = side.site(id).spelling;
+      } else if (index == kTarget && partner != kNoSite) {
+        identity = matching.identity_of[kBase][partner];
+        matching.identities[identity].sites[kTarget] = id;
+        const Both<std::string> names = {sides[kBase]->site(partner).spelling, side.site(id).spelling};
+        if (names[kBase] == names[kTarget]) continue;
+        const Reason reason =
+            reason_for(pairing, base == 0 ? Both<uint32_t>{partner, id} : Both<uint32_t>{id, partner});
+        matching.matches.push_back({names, reason.kind, reason.confidence, reason.evidence,
+                                    std::max(share(kBase, partner), share(kTarget, id))});
+      } else {
+        identity = static_cast<uint32_t>(matching.identities.size());
+        matching.identities.emplace_back().sites[index] = id;
+      }
+    }
+  }
+  std::stable_sort(matching.matches.begin(), matching.matches.end(),
+                   [](const Match& a, const Match& b) { return a.share > b.share; });
+  return matching;
+}
+
+// Any number that depends on the whole tree and not on which side it is.
+uint64_t fingerprint_of(const SiteTree& tree) {
+  uint64_t sum = 0;
+  for (const Site& site : tree.sites)
+    sum += hash_words(hash_bytes(site.spelling), std::llround(std::log2(1 + site.total) * 1e6));
+  return sum;
+}
+
+}  // namespace
+
+void Pairing::pair(Both<uint32_t> sites, const Reason& reason) {
+  sides[0].partner[sites[0]] = sites[1];
+  sides[1].partner[sites[1]] = sites[0];
+  sides[0].reason[sites[0]] = reason;
+}
+
+void Pairing::join(Both<uint32_t> families, const Reason& reason) {
+  const auto [first, second] = families;
+  members[first][1] = std::exchange(members[second][1], {});
+  for (const uint32_t site : members[first][1]) sides[1].family[site] = first;
+  renamed[first] = reason;
+}
+
+double Pairing::weight_ratio(double first, double second) const {
+  const auto nearness = [&](double usual) { return std::min(second / first / usual, usual * first / second); };
+  return std::max(nearness(typical_ratio), nearness(sides[1].tree->total / sides[0].tree->total));
+}
+
+std::string describe(const Likeness& likeness) {
+  return fmt::format("callers agree by {:.0f}%{} and weight by {:.0f}%", 100 * likeness.callers,
+                     likeness.known > 0 ? fmt::format(", callees by {:.0f}%", 100 * likeness.callees) : "",
+                     100 * likeness.weight);
+}
+
+std::string_view name_of(Match::Kind kind) {
+  constexpr std::array<std::string_view, 8> kNames = {"respelt",  "moved",   "renumbered", "renamed",
+                                                      "inserted", "removed", "inlined",    "stated"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+// "operator==(a)=operator==(b)" is cut at the one sign that has none beside it.
+Result<Both<std::string>> parse_pair(const std::string& text) {
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    const bool in_operator = std::string_view("=!<+-*/").find(text[at - 1]) != std::string_view::npos ||
+                             text[at + 1] == '=' || std::string_view(text).substr(0, at).ends_with("operator") ||
+                             std::string_view(text).substr(0, at).ends_with("operator>");
+    if (text[at] == '=' && !in_operator) return Both<std::string>{text.substr(0, at), text.substr(at + 1)};
+  }
+  return fail(Fault::kUsage, "give the base's name, =, and the target's, not " + in_quotes(text));
+}
+
+// The steps break ties by order, so they always get the two trees in the same one.
+Result<Matching> match_frames(const SiteTree& base, const SiteTree& target, const MatchOptions& options) {
+  const size_t base_index = fingerprint_of(base) <= fingerprint_of(target) ? 0 : 1;
+  Pairing pairing = base_index == 0 ? pairing_of({&base, &target}) : pairing_of({&target, &base});
+  INGLE_TRY(apply(options, base_index, pairing));
+  if (options.infer && seem_unrelated(pairing)) {
+    return fail(Fault::kBadInput,
+                "the two sides have hardly any code of their own in common, and seem to be different programs; "
+                "switch matching off to compare them all the same");
+  }
+  if (!options.infer) fix_all_but_stated(pairing);
+  pairing.typical_ratio = typical_ratio(pairing);
+  pairing.only_sure = options.only_sure;
+  if (options.infer) read_sources(pairing, {options.sources[base_index], options.sources[1 - base_index]});
+  find_renames(pairing);
+  align_families(pairing);
+  take_out_wrappers(pairing);
+  return matching_of(pairing, base_index);
+}
+
+}  // namespace ingle

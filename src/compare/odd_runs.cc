@@ -1,0 +1,70 @@
+#include "compare/odd_runs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "compare/blame.h"
+
+namespace ingle {
+namespace {
+
+// An odd run's distance from the median is this many times the usual one, and at least this part of the whole.
+constexpr double kTimesUsual = 5;
+constexpr double kLeastPart = 0.25;
+
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + static_cast<ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+// For each frame that is charged anything, its rate in each run.
+std::vector<std::vector<double>> rates_of(const JointTree& tree, const std::vector<uint32_t>& charged, size_t side,
+                                          const std::vector<double>& exposures) {
+  std::vector<std::vector<double>> rates(tree.frames.size());
+  for (const JointTree::Value& value : tree.values[side]) {
+    if (value.node == 0) continue;
+    std::vector<double>& of_frame = rates[tree.nodes[charged[value.node]].frame];
+    of_frame.resize(exposures.size());
+    of_frame[value.run] += value.value / exposures[value.run];
+  }
+  std::erase_if(rates, [](const std::vector<double>& of_frame) { return of_frame.empty(); });
+  return rates;
+}
+
+std::vector<bool> odd_among(const std::vector<std::vector<double>>& rates, const std::vector<double>& exposures,
+                            double sample_value) {
+  std::vector<double> distances(exposures.size());
+  double whole = 0;
+  double roots = 0;
+  for (const std::vector<double>& of_frame : rates) {
+    const double median = median_of(of_frame);
+    whole += std::abs(median);
+    roots += std::sqrt(std::abs(median) * sample_value);
+    for (size_t run = 0; run < distances.size(); ++run) distances[run] += std::abs(of_frame[run] - median);
+  }
+  std::vector<double> furthest = distances;
+  std::sort(furthest.begin(), furthest.end(), std::greater());
+  const double least = std::max(kLeastPart * whole, kTimesUsual * furthest[furthest.size() / 3]);
+  std::vector<bool> odd(exposures.size());
+  for (size_t run = 0; run < odd.size(); ++run)
+    odd[run] = whole > 0 && distances[run] > std::max(least, kTimesUsual * roots / std::sqrt(exposures[run]));
+  return odd;
+}
+
+}  // namespace
+
+Both<std::vector<bool>> find_odd_runs(const JointTree& tree, const Yardstick& yardstick) {
+  const std::vector<uint32_t> charged = charged_nodes(tree);
+  Both<std::vector<bool>> odd;
+  for (const size_t side : {kBase, kTarget}) {
+    const std::vector<double>& exposures = yardstick.exposures[side];
+    odd[side] = exposures.size() < 3
+                    ? std::vector<bool>(exposures.size())
+                    : odd_among(rates_of(tree, charged, side, exposures), exposures, yardstick.sample_values[side]);
+  }
+  return odd;
+}
+
+}  // namespace ingle

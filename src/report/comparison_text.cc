@@ -1,0 +1,313 @@
+// The terminal and Markdown say the same, so both are written from one list of paragraphs and tables.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+
+#include "base/text.h"
+#include "report/comparison.h"
+#include "report/comparison_drawing.h"
+#include "report/comparison_words.h"
+#include "report/quantity.h"
+#include "report/text.h"
+#include "symbols/demangle.h"
+
+namespace ingle {
+namespace {
+
+// If no smaller change of the heaviest function could be seen, there are too few samples to say that there is none.
+constexpr double kTooCoarse = 0.2;
+constexpr double kOtherWork = 0.01;
+constexpr size_t kMostNamedBelow = 3;
+
+struct Paragraph {
+  std::string text;
+  std::string_view style;
+};
+struct Drawing {
+  std::string text;  // Safe to print as it is.
+};
+using Document = std::vector<std::variant<Paragraph, Table, Drawing>>;
+
+std::string relative(const Change& change) {
+  const std::string text = ingle::relative(change.base, change.target);
+  if (change.base == 0 || change.target == 0) return text;
+  return fmt::format("{} +/- {:.1f}%", text, 100 * change.margin / std::abs(change.base));
+}
+
+std::string side_phrase(const Comparison::Side& side, const SampleType& type) {
+  const Number total = int64_t{std::llround(std::clamp(side.total, -0x1p62, 0x1p62))};
+  const std::string profiles = side.kind_of_run == "run" ? "" : format_count(side.profiles, "profile") + " of ";
+  return fmt::format("{} in {}{}", format_quantity(total, type.unit), profiles,
+                     format_count(side.runs, side.kind_of_run));
+}
+
+ScaledText split_text(const Comparison& comparison) {
+  return {comparison.type, comparison.split_scale.value_or(Scale::kRaw), comparison.sides[kBase].split_exposure};
+}
+
+// If the work is much the same, all of a change is in the cost of each call.
+bool shows_split(const Comparison& comparison) {
+  const auto& [base, target] = comparison.sides;
+  return comparison.split_scale &&
+         std::abs(target.work / target.split_exposure / (base.work / base.split_exposure) - 1) >= kOtherWork;
+}
+
+std::string total_phrase(const Change& total, const Comparison& comparison) {
+  if (comparison.scale == Scale::kShare && total.margin == 0) return "";
+  const ScaledText text = ScaledText::of(comparison);
+  return fmt::format("{} to {}, {}{}.", text.amount(total.base), text.amount(total.target), relative(total),
+                     total.significant ? "" : ", which may be chance");
+}
+
+void add_odd_runs(Document& out, const Comparison& comparison) {
+  if (!comparison.usual_total) return;
+  for (const size_t side : {kBase, kTarget}) {
+    for (const std::string& name : comparison.sides[side].odd_runs) {
+      out.emplace_back(Paragraph{fmt::format("Unlike the rest of the {}, and left out of the findings: {}.",
+                                             side == kBase ? "base" : "target", name)});
+    }
+  }
+  if (const std::string phrase = total_phrase(*comparison.usual_total, comparison); !phrase.empty())
+    out.emplace_back(Paragraph{"Without that: " + phrase});
+}
+
+void add_total(Document& out, const Comparison& comparison) {
+  const Change& total = comparison.total;
+  if (const std::string phrase = total_phrase(total, comparison); !phrase.empty())
+    out.emplace_back(Paragraph{"In all: " + phrase});
+  if (comparison.scale == Scale::kShare && !comparison.provisional && comparison.gated_total.significant) {
+    out.emplace_back(Paragraph{fmt::format(
+        "Per run the total changed by {}, which shares leave out. If all runs did the same work, use --scale raw.",
+        relative(comparison.gated_total))});
+  }
+  if (!total.split) return;
+  if (!shows_split(comparison)) {
+    out.emplace_back(Paragraph{"Both sides did as much work, so what changed is the cost of each call.", kFaint});
+    return;
+  }
+  const auto& [base, target] = comparison.sides;
+  const ScaledText split = split_text(comparison);
+  out.emplace_back(
+      Paragraph{fmt::format("The work {} changed by {}. That gave {}, and the cost of each call {}.", split.phrase(),
+                            ingle::relative(base.work / base.split_exposure, target.work / target.split_exposure),
+                            split.with_sign(total.split->calls), split.with_sign(total.split->per_call))});
+}
+
+void add_heading(Document& out, const Comparison& comparison) {
+  const auto& [base, target] = comparison.sides;
+  const bool is_plain_sum = comparison.scale == Scale::kRaw && base.kind_of_run != "run";
+  out.emplace_back(
+      Paragraph{fmt::format("{}, {} (scale {})", comparison.type.name,
+                            is_plain_sum ? "in all" : ScaledText::of(comparison).phrase(), name_of(comparison.scale)),
+                kBold});
+  out.emplace_back(Paragraph{
+      fmt::format("Base: {}. Target: {}.", side_phrase(base, comparison.type), side_phrase(target, comparison.type)),
+      kFaint});
+  add_total(out, comparison);
+  add_odd_runs(out, comparison);
+}
+
+std::string finding_name(const Finding& finding) {
+  std::vector<std::string> below;
+  for (size_t i = 0; i < std::min(finding.through.size(), kMostNamedBelow); ++i)
+    below.push_back(display_name(finding.through[i]));
+  if (finding.through.size() > below.size()) below.emplace_back("...");
+  return display_name(finding.function) + (below.empty() ? "" : ", through " + join(below, ", "));
+}
+
+std::string no_change_sentence(const Comparison& comparison) {
+  const auto heaviest =
+      std::max_element(comparison.findings.begin(), comparison.findings.end(),
+                       [](const auto& a, const auto& b) { return std::abs(a.change.base) < std::abs(b.change.base); });
+  if (heaviest == comparison.findings.end() || heaviest->change.base == 0)
+    return "Too few samples to compare any function.";
+  const double least = heaviest->change.least_detectable / std::abs(heaviest->change.base);
+  return fmt::format("{}: the smallest change that could be seen, even in {}, is {:.0f}%.",
+                     least > kTooCoarse ? "Too few samples" : "No measurable change", display_name(heaviest->function),
+                     std::ceil(100 * least));
+}
+
+void add_rest(Document& out, size_t count, size_t shown, std::string_view noun) {
+  if (count > shown) out.emplace_back(Paragraph{std::string(trim(more_rows(count - shown, noun, false))), kFaint});
+}
+
+void add_findings(Document& out, const Comparison& comparison, size_t limit) {
+  const auto is_significant = [](const Finding& finding) { return finding.change.significant; };
+  const size_t significant = std::count_if(comparison.findings.begin(), comparison.findings.end(), is_significant);
+  if (significant == 0) out.emplace_back(Paragraph{no_change_sentence(comparison)});
+  // With nothing certain, the largest differences still tell where to look.
+  constexpr size_t kHints = 3;
+  const size_t count = significant > 0 ? significant : std::min(kHints, comparison.findings.size());
+  Table rows = {{"change", "relative", "base", "target"}};
+  if (shows_split(comparison)) rows[0].insert(rows[0].end(), {"from calls", "from cost"});
+  rows[0].emplace_back(significant > 0 ? "function" : "function (may be chance)");
+  const ScaledText text = ScaledText::of(comparison);
+  for (size_t i = 0; i < count && (limit == 0 || i < limit); ++i) {
+    const Change& change = comparison.findings[i].change;
+    if (significant == 0 && std::abs(change.delta()) <= 1e-9 * std::abs(change.base)) break;
+    auto& row = rows.emplace_back(std::vector{text.with_sign(change.delta()), relative(change),
+                                              text.amount(change.base), text.amount(change.target)});
+    if (change.split && shows_split(comparison)) row.push_back(split_text(comparison).with_sign(change.split->calls));
+    if (change.split && shows_split(comparison))
+      row.push_back(split_text(comparison).with_sign(change.split->per_call));
+    row.push_back(finding_name(comparison.findings[i]));
+  }
+  if (rows.size() > 1) out.emplace_back(rows);
+  add_rest(out, significant, rows.size() - 1, "finding");
+  if (comparison.provisional && significant > 0) {
+    out.emplace_back(
+        Paragraph{"Provisional: with so few runs, only the chance of sampling is allowed for. Five or more on each "
+                  "side show how much runs differ.",
+                  kFaint});
+  }
+}
+
+std::string match_phrase(const Match& match) {
+  const auto& [base, target] = match.names;
+  return fmt::format("{}{}{} ({})", display_name(base), base.empty() || target.empty() ? "" : " -> ",
+                     display_name(target), match.evidence);
+}
+
+// What rests on a guess comes first. A hash that differs is no news, and is only counted.
+void add_matches(Document& out, std::vector<Match> matches, size_t limit) {
+  const size_t count = matches.size();
+  const auto is_routine = [](const Match& match) {
+    return match.kind == Match::Kind::kRespelt || match.kind == Match::Kind::kMoved;
+  };
+  std::stable_partition(matches.begin(), matches.end(), std::not_fn(is_routine));
+  if (limit != 0) {
+    std::erase_if(matches, [](const Match& match) { return match.kind == Match::Kind::kRespelt; });
+    matches.resize(std::min(limit, matches.size()));
+  }
+  Table rows = {{"match", "frames"}};
+  for (const Match& match : matches)
+    rows.push_back({std::string(name_of(match.kind)) + (match.confidence < kSure ? "?" : ""), match_phrase(match)});
+  if (!matches.empty()) out.emplace_back(rows);
+  add_rest(out, count, matches.size(), "matched frame");
+}
+
+Table overview_of(std::span<const Attempt> attempts) {
+  Table rows = {{"total", "findings", "largest", "attempt"}};
+  for (const auto& [name, comparison] : attempts) {
+    const auto& findings = comparison.findings;
+    const auto count =
+        std::count_if(findings.begin(), findings.end(), [](const Finding& f) { return f.change.significant; });
+    const Change& total = comparison.gated_total;
+    rows.push_back({total.significant ? relative(total) : "no measurable change", std::to_string(count),
+                    count == 0 ? "-" : ScaledText::of(comparison).with_sign(findings[0].change.delta()), name});
+  }
+  return rows;
+}
+
+Document document_of(const ComparisonReport& report, ComparisonView view, Screen screen) {
+  Document out;
+  if (report.attempts.size() > 1) out.emplace_back(overview_of(report.attempts));
+  for (const auto& [name, comparison] : report.attempts) {
+    if (report.attempts.size() > 1) out.emplace_back(Paragraph{name, kBold});
+    add_heading(out, comparison);
+    if (report.gate)
+      out.emplace_back(Paragraph{fmt::format("Gate: {}.", gate_sentence(comparison, *report.gate)), kBold});
+    if (view == ComparisonView::kFindings) add_findings(out, comparison, report.limit);
+    if (view == ComparisonView::kFlame) out.emplace_back(Drawing{flame_drawing(comparison, screen)});
+    if (view == ComparisonView::kSides) out.emplace_back(Drawing{sides_drawing(comparison, report.limit, screen)});
+    if (view == ComparisonView::kListings) out.emplace_back(Drawing{listings_drawing(comparison, screen)});
+    if (view != ComparisonView::kListings) add_matches(out, comparison.matches, report.limit);
+  }
+  return out;
+}
+
+// Nothing in it can then be markup, a link, a mention or the edge of a cell.
+std::string for_markdown(std::string_view text) {
+  std::string out;
+  for (const char c : printable(text)) {
+    if (std::string_view("\\`*_[]<>|~&$!").find(c) != std::string_view::npos) out += '\\';
+    out += c;
+  }
+  // These would mention a person, or link to an issue or a site.
+  for (size_t at = 0; (at = out.find_first_of("@#:", at)) != std::string::npos && ++at < out.size();) {
+    if (out[at - 1] == ':' ? out[at] == '/' : out[at] != ' ') out.insert(at, "<!-- -->");
+  }
+  return out;
+}
+
+std::string markdown_table(const Table& rows) {
+  std::string out;
+  for (const auto& row : rows) {
+    for (const std::string& cell : row) out += "| " + for_markdown(cell) + ' ';
+    out += "|\n";
+    if (&row != rows.data()) continue;
+    for (size_t column = 0; column < row.size(); ++column) out += column + 1 < row.size() ? "|--:" : "|---|\n";
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string gate_sentence(const Comparison& comparison, double most) {
+  const Change& total = comparison.gated_total;
+  const std::string change = fmt::format(
+      "the total {} changed by {}",
+      ScaledText{comparison.type, comparison.scale == Scale::kShare ? Scale::kRaw : comparison.scale}.phrase(),
+      relative(total));
+  const std::string allowed = fmt::format("{:g}%", 100 * most);
+  const Verdict verdict = judge_gate(comparison, most);
+  if (verdict == Verdict::kRegressed) return fmt::format("failed, since {}, and {} is allowed", change, allowed);
+  if (verdict == Verdict::kPassed) return fmt::format("passed, since {}, and {} is allowed", change, allowed);
+  if (total.base == 0) return "too few samples: the base has none here";
+  return fmt::format("too few samples to see a rise of {}: the smallest change that could be seen is {:.1f}%", allowed,
+                     100 * total.least_detectable / std::abs(total.base));
+}
+
+std::string comparison_title(const std::string& base, const std::string& target) {
+  return base == target ? target : target + " against " + base;
+}
+
+std::vector<std::string> match_notes(const std::vector<Match>& matches) {
+  constexpr size_t kMostNotes = 10;
+  std::vector<std::string> notes;
+  for (size_t i = 0; i < std::min(matches.size(), kMostNotes); ++i)
+    notes.push_back(fmt::format("matched as {}: {}", name_of(matches[i].kind), match_phrase(matches[i])));
+  if (matches.size() > kMostNotes)
+    notes.push_back(fmt::format("and {} more were matched; ingle diff lists them", matches.size() - kMostNotes));
+  return notes;
+}
+
+std::string comparison_text(const ComparisonReport& report, ComparisonView view, Screen screen) {
+  const bool colour = screen.colour;
+  std::string out;
+  bool after_table = false;
+  for (auto& part : document_of(report, view, screen)) {
+    if (const auto* drawing = std::get_if<Drawing>(&part)) {
+      out += '\n' + drawing->text;
+      after_table = true;
+      continue;
+    }
+    auto* rows = std::get_if<Table>(&part);
+    const auto* paragraph = std::get_if<Paragraph>(&part);
+    if (!out.empty() && (rows != nullptr || (after_table && paragraph->style == kBold))) out += '\n';
+    after_table = rows != nullptr || (after_table && paragraph->style == kFaint);
+    if (paragraph != nullptr) {
+      out += styled(printable(paragraph->text), paragraph->style, colour && !paragraph->style.empty()) + '\n';
+      continue;
+    }
+    for (auto& row : *rows)
+      std::transform(row.begin(), row.end(), row.begin(), &row == rows->data() ? to_upper : printable);
+    out += table_text(*rows, colour);
+  }
+  return out;
+}
+
+std::string comparison_markdown(const ComparisonReport& report) {
+  std::vector<std::string> parts;
+  for (const auto& part : document_of(report, ComparisonView::kFindings, {})) {
+    const auto* paragraph = std::get_if<Paragraph>(&part);
+    const std::string_view mark = paragraph != nullptr && paragraph->style == kBold ? "**" : "";
+    parts.push_back(paragraph != nullptr ? fmt::format("{0}{1}{0}\n", mark, for_markdown(paragraph->text))
+                                         : markdown_table(std::get<Table>(part)));
+  }
+  return join(parts, "\n");
+}
+
+}  // namespace ingle

@@ -1,0 +1,152 @@
+#include "server/api/diff_sides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/lines.h"
+#include "base/text.h"
+#include "formats/formats.h"
+#include "query/replicates.h"
+#include "server/api/file_routes.h"
+#include "server/api/parameters.h"
+#include "server/http/multipart.h"
+#include "symbols/build_labels.h"
+
+namespace ingle {
+namespace {
+
+constexpr Both<std::string_view> kPartNames = {"base", "target"};
+
+bool has_own_time(const Selection& selection) { return !selection.pin.empty() || selection.profile; }
+
+// The base has the target's selector and time unless it is given its own. A pin keeps its time.
+Result<Selection> base_selection(const Request& request, Nanos now) {
+  INGLE_ASSIGN(const Selection target, selection_of(request, now));
+  Request own{.parameters = request.parameters};
+  if (!request.parameter("base").empty()) own.parameters["query"] = request.parameter("base");
+  INGLE_ASSIGN(Selection base, selection_of(own, now));
+  if (has_own_time(base) && !has_own_time(target)) base.from = base.to = std::nullopt;
+  INGLE_ASSIGN(const auto from, time_parameter(request, "base_from", now));
+  INGLE_ASSIGN(const auto to, time_parameter(request, "base_to", now));
+  if (from) base.from = from;
+  if (to) base.to = to;
+  if (request.parameter("base_offset").empty()) return base;
+  if (from || to) return fail(Fault::kUsage, "give base_offset, or base_from and base_to, but not both");
+  INGLE_ASSIGN(const Nanos offset, in_context("base_offset", parse_duration(request.parameter("base_offset"))));
+  base.to = target.to.value_or(now) - offset;
+  base.from = target.from.value_or(target.to.value_or(now) - kHour) - offset;
+  return base;
+}
+
+// A stored type may be spelt with its kind of profile, which a file does not have.
+Result<Runs> read_file_run(const FormPart& file, std::string_view type, const Filter& filter, const Limits& limits) {
+  INGLE_ASSIGN(Profile profile, read_profile(file.content, limits));
+  Result<const Column*> column = choose_column(profile, type);
+  if (!column && type.find(':') != std::string_view::npos)
+    column = choose_column(profile, type.substr(type.find(':') + 1));
+  if (!column) return Failure(column.error());
+  const auto index = static_cast<size_t>(*column - profile.columns.data());
+  return single_run(filtered(std::move(profile), filter), index, name_of(file));
+}
+
+Result<Runs> read_file_runs(const std::vector<FormPart>& files, std::string_view type, DiffNeeds needs,
+                            const Limits& limits) {
+  RunsBuilder runs;
+  uint64_t frames = 0;
+  for (const FormPart& file : files) {
+    INGLE_TRY(needs.deadline.check());
+    INGLE_ASSIGN(Runs run, in_context(name_of(file), read_file_run(file, type, needs.filter, limits)));
+    // Together they are held to the limits of one.
+    if ((frames += run.profile.tree.size().nodes) > limits.max_profile_frames) return too_many_frames(limits);
+    INGLE_TRY(in_context(name_of(file), runs.add(std::move(run))));
+  }
+  return std::move(runs).finish();
+}
+
+// Finds the source of the build that a selection ends with. Roll-ups have no lines, so where a function is comes from
+// the last profiles of that build, which are read when they are first needed.
+class StoredSource {
+ public:
+  StoredSource(const Query& query, Store& store, SourceLibrary& library)
+      : store_(store), library_(library), selection_{query.selection()} {
+    const auto& slices = query.matches().slices;
+    const auto rank = [&](const Slice& slice) {
+      return std::pair(query.type().column_in(*query.matches().shapes[slice.shape]).has_value(),
+                       slice.digest().first_start);
+    };
+    const Slice& last =
+        *std::max_element(slices.begin(), slices.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+    const MatchedProcess& process = query.matches().processes[last.process];
+    labels_ = process.table->labels(process.id);
+    const auto hold = [&](std::string_view label) {
+      if (labels_.contains(label))
+        selection_.selector.matchers.push_back({std::string(label), std::string(process.value(label))});
+    };
+    hold(kServiceLabel);
+    std::for_each(kVersionLabels.begin(), kVersionLabels.end(), hold);
+    std::for_each(kCommitLabels.begin(), kCommitLabels.end(), hold);
+    constexpr Nanos kRecent = 15 * kMinute;
+    selection_.from = std::max(query.range().from, last.digest().first_start - kRecent);
+    selection_.to = query.range().to;
+  }
+
+  FunctionSource find(FunctionClues clues) {
+    if (clues.lines.empty() && clues.start_line == 0) {
+      if (!recent_)
+        recent_.emplace(
+            with_query(store_, selection_, {}, [](Query& query) { return merge(query, {Detail::kLines}); }));
+      if (!*recent_) return {};
+      const Merged& merged = **recent_;
+      const Listing listing =
+          list_lines(merged.profile, merged.column(), FunctionSearch(clues.name, true), 1).value_or(Listing());
+      if (!listing.functions.empty()) clues = clues_of(listing.functions[0]);
+    }
+    return library_.find(clues, labels_);
+  }
+
+ private:
+  Store& store_;
+  SourceLibrary& library_;
+  Selection selection_;
+  Labels labels_;
+  std::optional<Result<Merged>> recent_;
+};
+
+Result<DiffSide> read_stored(Query& query, const DiffNeeds& needs, SourceLibrary& library) {
+  INGLE_ASSIGN(Merged merged, (needs.replicates ? merge_as_runs : merge_as_one_run)(query, needs.detail, needs.filter));
+  DiffSide side{.runs = labelled_runs(std::move(merged.profile), merged.column_index),
+                .memory = std::make_shared<MemoryLoan>(std::move(merged.memory))};
+  side.runs.types.clear();
+  for (const ProfileType& type : query.types()) side.runs.types.push_back(type.sample_type.name);
+  if (library.is_configured() && !query.matches().slices.empty()) {
+    side.find_source = [source = std::make_shared<StoredSource>(query, query.store(), library)](
+                           const FunctionClues& clues) { return source->find(clues); };
+  }
+  return side;
+}
+
+}  // namespace
+
+Result<DiffSide> read_diff_side(const Request& request, size_t side, const DiffNeeds& needs, Store& store,
+                                SourceLibrary& library, const Limits& limits) {
+  std::vector<FormPart> files;
+  if (request.method == "POST") {
+    INGLE_ASSIGN(files, list_form_parts(request.header("content-type"), request.body));
+    std::erase_if(files, [&](const FormPart& file) { return file.name != kPartNames[side]; });
+  }
+  if (!files.empty()) {
+    DiffSide read{name_of(files[0]) + (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "")};
+    INGLE_ASSIGN(read.runs, read_file_runs(files, request.parameter("type"), needs, limits));
+    if (library.is_configured()) read.find_source = [&](const FunctionClues& clues) { return library.find(clues); };
+    return read;
+  }
+  INGLE_ASSIGN(const Selection selection, side == kBase ? in_context("base", base_selection(request, store.now()))
+                                                        : selection_of(request, store.now()));
+  INGLE_ASSIGN(DiffSide read, with_query(store, selection, needs.deadline,
+                                         [&](Query& query) { return read_stored(query, needs, library); }));
+  read.name = request.parameter(side == kBase && !request.parameter("base").empty() ? "base" : "query");
+  return read;
+}
+
+}  // namespace ingle

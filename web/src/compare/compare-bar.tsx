@@ -1,0 +1,117 @@
+import { useState } from "preact/hooks";
+import { copyText, saveFile } from "../browser/files";
+import { Picker, type Option } from "../controls/choices";
+import { Menu } from "../controls/popup";
+import { serviceOf, serviceQuery } from "../data/selector";
+import type { DataSource, Store } from "../data/source";
+import { useAction } from "../data/use-load";
+import type { Question } from "../explore/context";
+import { Outcome } from "../explore/share-menu";
+import { isLive } from "../state/range";
+import { useView } from "../state/use-view";
+import { exploring } from "../state/view";
+import { orderTypes, typeTitle } from "../text/type-names";
+import type { Report } from "./answers";
+import { Sides } from "./sides";
+import { NO_FILES, type CompareSource, type DiffFormat, type SideFiles } from "./source";
+
+const SCALES: Option[] = [
+  ["rate", "Per second and process"],
+  ["work", "Per unit of work"],
+  ["share", "As shares"],
+  ["raw", "Raw totals"],
+];
+
+const DOWNLOADS: [format: DiffFormat, title: string, ending: string][] = [
+  ["svg", "SVG flame graph", ".svg"],
+  ["html", "HTML with this viewer", ".html"],
+  ["markdown", "Findings for a pull request", ".md"],
+];
+
+export interface BarProps {
+  source: DataSource;
+  store: Store;
+  question: Question | null;
+  files: SideFiles;
+  onFiles: (files: SideFiles) => void;
+}
+
+export function CompareBar(props: BarProps & { report: Report | null; compared: CompareSource | null }) {
+  const { question, files, onFiles, report, compared } = props;
+  const { view, update } = useView();
+  const hasFiles = files.base.length + files.target.length > 0;
+  const types = (hasFiles ? report?.types : question?.types.map(({ id }) => id)) ?? [];
+  const type = hasFiles ? (report?.type ?? view.type) : question?.selection.type;
+  const services = question?.services.map(({ name }): Option => [name, name]) ?? [];
+
+  function chooseService(name: string) {
+    onFiles(NO_FILES);
+    update({ ...exploring(serviceQuery(name), view), page: "compare" });
+  }
+
+  return (
+    <>
+      <div class="query-bar">
+        {services.length > 0 && serviceOf(view.query) && (
+          <Picker label="Service" value={serviceOf(view.query)} options={services} onChange={chooseService} />
+        )}
+        {type && (
+          <Picker
+            label="Type"
+            value={type}
+            options={orderTypes(types).map((id) => [id, typeTitle(id)])}
+            onChange={(id) => update({ type: id })}
+          />
+        )}
+        <Picker
+          label="Scale"
+          value={view.scale || (report?.scale ?? "rate")}
+          options={SCALES}
+          onChange={(scale) => update({ scale })}
+        />
+        {(view.scale === "work" || view.work) && (
+          <input
+            class="control"
+            aria-label="Units of work"
+            title="In a run of the base and of the target. Stored request counts are used without it."
+            placeholder="Work: 3553,8237"
+            defaultValue={view.work}
+            onChange={(event) => update({ work: event.currentTarget.value.trim() })}
+          />
+        )}
+        <span class="grow" />
+        {compared && question && <Share question={question} compared={compared} hasFiles={hasFiles} />}
+      </div>
+      <Sides {...props} />
+    </>
+  );
+}
+
+function Share({ question, compared, hasFiles }: { question: Question; compared: CompareSource; hasFiles: boolean }) {
+  const { linkTo } = useView();
+  const action = useAction();
+  const [copied, setCopied] = useState("");
+  const { scope, asked } = question;
+  const link = linkTo(isLive(asked) ? { from: scope.from, to: scope.to, paused: false } : {});
+  const download = (format: DiffFormat, ending: string) =>
+    action.run(async () => saveFile(await compared.download!(format), `diff${ending}`));
+  return (
+    <Menu label="Share" button="Share">
+      {() => (
+        <>
+          {!hasFiles && (
+            <button class="item" onClick={() => action.run(() => copyText(link).then(() => setCopied(linkTo({}))))}>
+              {copied === linkTo({}) ? "Copied" : "Copy a link"} <span class="muted">to these exact times</span>
+            </button>
+          )}
+          {DOWNLOADS.map(([format, title, ending]) => (
+            <button key={format} class="item" disabled={action.busy} onClick={() => download(format, ending)}>
+              {title} <span class="muted">{ending}</span>
+            </button>
+          ))}
+          <Outcome action={action} />
+        </>
+      )}
+    </Menu>
+  );
+}

@@ -1,0 +1,87 @@
+import { useEffect, useMemo } from "preact/hooks";
+import { LoadNotice } from "../controls/load-state";
+import { serviceOf, serviceQuery, withLabel } from "../data/selector";
+import type { DataSource, Store } from "../data/source";
+import { useLoad } from "../data/use-load";
+import { loadContext, questionOf, type Context, type Question } from "../explore/context";
+import { EmptyState } from "../page/empty-state";
+import { isLive, refreshDelay } from "../state/range";
+import { useView } from "../state/use-view";
+import { VERSION_LABEL } from "../timeline/deploys";
+import { CompareBar } from "./compare-bar";
+import { firstSides, hasBase, versionsOf } from "./first-sides";
+import { Results, useReport } from "./results";
+import { serverSource, type SideFiles } from "./source";
+
+// A comparison costs more than a flame graph, and takes longer to read.
+const REFRESH_FACTOR = 3;
+
+interface Props {
+  source: DataSource;
+  store: Store;
+  files: SideFiles;
+  onFiles: (files: SideFiles) => void;
+}
+
+function nextDelay({ asked, scope }: Context): number | null {
+  return isLive(asked) ? REFRESH_FACTOR * refreshDelay(Number(scope.to) - Number(scope.from)) : null;
+}
+
+/** The page on which two selections or files are chosen and compared. */
+export function Compare({ source, store, files, onFiles }: Props) {
+  const { view, update } = useView();
+  const asked = { query: view.query, from: view.from, to: view.to };
+  const loaded = useLoad(asked, (signal) => loadContext(source, asked, signal), {
+    nextDelay: (context) => (view.paused ? null : nextDelay(context)),
+    tick: view.paused,
+  });
+  const question = useMemo(() => loaded.value && questionOf(loaded.value, view), [loaded.value, view]);
+  const current = loaded.loading ? null : question;
+
+  const service = current?.services.at(0)?.name;
+  useEffect(() => {
+    if (service !== undefined && !view.query) update({ query: serviceQuery(service) }, "replace");
+  }, [service, view.query]);
+  const hasSides = (files.base.length > 0 || hasBase(view)) && (files.target.length > 0 || view.query !== "");
+  useFirstSides(!hasSides && view.query && files.target.length === 0 ? current : null, store);
+  const title = [serviceOf(view.query), "Compare", "Ingle"].filter(Boolean).join(" · ");
+  useEffect(() => void (document.title = title), [title]);
+
+  // A file has its own first type.
+  const type = files.target.length > 0 || files.base.length > 0 ? view.type : question?.selection.type;
+  const selection = question && { ...question.selection, ...(!current && asked), type: type ?? "" };
+  const compared = hasSides && selection ? serverSource(view, selection, files) : null;
+  const report = useReport(compared);
+  return (
+    <>
+      <CompareBar {...{ source, store, question, files, onFiles, compared }} report={report.value} />
+      <LoadNotice loaded={loaded} />
+      {compared ? (
+        <Results source={compared} report={report} />
+      ) : (
+        <main>
+          {current && (current.types.length === 0 || files.target.length > 0) && (
+            <EmptyState title="Choose two sides">
+              <p>Each is a version, a node, a time, a pin or a file. Drop two files here to compare them.</p>
+            </EmptyState>
+          )}
+        </main>
+      )}
+    </>
+  );
+}
+
+/** With a question, it puts a likely comparison into the URL. */
+function useFirstSides(question: Question | null, store: Store) {
+  const { update } = useView();
+  const sides = useLoad([question?.asked, question?.types.length], async (signal) => {
+    if (!question || question.types.length === 0) return null;
+    const { selection, asked } = question;
+    const query = withLabel(asked.query, VERSION_LABEL, null);
+    const timeline = await store.timeline({ ...selection, query }, {}, VERSION_LABEL, signal);
+    return firstSides(asked.query, versionsOf(timeline), timeline.to - timeline.from);
+  });
+  useEffect(() => {
+    if (question && sides.value && !sides.loading) update(sides.value, "replace");
+  }, [sides.value]);
+}

@@ -1,0 +1,29 @@
+// What is compared when the user has not yet said.
+import type { Timeline } from "../data/answers";
+import { matchersOf, withLabel } from "../data/selector";
+import type { View } from "../state/view";
+import { VERSION_LABEL } from "../timeline/deploys";
+
+export function hasBase({ base, offset, base_from, base_to }: View): boolean {
+  return [base, offset, base_from, base_to].some(Boolean);
+}
+
+/** Oldest first. Those that were there from the start are in the order of their numbers. */
+export function versionsOf({ series, step }: Pick<Timeline, "series" | "step">): string[] {
+  const known = series.filter(({ labels, points }) => labels[VERSION_LABEL] && points.length > 0);
+  // Processes report in turns.
+  const start = Math.min(...known.map(({ points }) => points[0].time)) + Math.max(2 * step, 120);
+  return known
+    .map(({ labels, points }) => ({ name: labels[VERSION_LABEL], time: Math.max(points[0].time, start) }))
+    .sort((a, b) => a.time - b.time || a.name.localeCompare(b.name, "en", { numeric: true }))
+    .map(({ name }) => name);
+}
+
+/** The last version, or the selected one, against the one before it. Failing that, against the time just before. */
+export function firstSides(query: string, versions: string[], seconds: number): Partial<View> {
+  const chosen = matchersOf(query).find(({ name, operator }) => name === VERSION_LABEL && operator === "=")?.value;
+  const place = chosen === undefined ? versions.length - 1 : versions.indexOf(chosen);
+  if (place < 0 || versions.length < 2) return { offset: `${Math.max(1, Math.round(seconds / 60))}m` };
+  const [base, target] = [Math.max(place, 1) - 1, Math.max(place, 1)].map((index) => versions[index]);
+  return { base: withLabel(query, VERSION_LABEL, base), query: withLabel(query, VERSION_LABEL, target) };
+}
