@@ -41,6 +41,8 @@ func questions(w week, hottest string, isIngle bool) []*question {
 	}
 	function := all.with("function", "^"+regexp.QuoteMeta(hottest)+"$")
 	return append(list,
+		flameGraph("matched", "  with its versions matched", all.with("match", "true"), peerRounds),
+		&question{key: "diff", title: "comparison of two versions", route: "diff", query: w.midHour(`,version="v2"`).with("base", selector(`,version="v1"`)), rounds: seldom},
 		&question{key: "top", title: "top functions", route: "top", query: all, rounds: often},
 		&question{key: "timeline", title: "timeline", route: "timeline", query: all, rounds: often},
 		&question{key: "history", title: "history of one function", route: "timeline", query: function, rounds: peerRounds},
