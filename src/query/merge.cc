@@ -15,7 +15,12 @@ namespace {
 class Merger {
  public:
   Merger(Query& query, std::span<const ProfileType> types, const MergeOptions& options, MemoryLoan& memory)
-      : query_(query), types_(types), keys_(options.labels), division_(options.division), memory_(memory) {}
+      : query_(query),
+        types_(types),
+        keys_(options.labels),
+        division_(options.division),
+        has_few_labels_(options.match || options.division),
+        memory_(memory) {}
 
   Status add(const Found& found) {
     sources_.clear();
@@ -24,6 +29,7 @@ class Merger {
       if (column) sources_.push_back({*column, target, query_.weight(found.portion, *column)});
     }
     OfTree& tree = trees_.try_emplace(found.tree_id, found.tree, types_.size(), keys_).first->second;
+    if (has_few_labels_) tree.sums.expect_few_labels();
     if (found.tree.size().nodes > tree.tree.size().nodes) {
       tree.tree = found.tree;
       tree.sums.grow_to(found.tree.size().nodes);
@@ -94,6 +100,7 @@ class Merger {
   std::span<const ProfileType> types_;
   const SampleKeys& keys_;
   const std::optional<Division>& division_;
+  bool has_few_labels_;
   MemoryLoan& memory_;
   uint64_t bytes_ = 0;
   std::map<TreeId, OfTree> trees_;
@@ -163,7 +170,8 @@ Result<Merged> add_up(Query& query, const MergeOptions& options) {
 
 Result<Merged> add_up_matched(Query& query, MergeOptions options) {
   const Builds builds(query);
-  if (builds.labels().empty()) return add_up(query, options);
+  options.match = !builds.labels().empty();
+  if (!options.match) return add_up(query, options);
   std::vector<std::string> keys = options.labels ? *options.labels : sample_label_names(query);
   std::vector<std::string> added = builds.labels();
   std::erase_if(added, [&](const std::string& key) { return std::count(keys.begin(), keys.end(), key) > 0; });

@@ -10,6 +10,8 @@ namespace ingle {
 namespace {
 
 constexpr size_t kMostRecentLabelSets = 4096;
+constexpr size_t kMostTables = 16;
+constexpr size_t kMostTableEntries = 16 << 20;  // In all of them.
 
 // A Profile's integers must add up within 64 bits, whatever their signs.
 bool magnitudes_fit(const std::vector<int64_t>& values) {
@@ -105,13 +107,17 @@ Values Sums::Lanes::divided_by(int64_t divisor) && {
   return std::vector<double>(narrow.begin(), narrow.end());
 }
 
-inline uint32_t Sums::row(Sample sample) {
-  uint32_t& first = first_rows_[at(sample.node)];
-  if (first == 0) {
+inline uint32_t Sums::first_row(uint32_t& entry, Sample sample) {
+  if (entry == 0) {
     samples_.push_back(sample);
-    first = static_cast<uint32_t>(samples_.size());
+    entry = static_cast<uint32_t>(samples_.size());
   }
-  return labels_->all().size() == 1 || samples_[first - 1].labels == sample.labels ? first - 1 : further_row(sample);
+  return entry - 1;
+}
+
+inline uint32_t Sums::row(Sample sample) {
+  const uint32_t first = first_row(first_rows_[at(sample.node)], sample);
+  return labels_->all().size() == 1 || samples_[first].labels == sample.labels ? first : further_row(sample);
 }
 
 uint32_t Sums::further_row(Sample sample) {
@@ -127,11 +133,24 @@ uint32_t Sums::further_row(Sample sample) {
   return further_rows_[entry];
 }
 
+// Null if it has none. Which sets have one is settled with the first.
+std::vector<uint32_t>* Sums::table_of(LabelSetId labels) {
+  if (!has_tables_) return nullptr;
+  if (tables_.empty()) tables_.resize(std::clamp<size_t>(kMostTableEntries / first_rows_.size(), 1, kMostTables));
+  if (at(labels) >= tables_.size()) return nullptr;
+  tables_[at(labels)].resize(first_rows_.size());
+  return &tables_[at(labels)];
+}
+
 Status Sums::add(const Portion& portion, std::span<const Source> sources) {
   rows_.resize(portion.nodes.size());
   for (const VectorReader::Group& group : portion.groups) {
     const LabelSetId labels = labels_->id_of(group.labels);
-    for (size_t i = group.begin, end = group.end; i < end; ++i) rows_[i] = row({portion.nodes[i], labels});
+    std::vector<uint32_t>* table = table_of(labels);
+    for (size_t i = group.begin, end = group.end; i < end && table == nullptr; ++i)
+      rows_[i] = row({portion.nodes[i], labels});
+    for (size_t i = group.begin, end = group.end; i < end && table != nullptr; ++i)
+      rows_[i] = first_row((*table)[at(portion.nodes[i])], {portion.nodes[i], labels});
   }
   for (Lanes& lanes : columns_) lanes.narrow.resize(samples_.size());
   for (const Source& source : sources) {
@@ -170,7 +189,9 @@ void Sums::clear(size_t column_count) {
 }
 
 uint64_t Sums::memory_bytes() const {
-  return first_rows_.size() * 8 + samples_.size() * (48 + 16 * columns_.size()) + labels_->all().size() * 400;
+  const size_t tables = std::min(tables_.size(), labels_->all().size());
+  return first_rows_.size() * (8 + 4 * tables) + samples_.size() * (48 + 16 * columns_.size()) +
+         labels_->all().size() * 400;
 }
 
 std::string Sums::encode() const {

@@ -46,6 +46,11 @@ class Sums {
   // For when the tree has grown.
   void grow_to(uint32_t node_count) { first_rows_.resize(node_count); }
 
+  // Rows are then found without hashing for the first few label sets, at the cost of a table over all nodes for each.
+  // That pays where the same stacks come with each of a few labels, such as versions. take() and clear() do not go
+  // with it.
+  void expect_few_labels() { has_tables_ = true; }
+
   Status add(const Portion& portion, std::span<const Source> sources);
 
   // Adds what `other` has, and empties it. The two share their labels.
@@ -75,11 +80,15 @@ class Sums {
     Values divided_by(int64_t divisor) &&;
   };
 
+  uint32_t first_row(uint32_t& entry, Sample sample);
   uint32_t row(Sample sample);
   uint32_t further_row(Sample sample);
+  std::vector<uint32_t>* table_of(LabelSetId labels);
 
   KeptLabels* labels_;
   std::vector<uint32_t> first_rows_;  // By node: the row of its first label set plus one, or 0. It saves most hashing.
+  bool has_tables_ = false;
+  std::vector<std::vector<uint32_t>> tables_;  // By label set. Each is like first_rows_, and takes its place.
   IdIndex further_index_;
   std::vector<uint32_t> further_rows_;
   std::vector<Sample> samples_;  // By row.
