@@ -973,7 +973,7 @@ components:
     root: { name: root, in: query, description: "A function's whole name. Gives its callees, or with invert its callers.", schema: { type: string } }
     find: { name: find, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
     match: { name: match, in: query, description: "Earlier versions take the spelling of the last.", schema: { type: boolean, default: false } }
-    base: { name: base, in: query, description: "The base's selector, if it is not query, which is the target's.", schema: { type: string } }
+    base: { name: base, in: query, description: "The base's selector, if it is not query, which is the target's. Next to a selector, a pin on either side keeps its own time.", schema: { type: string } }
     base_from: { name: base_from, in: query, description: "Where the base's range starts, if not at from. A pin has its own.", schema: { type: string } }
     base_to: { name: base_to, in: query, description: "Where it ends.", schema: { type: string } }
     base_offset: { name: base_offset, in: query, description: "The base's range is the target's, this much earlier, as in 7d.", schema: { type: string } }

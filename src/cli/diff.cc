@@ -134,6 +134,17 @@ std::string name_of(const ViewOptions& side) {
   return source_name(sources[0]) + (sources.size() > 1 ? fmt::format(" and {} more", sources.size() - 1) : "");
 }
 
+// Many stored profiles add up to more than one run, and would hide a rise or feign one.
+Status check_gate(const Options& options, const CompareOptions& wanted, const Runs& base, const Runs& target) {
+  const bool is_by_run = wanted.scale.value_or(Scale::kShare) == Scale::kShare;
+  if (options.fail_above.empty() || !is_by_run || base.is_stored == target.is_stored) return {};
+  const uint64_t profiles = (base.is_stored ? base : target).column().profiles;
+  if (profiles <= 1) return {};
+  return fail(Fault::kUsage, fmt::format("--fail-above cannot weigh a file against the sum of {} stored profiles; give "
+                                         "--work, --scale rate, or --scale raw if together they are one run",
+                                         profiles));
+}
+
 Result<std::vector<Attempt>> compare_all(const Options& options, std::vector<ViewOptions> sides) {
   INGLE_ASSIGN(CompareOptions wanted, compare_options(options, sides));
   INGLE_ASSIGN(const std::vector<double> work, in_context("--work", parse_work(options.sides.view.work, sides.size())));
@@ -148,6 +159,7 @@ Result<std::vector<Attempt>> compare_all(const Options& options, std::vector<Vie
   std::vector<Attempt> attempts;
   for (size_t side = 1; side < sides.size(); ++side) {
     INGLE_ASSIGN(const Runs target, read(side));
+    INGLE_TRY(check_gate(options, wanted, base, target));
     wanted.lists_findings = format_of(options) == "html" && !base.is_stored && !target.is_stored;
     INGLE_TRY(add_sources(options, {sides.data(), &sides[side]}, wanted));
     Result<Comparison> comparison = compare(base, target, wanted);

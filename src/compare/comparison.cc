@@ -195,9 +195,12 @@ Filter take_joint_part(Filter& filter) {
 Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOptions& options) {
   const Both<const Runs*> sides = {&base, &target};
   INGLE_TRY(check_comparable(sides));
-  const Scale scale = options.scale.value_or(base.is_stored && target.is_stored ? Scale::kRate : Scale::kShare);
+  const bool stored = base.is_stored && target.is_stored;
+  const Scale scale = options.scale.value_or(stored ? Scale::kRate : Scale::kShare);
   INGLE_ASSIGN(const Yardstick yardstick, yardstick_of(sides, scale));
-  INGLE_ASSIGN(const Yardstick absolute, yardstick_of(sides, scale == Scale::kShare ? Scale::kRaw : scale));
+  // The plain total of a selection grows with its range and its nodes.
+  const Scale unshared = stored ? Scale::kRate : Scale::kRaw;
+  INGLE_ASSIGN(const Yardstick absolute, yardstick_of(sides, scale == Scale::kShare ? unshared : scale));
   const Both<SiteTree> trees = {SiteTree(base.profile, base.column(), options.granularity, base.sample_value),
                                 SiteTree(target.profile, target.column(), options.granularity, target.sample_value)};
   INGLE_ASSIGN(Matching matching, match_frames(trees[kBase], trees[kTarget], options.matching));

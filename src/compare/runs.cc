@@ -88,10 +88,11 @@ Result<std::vector<double>> parse_work(std::string_view text, size_t sides) {
     double& count = counts.emplace_back();
     if (std::from_chars(part.data(), part.data() + part.size(), count).ptr != part.data() + part.size()) count = 0;
   }
-  const auto is_count = [](double count) { return std::isnormal(count) && count > 0; };
+  // Far beyond these, costs per unit and their squares overflow.
+  const auto is_count = [](double count) { return count >= 1e-9 && count <= 1e18; };
   if (counts.size() == sides && std::all_of(counts.begin(), counts.end(), is_count)) return counts;
   return fail(Fault::kUsage,
-              fmt::format("give {} counts above 0, the base's first, with commas only between them, as in "
+              fmt::format("give {} counts from 1e-9 to 1e18, the base's first, with commas only between them, as in "
                           "3553,8237, and not {}",
                           sides, in_quotes(text)));
 }

@@ -36,9 +36,33 @@ std::string relative(const Change& change) {
   return fmt::format("{} +/- {:.1f}%", text, 100 * change.margin / std::abs(change.base));
 }
 
+bool is_stored(const Comparison::Side& side) { return side.kind_of_run != "run"; }
+
+std::string_view scale_phrase(const Comparison& comparison, Scale scale) {
+  const bool is_plain_sum = scale == Scale::kRaw && is_stored(comparison.sides[kBase]);
+  return is_plain_sum ? "in all" : ScaledText{comparison.type, scale}.phrase();
+}
+
+// Such as "the total per run changed by +5.0% +/- 1.0%".
+std::string gated_phrase(const Comparison& comparison) {
+  const auto& [base, target] = comparison.sides;
+  const Scale unshared = is_stored(base) && is_stored(target) ? Scale::kRate : Scale::kRaw;
+  const std::string change = relative(comparison.gated_total);
+  return fmt::format("the total {} {} {}",
+                     scale_phrase(comparison, comparison.scale == Scale::kShare ? unshared : comparison.scale),
+                     change == "new" || change == "gone" ? "is" : "changed by", change);
+}
+
+// The sum of many stored profiles says nothing next to that of a file.
+bool has_like_totals(const Comparison& comparison) {
+  const auto& [base, target] = comparison.sides;
+  return comparison.scale != Scale::kShare || is_stored(base) == is_stored(target) ||
+         (is_stored(base) ? base : target).profiles <= 1;
+}
+
 std::string side_phrase(const Comparison::Side& side, const SampleType& type) {
   const Number total = int64_t{std::llround(std::clamp(side.total, -0x1p62, 0x1p62))};
-  const std::string profiles = side.kind_of_run == "run" ? "" : format_count(side.profiles, "profile") + " of ";
+  const std::string profiles = is_stored(side) ? format_count(side.profiles, "profile") + " of " : "";
   return fmt::format("{} in {}{}", format_quantity(total, type.unit), profiles,
                      format_count(side.runs, side.kind_of_run));
 }
@@ -77,31 +101,30 @@ void add_total(Document& out, const Comparison& comparison) {
   const Change& total = comparison.total;
   if (const std::string phrase = total_phrase(total, comparison); !phrase.empty())
     out.emplace_back(Paragraph{"In all: " + phrase});
-  if (comparison.scale == Scale::kShare && !comparison.provisional && comparison.gated_total.significant) {
-    out.emplace_back(Paragraph{fmt::format(
-        "Per run the total changed by {}, which shares leave out. If all runs did the same work, use --scale raw.",
-        relative(comparison.gated_total))});
+  const auto& [base, target] = comparison.sides;
+  if (comparison.scale == Scale::kShare && !comparison.provisional && comparison.gated_total.significant &&
+      has_like_totals(comparison)) {
+    out.emplace_back(Paragraph{
+        fmt::format("Shares leave out that {}. {}", gated_phrase(comparison),
+                    is_stored(base) ? "See --scale rate." : "If all runs did the same work, use --scale raw.")});
   }
   if (!total.split) return;
   if (!shows_split(comparison)) {
     out.emplace_back(Paragraph{"Both sides did as much work, so what changed is the cost of each call.", kFaint});
     return;
   }
-  const auto& [base, target] = comparison.sides;
   const ScaledText split = split_text(comparison);
-  out.emplace_back(
-      Paragraph{fmt::format("The work {} changed by {}. That gave {}, and the cost of each call {}.", split.phrase(),
-                            ingle::relative(base.work / base.split_exposure, target.work / target.split_exposure),
-                            split.with_sign(total.split->calls), split.with_sign(total.split->per_call))});
+  out.emplace_back(Paragraph{fmt::format(
+      "The work {} changed by {}. That gave {}, and the cost of each call {}.", scale_phrase(comparison, split.scale),
+      ingle::relative(base.work / base.split_exposure, target.work / target.split_exposure),
+      split.with_sign(total.split->calls), split.with_sign(total.split->per_call))});
 }
 
 void add_heading(Document& out, const Comparison& comparison) {
   const auto& [base, target] = comparison.sides;
-  const bool is_plain_sum = comparison.scale == Scale::kRaw && base.kind_of_run != "run";
-  out.emplace_back(
-      Paragraph{fmt::format("{}, {} (scale {})", comparison.type.name,
-                            is_plain_sum ? "in all" : ScaledText::of(comparison).phrase(), name_of(comparison.scale)),
-                kBold});
+  out.emplace_back(Paragraph{fmt::format("{}, {} (scale {})", comparison.type.name,
+                                         scale_phrase(comparison, comparison.scale), name_of(comparison.scale)),
+                             kBold});
   out.emplace_back(Paragraph{
       fmt::format("Base: {}. Target: {}.", side_phrase(base, comparison.type), side_phrase(target, comparison.type)),
       kFaint});
@@ -121,8 +144,13 @@ std::string no_change_sentence(const Comparison& comparison) {
   const auto heaviest =
       std::max_element(comparison.findings.begin(), comparison.findings.end(),
                        [](const auto& a, const auto& b) { return std::abs(a.change.base) < std::abs(b.change.base); });
-  if (heaviest == comparison.findings.end() || heaviest->change.base == 0)
-    return "Too few samples to compare any function.";
+  if (heaviest == comparison.findings.end() || heaviest->change.base == 0) {
+    const Change& total = comparison.usual_total.value_or(comparison.total);
+    if (total.base == 0 || total.least_detectable == 0) return "Too few samples to compare any function.";
+    return fmt::format(
+        "Too few samples to compare any function: the smallest change that could be seen, in the total, is {:.0f}%.",
+        std::ceil(100 * total.least_detectable / std::abs(total.base)));
+  }
   const double least = heaviest->change.least_detectable / std::abs(heaviest->change.base);
   return fmt::format("{}: the smallest change that could be seen, even in {}, is {:.0f}%.",
                      least > kTooCoarse ? "Too few samples" : "No measurable change", display_name(heaviest->function),
@@ -195,7 +223,8 @@ Table overview_of(std::span<const Attempt> attempts) {
     const auto count =
         std::count_if(findings.begin(), findings.end(), [](const Finding& f) { return f.change.significant; });
     const Change& total = comparison.gated_total;
-    rows.push_back({total.significant ? relative(total) : "no measurable change", std::to_string(count),
+    const std::string change = total.significant ? relative(total) : "no measurable change";
+    rows.push_back({has_like_totals(comparison) ? change : "-", std::to_string(count),
                     count == 0 ? "-" : ScaledText::of(comparison).with_sign(findings[0].change.delta()), name});
   }
   return rows;
@@ -229,6 +258,7 @@ std::string for_markdown(std::string_view text) {
   for (size_t at = 0; (at = out.find_first_of("@#:", at)) != std::string::npos && ++at < out.size();) {
     if (out[at - 1] == ':' ? out[at] == '/' : out[at] != ' ') out.insert(at, "<!-- -->");
   }
+  for (size_t at = 0; (at = out.find("www.", at)) != std::string::npos;) out.insert(at += 3, "<!-- -->");
   return out;
 }
 
@@ -247,10 +277,7 @@ std::string markdown_table(const Table& rows) {
 
 std::string gate_sentence(const Comparison& comparison, double most) {
   const Change& total = comparison.gated_total;
-  const std::string change = fmt::format(
-      "the total {} changed by {}",
-      ScaledText{comparison.type, comparison.scale == Scale::kShare ? Scale::kRaw : comparison.scale}.phrase(),
-      relative(total));
+  const std::string change = gated_phrase(comparison);
   const std::string allowed = fmt::format("{:g}%", 100 * most);
   const Verdict verdict = judge_gate(comparison, most);
   if (verdict == Verdict::kRegressed) return fmt::format("failed, since {}, and {} is allowed", change, allowed);

@@ -104,6 +104,10 @@ func TestDiffOfFiles(t *testing.T) {
 	}
 	diff("--fail-above", "5").refusedWith(t, 2, "such as 5%")
 	diff("--work", "1,000,2").refusedWith(t, 2, "give 2 counts")
+	diff("--work", "1e-300,1e300").refusedWith(t, 2, "give 2 counts")
+	linked := writeFile(t, "linked.folded", []byte(shop(1, 400, 10)+"main;www.example.com 5000\n"))
+	expectMatch(t, ingle("diff", linked, base, "--focus", "www", "--fail-above", "5%", "--format", "markdown").succeeded(t),
+		`(?s)the total per run is gone,.* www<!-- -->\.example`)
 	diff("--list", "nothing").refusedWith(t, 2, "on neither side")
 	ingle("diff", base).refusedWith(t, 2, "give two sides")
 }
@@ -165,10 +169,27 @@ func TestDiffOfAFleet(t *testing.T) {
 	if got := run("pin:before", `{service_name="shop"}`, "--from", "now-12h", "--scale", "work"); got.outline() != "-parse "+shopMatches {
 		t.Errorf("got %+v", got)
 	}
+	if got := ask("query", "pin:before", "base", `{service_name="shop"}`, "from", "now-12h", "scale", "work"); !reflect.DeepEqual(got,
+		run(`{service_name="shop"}`, "pin:before", "--from", "now-12h", "--scale", "work")) {
+		t.Errorf("with a pin as the target, the API has %+v", got)
+	}
 	empty := ingle("diff", `{version="v0"}`, `{version="v2"}`, "--from", "now-2d", "--server", server.url)
 	if empty.status != 3 || !strings.Contains(empty.errors, "the base has no samples") {
 		t.Errorf("got %+v", empty)
 	}
+}
+
+func TestTheGateIsNotSwayedByTheSizeOfASelection(t *testing.T) {
+	t.Parallel()
+	server := deployedShop(t, time.Now().Unix())
+	gate := func(arguments ...string) outcome {
+		return ingle(append([]string{"diff", "--server", server.url, "--from", "now-12h", "--fail-above", "20%"}, arguments...)...)
+	}
+	expectMatch(t, gate(`{node="n0"}`, `{version="v2"}`, "--scale", "share").succeeded(t),
+		`passed, since the total per second and process changed by 0%`)
+	file := writeFile(t, "n0.pb.gz", server.get(t, api("export", "query", `{node="n0"}`, "from", "now-12h")))
+	gate(`{version="v2"}`, file).refusedWith(t, 2, "the sum of 32 stored profiles")
+	expectMatch(t, gate(`{version="v2"}`, file, "--work", "4,1").succeeded(t), `per unit of work changed by 0%`)
 }
 
 func TestMatchingWhenMergingChangesNothingStored(t *testing.T) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { test, type TestContext } from "node:test";
 import { eventually, expectText, Explorer } from "./explorer";
-import { diff, startExample, startServer, writeTemporary } from "./processes";
+import { diff, pin, startExample, startServer, writeTemporary } from "./processes";
 import { encodeProfile, upload } from "./upload";
 
 const MARKUP = "<img src=x onerror='throw 1'></script>";
@@ -91,6 +91,27 @@ test("a comparison can be overridden, swapped, seen side by side and saved", asy
   await page.keyboard.press("Enter");
   await expectText(page.getByRole("alert"), /The base has no samples/);
   assert.equal(await findings(explorer).count(), 0);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("a pin keeps its own time on either side", async (t) => {
+  const server = await startServer(t);
+  await upload(server, "shop{version=v1}", BEFORE, 7200);
+  await upload(server, "shop{version=v2}", AFTER, 60);
+  pin(server, "old", '{version="v1"}', "--from", "now-3h", "--to", "now-1h");
+  pin(server, "new", '{version="v2"}', "--from", "now-10m");
+  const explorer = await Explorer.open(t, `${server}/?query=pin:old&page=compare`);
+  await expectText(matches(explorer), /find → locate/);
+  await explorer.button("Swap the sides").click();
+  await expectText(matches(explorer), /locate → find/);
+  await explorer.button("Base").click();
+  await explorer.button(/new pin$/).click();
+  await explorer.button("Swap the sides").click();
+  await expectText(matches(explorer), /find → locate/);
+  assert.equal(await explorer.page.getByLabel("Selector of the target").inputValue(), "pin:new");
+
+  await explorer.button("Keys").click();
+  await expectText(explorer.page.getByRole("dialog"), /Difference, side by side.*Start both sides at it/s);
   assert.deepEqual(explorer.faults, []);
 });
 

@@ -69,6 +69,10 @@ export async function diff(t: TestContext, sides: Uint8Array[], name: string, ..
   return pathToFileURL(output).href;
 }
 
+export function pin(server: string, name: string, query: string, ...flags: string[]): void {
+  execFileSync(SERVER, ["pin", "create", name, query, "--server", server, ...flags], { stdio: "pipe" });
+}
+
 export function startViewer(t: TestContext, ...flags: string[]): Promise<string> {
   return start(t, SERVER, ["view", "--no-open", ...flags]);
 }

@@ -39,6 +39,15 @@ Result<Selection> base_selection(const Request& request, Nanos now) {
   return base;
 }
 
+// Next to a selector, which the range is then meant for, a pin keeps its time here too.
+Result<Selection> target_selection(const Request& request, Nanos now) {
+  INGLE_ASSIGN(Selection target, selection_of(request, now));
+  if (!has_own_time(target)) return target;
+  INGLE_ASSIGN(const Selection base, in_context("base", base_selection(request, now)));
+  if (!has_own_time(base)) target.from = target.to = std::nullopt;
+  return target;
+}
+
 // A stored type may be spelt with its kind of profile, which a file does not have.
 Result<Runs> read_file_run(const FormPart& file, std::string_view type, const Filter& filter, const Limits& limits) {
   INGLE_ASSIGN(Profile profile, read_profile(file.content, limits));
@@ -142,7 +151,7 @@ Result<DiffSide> read_diff_side(const Request& request, size_t side, const DiffN
     return read;
   }
   INGLE_ASSIGN(const Selection selection, side == kBase ? in_context("base", base_selection(request, store.now()))
-                                                        : selection_of(request, store.now()));
+                                                        : target_selection(request, store.now()));
   INGLE_ASSIGN(DiffSide read, with_query(store, selection, needs.deadline,
                                          [&](Query& query) { return read_stored(query, needs, library); }));
   read.name = request.parameter(side == kBase && !request.parameter("base").empty() ? "base" : "query");

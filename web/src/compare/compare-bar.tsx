@@ -12,6 +12,7 @@ import { useView } from "../state/use-view";
 import { exploring } from "../state/view";
 import { orderTypes, typeTitle } from "../text/type-names";
 import type { Report } from "./answers";
+import { leadingQuery } from "./first-sides";
 import { Sides } from "./sides";
 import { NO_FILES, type CompareSource, type DiffFormat, type SideFiles } from "./source";
 
@@ -42,6 +43,7 @@ export function CompareBar(props: BarProps & { report: Report | null; compared: 
   const hasFiles = files.base.length + files.target.length > 0;
   const types = (hasFiles ? report?.types : question?.types.map(({ id }) => id)) ?? [];
   const type = hasFiles ? (report?.type ?? view.type) : question?.selection.type;
+  const service = serviceOf(leadingQuery(view));
   const services = question?.services.map(({ name }): Option => [name, name]) ?? [];
 
   function chooseService(name: string) {
@@ -52,8 +54,8 @@ export function CompareBar(props: BarProps & { report: Report | null; compared: 
   return (
     <>
       <div class="query-bar">
-        {services.length > 0 && serviceOf(view.query) && (
-          <Picker label="Service" value={serviceOf(view.query)} options={services} onChange={chooseService} />
+        {services.length > 0 && service && (
+          <Picker label="Service" value={service} options={services} onChange={chooseService} />
         )}
         {type && (
           <Picker

@@ -1,6 +1,6 @@
 import { useEffect, useMemo } from "preact/hooks";
 import { LoadNotice } from "../controls/load-state";
-import { serviceOf, serviceQuery, withLabel } from "../data/selector";
+import { originOf, SERVICE_LABEL, serviceOf, serviceQuery, withLabel } from "../data/selector";
 import type { DataSource, Store } from "../data/source";
 import { useLoad } from "../data/use-load";
 import { loadContext, questionOf, type Context, type Question } from "../explore/context";
@@ -9,7 +9,7 @@ import { isLive, refreshDelay } from "../state/range";
 import { useView } from "../state/use-view";
 import { VERSION_LABEL } from "../timeline/deploys";
 import { CompareBar } from "./compare-bar";
-import { firstSides, hasBase, versionsOf } from "./first-sides";
+import { againstNow, firstSides, hasBase, leadingQuery, versionsOf } from "./first-sides";
 import { Results, useReport } from "./results";
 import { serverSource, type SideFiles } from "./source";
 
@@ -30,7 +30,7 @@ function nextDelay({ asked, scope }: Context): number | null {
 /** The page on which two selections or files are chosen and compared. */
 export function Compare({ source, store, files, onFiles }: Props) {
   const { view, update } = useView();
-  const asked = { query: view.query, from: view.from, to: view.to };
+  const asked = { query: leadingQuery(view), from: view.from, to: view.to };
   const loaded = useLoad(asked, (signal) => loadContext(source, asked, signal), {
     nextDelay: (context) => (view.paused ? null : nextDelay(context)),
     tick: view.paused,
@@ -44,12 +44,12 @@ export function Compare({ source, store, files, onFiles }: Props) {
   }, [service, view.query]);
   const hasSides = (files.base.length > 0 || hasBase(view)) && (files.target.length > 0 || view.query !== "");
   useFirstSides(!hasSides && view.query && files.target.length === 0 ? current : null, store);
-  const title = [serviceOf(view.query), "Compare", "Ingle"].filter(Boolean).join(" · ");
+  const title = [serviceOf(asked.query), "Compare", "Ingle"].filter(Boolean).join(" · ");
   useEffect(() => void (document.title = title), [title]);
 
   // A file has its own first type.
   const type = files.target.length > 0 || files.base.length > 0 ? view.type : question?.selection.type;
-  const selection = question && { ...question.selection, ...(!current && asked), type: type ?? "" };
+  const selection = question && { ...question.selection, ...(!current && asked), query: view.query, type: type ?? "" };
   const compared = hasSides && selection ? serverSource(view, selection, files) : null;
   const report = useReport(compared);
   return (
@@ -77,6 +77,10 @@ function useFirstSides(question: Question | null, store: Store) {
   const sides = useLoad([question?.asked, question?.types.length], async (signal) => {
     if (!question || question.types.length === 0) return null;
     const { selection, asked } = question;
+    if (originOf(asked.query)) {
+      const { values } = await question.source.labelValues(question.scope, SERVICE_LABEL, "", signal);
+      if (values.length > 0) return againstNow(asked.query, values[0].value);
+    }
     const query = withLabel(asked.query, VERSION_LABEL, null);
     const timeline = await store.timeline({ ...selection, query }, {}, VERSION_LABEL, signal);
     return firstSides(asked.query, versionsOf(timeline), timeline.to - timeline.from);

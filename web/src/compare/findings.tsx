@@ -29,9 +29,18 @@ export function Relative({ change }: { change: Change }) {
   );
 }
 
-function NoChange({ findings }: { findings: Finding[] }) {
+function NoChange({ report: { findings, total, usual_total } }: { report: Report }) {
   const heaviest = [...findings].sort((a, b) => Math.abs(b.base) - Math.abs(a.base)).at(0);
-  if (!heaviest?.base) return <p class="section-note answer">Too few samples to compare any function.</p>;
+  if (!heaviest?.base) {
+    const { base, least_detectable } = usual_total ?? total;
+    const percent = base === 0 ? 0 : Math.ceil((100 * least_detectable) / Math.abs(base));
+    return (
+      <p class="section-note answer">
+        <strong>Too few samples</strong> to compare any function.{" "}
+        {percent > 0 && `The smallest change that could be seen, in the total, is ${percent}%.`}
+      </p>
+    );
+  }
   const least = heaviest.least_detectable / Math.abs(heaviest.base);
   return (
     <p class="section-note answer">
@@ -50,7 +59,7 @@ export function Findings({ report, onHover }: { report: Report; onHover: OnHover
   const reach = Math.max(...shown.flatMap(({ interval }) => interval.map(Math.abs)));
   return (
     <Section title="What changed">
-      {sure.length === 0 && <NoChange findings={report.findings} />}
+      {sure.length === 0 && <NoChange report={report} />}
       {shown.map((finding) => (
         <Row key={finding.function} {...{ finding, report, reach, onHover }} />
       ))}

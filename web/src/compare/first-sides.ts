@@ -1,11 +1,21 @@
 // What is compared when the user has not yet said.
 import type { Timeline } from "../data/answers";
-import { matchersOf, withLabel } from "../data/selector";
-import type { View } from "../state/view";
+import { matchersOf, originOf, serviceQuery, withLabel } from "../data/selector";
+import { DEFAULT_VIEW, type View } from "../state/view";
 import { VERSION_LABEL } from "../timeline/deploys";
 
 export function hasBase({ base, offset, base_from, base_to }: View): boolean {
   return [base, offset, base_from, base_to].some(Boolean);
+}
+
+/** The query that the range and the choices are for. A pin has its own time, so it gives way to a selector. */
+export function leadingQuery({ query, base }: View): string {
+  return originOf(query) && base && !originOf(base) ? base : query;
+}
+
+/** A pin, or a single profile, is the base of what its service does now. */
+export function againstNow(query: string, service: string): Partial<View> {
+  return { base: query, query: serviceQuery(service), from: DEFAULT_VIEW.from, to: DEFAULT_VIEW.to };
 }
 
 /** Oldest first. Those that were there from the start are in the order of their numbers. */

@@ -117,10 +117,10 @@ function PairForm({ onDone }: { onDone: () => void }) {
   return (
     <form onSubmit={onSubmit}>
       <label>
-        In the base <input class="control" required spellcheck={false} />
+        In the base <input class="control" placeholder="Its full name" required spellcheck={false} />
       </label>
       <label>
-        In the target <input class="control" required spellcheck={false} />
+        In the target <input class="control" placeholder="Its full name" required spellcheck={false} />
       </label>
       <button class="control primary">These are the same</button>
     </form>

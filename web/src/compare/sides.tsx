@@ -23,6 +23,8 @@ const OFFSETS = [
 const SAME_TIME = { offset: "", base_from: "", base_to: "" };
 // The selector reaches the others.
 const MOST_VALUES = 8;
+// As parse_pair of src/compare/matching.cc reads it: the `=` of an operator's name does not part the two.
+const PAIR = /^(.+?)(?<![=!<+*/-]|operator>?)=(?!=)(.+)$/s;
 
 export function Sides(props: BarProps) {
   const { view, update } = useView();
@@ -30,14 +32,10 @@ export function Sides(props: BarProps) {
 
   function swap() {
     onFiles({ base: files.target, target: files.base });
-    const same = view.same.map((pair) =>
-      pair
-        .split(/(?<![=!<+*/-])=(?!=)/)
-        .reverse()
-        .join("="),
-    );
+    const same = view.same.map((pair) => pair.replace(PAIR, "$2=$1"));
     const work = view.work.split(",").reverse().join();
-    update({ base: view.query, query: view.base || view.query, same, work, zoom: "", ...swappedTimes(view, question) });
+    const times = { ...swappedTimes(view, question), ...(originOf(view.query) && SAME_TIME) };
+    update({ base: view.query, query: view.base || view.query, same, work, zoom: "", ...times });
   }
 
   return (
@@ -73,18 +71,20 @@ function SideChoice({ side, source, store, question, files, onFiles }: BarProps 
   function choose(text: string) {
     setFiles([]);
     const time = view.from === "" && !originOf(text) ? { from: DEFAULT_VIEW.from, to: DEFAULT_VIEW.to } : {};
-    update(side === "base" ? { base: text, ...(originOf(text) && SAME_TIME) } : { query: text, ...time });
+    if (side === "base") return update({ base: text, ...time, ...(originOf(text) && SAME_TIME) });
+    // A base at another time follows the target's selector, but a pin has no other time.
+    update({ query: text, ...time, ...(originOf(text) && { base: view.base || view.query }) });
   }
 
   const [first, ...more] = files[side];
   return (
-    <div class={`side ${side}`} role="group" aria-label={SIDE_TITLES[side]}>
+    <div class={`side of-${side}`} role="group" aria-label={SIDE_TITLES[side]}>
       <Menu label={`Choices for the ${side}`} button={<strong>{SIDE_TITLES[side]}</strong>}>
         {(close) => (
           <div onClick={close}>
             {question && <Choices {...{ source, store, question, query }} onChoose={choose} />}
-            <button class="item" onClick={() => chooseFiles(setFiles)}>
-              Files… <span class="muted">several are repeated runs</span>
+            <button class="item switch" aria-pressed={files[side].length > 0} onClick={() => chooseFiles(setFiles)}>
+              <span>Files…</span> <small class="muted">several are repeated runs</small>
             </button>
           </div>
         )}

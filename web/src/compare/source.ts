@@ -1,6 +1,7 @@
 import type { FlameGraph } from "../data/answers";
 import { anyOf, flameParameters, stackParameters } from "../data/api-source";
 import { askFile, askJson, LONG_WAIT, type Parameters } from "../data/http";
+import { originOf } from "../data/selector";
 import type { FlameRequest, Selection } from "../data/source";
 import type { View } from "../state/view";
 import { SIDES, type Listing, type Report, type Side } from "./answers";
@@ -26,12 +27,16 @@ export const NO_FILES: SideFiles = { base: [], target: [] };
 // Of the findings that may be chance.
 const MOST_HINTS = 8;
 
-function parametersOf(view: View, selection: Selection): Parameters {
+function parametersOf(view: View, selection: Selection, files: SideFiles): Parameters {
+  const queries = { base: view.base || view.query, target: view.query };
+  const takesRange = (side: Side) => files[side].length === 0 && !originOf(queries[side]);
+  const baseTime = view.offset ? { base_offset: view.offset } : { base_from: view.base_from, base_to: view.base_to };
   const list = (items: string[]) => items.length > 0 && JSON.stringify(items);
   return {
     ...stackParameters(selection),
-    base: view.base,
-    ...(view.offset ? { base_offset: view.offset } : { base_from: view.base_from, base_to: view.base_to }),
+    ...(!SIDES.some(takesRange) && { from: "", to: "" }),
+    base: files.base.length === 0 && view.base,
+    ...(takesRange("base") && baseTime),
     scale: view.scale,
     work: view.work,
     show_from: anyOf([view.root]),
@@ -43,7 +48,7 @@ function parametersOf(view: View, selection: Selection): Parameters {
 
 /** `selection` is the target, with its times resolved. The server keeps no file, so each request sends them again. */
 export function serverSource(view: View, selection: Selection, files: SideFiles): CompareSource {
-  const parameters = parametersOf(view, selection);
+  const parameters = parametersOf(view, selection, files);
   const body = new FormData();
   SIDES.forEach((side) => files[side].forEach((file) => body.append(side, file)));
   const sent = SIDES.map((side) => files[side].map(({ name, size, lastModified }) => [name, size, lastModified]));

@@ -39,7 +39,7 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
         <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
         <IconButton icon="keys" label="Keys" onClick={showHelp} />
       </div>
-      <KeyHelp dialog={help} />
+      <KeyHelp dialog={help} page={page} />
     </header>
   );
 }

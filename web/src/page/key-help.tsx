@@ -1,7 +1,10 @@
 import type { RefObject } from "preact";
 import { IconButton } from "../controls/choices";
+import type { View } from "../state/view";
 
-const GROUPS: Record<string, [keys: string, meaning: string][]> = {
+type Row = [keys: string, meaning: string];
+
+const GROUPS: Record<string, Row[]> = {
   Anywhere: [
     ["1 2 3 4", "Flame graph, sandwich, call graph, profiles"],
     ["/", "Search; Enter then goes to the first match"],
@@ -26,7 +29,19 @@ const GROUPS: Record<string, [keys: string, meaning: string][]> = {
   ],
 };
 
-export function KeyHelp({ dialog }: { dialog: RefObject<HTMLDialogElement | null> }) {
+// What takes the place of a row, if anything does.
+const COMPARING: Record<string, Row[]> = {
+  "1 2 3 4": [["1 2", "Difference, side by side"]],
+  i: [["i", "Its source on both sides"]],
+  c: [["c", "Start both sides at it"]],
+};
+const BY_PAGE: Partial<Record<View["page"], Record<string, Row[]>>> = {
+  compare: COMPARING,
+  exported: { ...COMPARING, "r k": [], c: [], f: [], h: [], x: [] },
+};
+
+export function KeyHelp({ dialog, page }: { dialog: RefObject<HTMLDialogElement | null>; page: View["page"] }) {
+  const onThisPage = (row: Row) => BY_PAGE[page]?.[row[0]] ?? [row];
   const close = () => dialog.current!.close();
   return (
     <dialog ref={dialog} class="key-help" aria-label="Keys" onClick={close}>
@@ -37,7 +52,7 @@ export function KeyHelp({ dialog }: { dialog: RefObject<HTMLDialogElement | null
       {Object.entries(GROUPS).map(([title, rows]) => (
         <section key={title}>
           <h3>{title}</h3>
-          {rows.map(([keys, meaning]) => (
+          {rows.flatMap(onThisPage).map(([keys, meaning]) => (
             <p key={keys}>
               <span>
                 {keys.split(" ").map((key) => (
