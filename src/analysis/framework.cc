@@ -11,6 +11,7 @@ constexpr std::string_view kFiles =
     R"((^|/)(pkg/mod|vendor|third_party|node_modules|(site|dist)-packages|gems|\.cargo/(registry|git)|\.julia/packages)/)"
     R"(|@v\d+\.\d+\.\d+[^/]*/|^node:|^<(frozen|internal:)|/lib/(python|ruby/)\d|^/rustc/|/julia/(base|stdlib)/)"
     R"(|^/usr/(include|lib)/|/share/julia/|^\./\w+\.jl$)"  // Julia gives the files of its Base with no folder.
+    R"(|(^|/src/)(runtime|internal/\w+)/\w+\.s$)"          // Some of Go's assembly has no package in its name.
     R"(|^@(Base|Core|Compiler|Random|LinearAlgebra|SparseArrays|Statistics|Dates|Printf|REPL|Profile|Distributed)/)";
 
 // In turn: Go, the JVM, .NET, C++ and Rust, and native runtimes and the kernel.
@@ -24,7 +25,7 @@ constexpr std::string_view kNames =
     R"(|^(System|Microsoft)\.)"
     R"(|^<?((void|bool|int|auto) )?(std|core|alloc|tokio|hyper|tower|axum|futures\w*|__gnu_cxx|boost|absl|grpc\w*)::)"
     R"(([\w:~]+ ?($|[<(\[{])|operator|[\w:]+ as ))"
-    R"(|^(v8::|node::|Builtins_|_?Py[A-Z_]|rb_|vm_|_?i?jl_|__libc_|__GI_|_start$|start_thread$|_*clone3?$)|_\[k\]$)";
+    R"(|^(v8::|node::|Builtins_|RegExp: |_?Py[A-Z_]|rb_|vm_|_?i?jl_|__libc_|__GI_|_start$|start_thread$|_*clone3?$)|_\[k\]$)";
 
 constexpr std::string_view kBinaries = R"(^(/usr)?/lib(64)?/.*\.so|^\[(kernel|vdso)|vmlinux|libjvm\.so$)";
 

@@ -25,8 +25,11 @@ FunctionKey function_key(const Site* site) {
 std::vector<Both<const Site*>> wanted_functions(const JointTree& tree, const std::vector<FunctionSearch>& searches) {
   const auto is_wanted = [&](const JointTree::Frame& frame) {
     return std::any_of(searches.begin(), searches.end(), [&](const FunctionSearch& search) {
-      return frame.answers_to([&](const Site& site) { return search.matches(site.spelling); }) ||
-             search.matches(frame.name);
+      const auto is_it = [&](const Site& site) {
+        return search.matches(site.spelling) ||
+               (site.is_line && search.matches(site.function) && search.allows({site.function, site.path, site.line}));
+      };
+      return frame.answers_to(is_it) || search.matches(frame.name);
     });
   };
   Both<std::set<FunctionKey>> asked;

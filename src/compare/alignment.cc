@@ -3,7 +3,9 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "compare/family.h"
 #include "compare/pairing.h"
 
 namespace ingle {
@@ -19,12 +21,65 @@ constexpr double kLikenessOutOfOrder = 0.75;
 // By how much an alignment must be better than leaving every site where its spelling puts it.
 constexpr double kMarginToMove = 0.15;
 
+// A file has not moved if this much of its weight is at positions that both sides have. There, two weights are taken
+// for the same within so many chance errors.
+constexpr double kLeastOfStillFile = 0.9;
+constexpr double kChanceErrors = 3;
+
 using Pairs = std::vector<Both<uint32_t>>;
+
+// By site: the weight of the site that is spelt like it on the other side, or 0.
+std::vector<double> weights_of_twins(const Pairing& pairing, size_t index) {
+  const Pairing::Side& side = pairing.sides[index];
+  const Pairing::Side& other = pairing.sides[1 - index];
+  std::vector<double> weights(side.family.size());
+  for (const auto& members : pairing.members) {
+    if (members[index].empty()) continue;
+    std::map<std::vector<int64_t>, uint32_t> by_position;
+    for (const uint32_t id : members[1 - index]) {
+      if (other.site(id).line != 0) by_position.emplace(other.site(id).position, id);
+    }
+    for (const uint32_t id : members[index]) {
+      const auto twin = by_position.find(side.site(id).position);
+      if (twin != by_position.end() && side.site(id).function == other.site(twin->second).function)
+        weights[id] = other.site(twin->second).total;
+    }
+  }
+  return weights;
+}
+
+// By site: whether its file has not moved, and only chance makes it heavier than it is on the other side, where it is
+// too light to be aligned. It would otherwise be paired with whichever neighbour chance has favoured there.
+std::vector<bool> find_resting(const Pairing& pairing, size_t index) {
+  const Pairing::Side& side = pairing.sides[index];
+  const SiteTree& other = *pairing.sides[1 - index].tree;
+  const std::vector<double> twins = weights_of_twins(pairing, index);
+  std::map<std::string_view, double> balance;
+  for (uint32_t id = 0; id < twins.size(); ++id) {
+    if (side.site(id).line != 0 && pairing.is_shared(side.family[id]))
+      balance[side.site(id).file] += side.site(id).total * ((twins[id] > 0 ? 1 : 0) - kLeastOfStillFile);
+  }
+  const double scale = side.tree->samples_in(side.tree->total) / other.samples_in(other.total);
+  std::vector<bool> resting(twins.size());
+  for (uint32_t id = 0; id < twins.size(); ++id) {
+    if (side.site(id).line == 0 || balance[side.site(id).file] <= 0) continue;
+    const double there = other.samples_in(twins[id]);
+    const double error = std::sqrt(scale * (side.samples(id) + there));
+    resting[id] = there < kFewestSamples && side.samples(id) - there * scale <= kChanceErrors * error;
+  }
+  return resting;
+}
+
+// Its name says which it is, wherever it stands.
+bool is_named_function(const Site& site) {
+  return is_javascript(site.file) && !site.is_line && !site.nameless && !site.function.empty() &&
+         !site.function.starts_with('(');
+}
 
 class Aligner {
  public:
   // The landmarks are the pairs so far, and the shared families of the other sites.
-  explicit Aligner(Pairing& pairing) : pairing_(pairing) {
+  Aligner(Pairing& pairing, const Both<std::vector<bool>>& resting) : pairing_(pairing), resting_(resting) {
     for (size_t index = 0; index < 2; ++index) {
       const Pairing::Side& side = pairing.sides[index];
       std::vector<uint32_t> subjects(side.family.size(), kNoSite);
@@ -69,7 +124,9 @@ class Aligner {
   std::vector<uint32_t> heaviest(uint32_t family, size_t index) const {
     const Pairing::Side& side = pairing_.sides[index];
     std::vector<uint32_t> sites = pairing_.members[family][index];
-    std::erase_if(sites, [&](uint32_t site) { return side.fixed[site] || side.samples(site) < kFewestSamples; });
+    std::erase_if(sites, [&](uint32_t site) {
+      return side.fixed[site] || resting_[index][site] || side.samples(site) < kFewestSamples;
+    });
     if (sites.size() <= kMostAligned) return sites;
     std::vector<double> totals(sites.size());
     std::transform(sites.begin(), sites.end(), totals.begin(), [&](uint32_t site) { return side.site(site).total; });
@@ -154,6 +211,7 @@ class Aligner {
   }
 
   Pairing& pairing_;
+  const Both<std::vector<bool>>& resting_;
   Both<std::vector<Surroundings>> around_;  // By site.
 };
 
@@ -237,6 +295,19 @@ class Filler {
   std::map<std::string, Shifts> by_file_;
 };
 
+// A function that is alone with its name in its file on both sides needs no samples to be the same.
+void pair_by_name(Pairing& pairing) {
+  for (const auto& [firsts, seconds] : pairing.members) {
+    if (firsts.size() != 1 || seconds.size() != 1) continue;
+    const auto is_free = [&](size_t index, uint32_t id) {
+      const Pairing::Side& side = pairing.sides[index];
+      return is_named_function(side.site(id)) && !side.fixed[id] && side.partner[id] == kNoSite;
+    };
+    if (is_free(0, firsts[0]) && is_free(1, seconds[0]))
+      pairing.pair({firsts[0], seconds[0]}, {Match::Kind::kMoved, 0.9, "no other function in its file has its name"});
+  }
+}
+
 void forget_inferred_pairs(Pairing& pairing, uint32_t family) {
   for (size_t index = 0; index < 2; ++index) {
     Pairing::Side& side = pairing.sides[index];
@@ -253,14 +324,16 @@ void align_families(Pairing& pairing) {
   constexpr int kRoundsForNameless = 4;
   const std::vector<Site>& sites = pairing.sides[0].tree->sites;
   const bool any_nameless = std::any_of(sites.begin(), sites.end(), [](const Site& site) { return site.nameless; });
+  const Both<std::vector<bool>> resting = {find_resting(pairing, 0), find_resting(pairing, 1)};
   for (int round = any_nameless ? kRoundsForNameless : 1; round > 0; --round) {
-    Aligner aligner(pairing);
+    Aligner aligner(pairing, resting);
     for (uint32_t family = 0; family < pairing.members.size(); ++family) {
       if (!pairing.is_shared(family) || aligner.is_plain(family)) continue;
       forget_inferred_pairs(pairing, family);
       aligner.align(family);
     }
   }
+  pair_by_name(pairing);
   Filler filler(pairing);
   for (uint32_t family = 0; family < pairing.members.size(); ++family) filler.fill(family);
 }

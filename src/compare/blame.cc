@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/outermost.h"
+#include "compare/packages.h"
 
 namespace ingle {
 namespace {
@@ -16,22 +17,65 @@ constexpr double kMostOfChange = 0.8;
 // the two explanations.
 constexpr double kTellingPart = 0.2;
 constexpr double kTellingErrors = 3;
+// If the change under a caller is this many times the whole change, cost has only come to it from other callers.
+constexpr double kMostOverChange = 2;
+
+// Whether the program's own code is only a few functions, not counting those with hardly any cost.
+bool is_driver(const std::vector<const Site*>& sites) {
+  constexpr size_t kMostFunctions = 3;
+  constexpr double kLeastShare = 0.02;
+  double total = 0;
+  for (const Site* site : sites) total += site->self;
+  std::set<std::pair<std::string_view, std::string_view>> functions;
+  for (const Site* site : sites) {
+    if (!site->framework && !site->path.empty() && site->total >= kLeastShare * total)
+      functions.emplace(site->function, site->path);
+  }
+  return functions.size() <= kMostFunctions;
+}
 
 }  // namespace
 
-std::vector<uint32_t> charged_nodes(const JointTree& tree) {
-  const auto is_own = [](const JointTree::Frame& frame) { return !frame.framework; };
-  const bool any_own = std::any_of(tree.frames.begin(), tree.frames.end(), is_own);
+std::vector<bool> library_frames(const JointTree& tree, Both<double> sample_values) {
+  Both<std::vector<const Site*>> sites;
+  for (const JointTree::Frame& frame : tree.frames) {
+    for (const size_t side : {kBase, kTarget}) {
+      if (frame.sites[side] != nullptr) sites[side].push_back(frame.sites[side]);
+    }
+  }
+  const std::set<std::string> changed = changed_packages(sites, sample_values);
+  const bool only_drives = is_driver(sites[kBase]) && is_driver(sites[kTarget]);
+  const auto is_library = [&](const Site* site) {
+    if (site == nullptr || !site->framework) return false;
+    const std::string name = package_of(site->path).name;
+    return name.empty() || !(only_drives || changed.contains(name));
+  };
+  std::vector<bool> in_library;
+  for (const JointTree::Frame& frame : tree.frames)
+    in_library.push_back(is_library(frame.sites[kBase]) || is_library(frame.sites[kTarget]));
+  return in_library;
+}
+
+std::vector<uint32_t> charged_nodes(const JointTree& tree, const std::vector<bool>& in_library) {
+  const bool any_own = std::find(in_library.begin(), in_library.end(), false) != in_library.end();
   std::vector<uint32_t> charged(tree.nodes.size());
   for (uint32_t node = 1; node < charged.size(); ++node) {
     const auto [parent, frame] = tree.nodes[node];
-    charged[node] = parent == 0 || !any_own || is_own(tree.frames[frame]) ? node : charged[parent];
+    charged[node] = parent == 0 || !any_own || !in_library[frame] ? node : charged[parent];
   }
   return charged;
 }
 
-Blame::Blame(const JointTree& tree, const std::vector<uint32_t>& charged, double scale, double sample_value)
+std::vector<uint32_t> charged_nodes(const JointTree& tree) {
+  std::vector<bool> in_library;
+  for (const JointTree::Frame& frame : tree.frames) in_library.push_back(frame.framework);
+  return charged_nodes(tree, in_library);
+}
+
+Blame::Blame(const JointTree& tree, std::vector<bool> in_library, const std::vector<uint32_t>& charged, double scale,
+             double sample_value)
     : tree_(tree),
+      in_library_(std::move(in_library)),
       sample_value_(sample_value),
       charged_(tree.nodes.size()),
       below_(tree.nodes.size()),
@@ -62,7 +106,7 @@ Blame::Cost Blame::sum_of(const Strands& strands) {
 // Frameworks and recursion are passed over. 0 if there is none.
 uint32_t Blame::caller_of(uint32_t node) const {
   const uint32_t own = tree_.nodes[node].frame;
-  const auto is_passed = [&](uint32_t frame) { return frame == own || tree_.frames[frame].framework; };
+  const auto is_passed = [&](uint32_t frame) { return frame == own || in_library_[frame]; };
   while (node != 0 && is_passed(tree_.nodes[node].frame)) node = tree_.nodes[node].parent;
   return node;
 }
@@ -116,6 +160,7 @@ uint32_t Blame::trace(uint32_t frame) const {
     if (above.empty()) break;
     const uint32_t caller = tree_.nodes[above[0].first].frame;
     const Cost under = sum_of(above);
+    if (under.delta() / here.delta() > kMostOverChange) break;
     const double growth = under.delta() / under.size();
     Cost elsewhere = here;
     elsewhere.add(under, -1);

@@ -10,15 +10,21 @@
 
 namespace ingle {
 
+// By frame: whether it is a library's, whose cost is its caller's. A package is none if its release differs between the
+// sides, or if the program's own code is no more than a driver for it.
+std::vector<bool> library_frames(const JointTree& tree, Both<double> sample_values);
+
 // By node: the node that its cost is charged to. That is the innermost frame of the program's own, since what a library
 // does it does for its caller. A stack with none, such as the collector's, is charged to its outermost frame, and if
 // the whole profile has none, every stack to its leaf.
-std::vector<uint32_t> charged_nodes(const JointTree& tree);
+std::vector<uint32_t> charged_nodes(const JointTree& tree, const std::vector<bool>& in_library);
+std::vector<uint32_t> charged_nodes(const JointTree& tree);  // With every framework for a library.
 
 class Blame {
  public:
   // The target's values are multiplied by `scale`. The tree must outlive it.
-  Blame(const JointTree& tree, const std::vector<uint32_t>& charged, double scale, double sample_value);
+  Blame(const JointTree& tree, std::vector<bool> in_library, const std::vector<uint32_t>& charged, double scale,
+        double sample_value);
 
   // For each of the frames that have changed, itself or a caller of it: one under which alone it has changed, or all of
   // whose work has changed alike. No caller is chosen for a change that is largely another of these frames' own.
@@ -44,6 +50,7 @@ class Blame {
   std::optional<bool> follows(const Cost& other, const Cost& whole, double growth) const;
 
   const JointTree& tree_;
+  std::vector<bool> in_library_;
   double sample_value_;
   std::vector<Cost> charged_;  // By node.
   std::vector<Cost> below_;    // By node: its total, or nothing if its frame is above it too.

@@ -114,6 +114,36 @@ std::string_view without_clone_marks(std::string_view function) {
   }
 }
 
+std::string without_major_version(std::string_view name) {
+  const size_t slash = name.find('/');
+  if (slash == kNone || name.find('.') > slash) return std::string(name);
+  const bool is_gopkg = name.starts_with("gopkg.in/");
+  for (const std::string_view mark : {"/v", "%2ev", ".v"}) {
+    const size_t at = is_gopkg == (mark != "/v") ? name.find(mark) : kNone;
+    if (at == kNone) continue;
+    const std::string_view number = name.substr(at + mark.size(), run_length(name.substr(at + mark.size()), kDigits));
+    const std::string_view rest = name.substr(at + mark.size() + number.size());
+    // Elsewhere the first has no mark, and "v1" is a package of an API.
+    if (!number.empty() && (is_gopkg || number != "1") && (rest.empty() || rest[0] == '.' || rest[0] == '/'))
+      return std::string(name.substr(0, at)).append(rest);
+  }
+  return std::string(name);
+}
+
+std::string without_made_up_parts(std::string_view function, bool is_minified) {
+  const std::vector<std::string_view> parts = split(function, '.');
+  std::string name;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    std::string_view part = parts[i];
+    const size_t end = part.find_last_not_of(kDigits);
+    if (end != kNone && end > 0 && end + 1 < part.size() && part[end] == '$') part = part.substr(0, end);
+    const bool is_made_up = part.starts_with("_proto") || (is_minified && part.size() <= kLongestMinifiedName);
+    if (i + 1 == parts.size()) return name.append(part);
+    if (!is_made_up) name.append(part).push_back('.');
+  }
+  return name;
+}
+
 bool is_javascript(std::string_view file) {
   return ends_with_any(file.substr(0, file.find('?')), {".js", ".mjs", ".cjs", ".ts", ".jsx", ".tsx"}) ||
          file.starts_with("node:");

@@ -73,10 +73,30 @@ std::vector<bool> test_all(std::vector<Account>& accounts, const Yardstick& yard
   return discoveries(p, weights, kFalseDiscoveries);
 }
 
+void add_exposure(Yardstick& yardstick, const Account& account, double sign) {
+  for (const size_t side : {kBase, kTarget}) {
+    for (size_t run = 0; run < yardstick.exposures[side].size(); ++run)
+      yardstick.exposures[side][run] += sign * account.values[side][run];
+  }
+}
+
+// One that was set aside early may only have been diluted by changes that were set aside after it.
+void withdraw_diluted(const std::vector<Account*>& set_aside, const Yardstick& rest, double dispersion) {
+  for (Account* account : set_aside) {
+    Yardstick with_it = rest;
+    add_exposure(with_it, *account, 1);
+    Difference share = with_it.difference(account->values);
+    share.borrow_dispersion(dispersion);
+    const bool has_nothing_beside = std::max(share.rate(kBase), share.rate(kTarget)) >= kNearlyAll;
+    account->significant = has_nothing_beside || share.p() < kFalseDiscoveries;
+  }
+}
+
 // When one function grows, the share of every other falls. So the surest change is set aside, and the others are tested
 // again as shares of what is left.
 void mark_significant(std::vector<Account>& accounts, Yardstick rest, double dispersion) {
   std::vector<bool> believed;
+  std::vector<Account*> set_aside;
   for (int round = 0;; ++round) {
     // One that is nearly all of the rest has nothing left to be held against, and may as well be what has changed.
     for (size_t i = 0; i < believed.size(); ++i) {
@@ -92,12 +112,10 @@ void mark_significant(std::vector<Account>& accounts, Yardstick rest, double dis
       if (surest == nullptr || rank(accounts[i]) < rank(*surest)) surest = &accounts[i];
       accounts[i].significant = is_last;
     }
-    if (is_last || surest == nullptr) return;
+    if (is_last || surest == nullptr) return withdraw_diluted(set_aside, rest, dispersion);
     surest->significant = true;
-    for (const size_t side : {kBase, kTarget}) {
-      for (size_t run = 0; run < rest.exposures[side].size(); ++run)
-        rest.exposures[side][run] -= surest->values[side][run];
-    }
+    set_aside.push_back(surest);
+    add_exposure(rest, *surest, -1);
   }
 }
 
@@ -140,7 +158,8 @@ Change Yardstick::change(const Difference& difference) const {
 }
 
 std::vector<Finding> find_changes(const JointTree& tree, const Yardstick& yardstick, size_t limit) {
-  const std::vector<uint32_t> charged = charged_nodes(tree);
+  const std::vector<bool> in_library = library_frames(tree, yardstick.sample_values);
+  const std::vector<uint32_t> charged = charged_nodes(tree, in_library);
   std::vector<Account> accounts = accounts_of(tree, charged, yardstick);
   const double dispersion = usual_dispersion(accounts);
   mark_significant(accounts, yardstick, dispersion);
@@ -158,7 +177,7 @@ std::vector<Finding> find_changes(const JointTree& tree, const Yardstick& yardst
   std::vector<uint32_t> changed;
   for (size_t i = 0; i < accounts.size() && accounts[i].significant; ++i) changed.push_back(accounts[i].frame);
   std::vector<uint32_t> responsible =
-      Blame(tree, charged, yardstick.scale(), yardstick.sample_value()).responsible_for(changed);
+      Blame(tree, in_library, charged, yardstick.scale(), yardstick.sample_value()).responsible_for(changed);
   std::map<uint32_t, std::vector<std::string>> through;
   for (size_t i = 0; i < accounts.size(); ++i) {
     const uint32_t frame = accounts[i].frame;

@@ -11,6 +11,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "compare/family.h"
+#include "compare/packages.h"
 #include "compare/pairing.h"
 
 namespace ingle {
@@ -40,6 +42,19 @@ Pairing pairing_of(Both<const SiteTree*> trees) {
   }
   pairing.renamed.resize(pairing.members.size());
   return pairing;
+}
+
+void mark_libraries(Pairing& pairing) {
+  Both<std::vector<const Site*>> sites;
+  for (size_t index = 0; index < 2; ++index) {
+    for (const Site& site : pairing.sides[index].tree->sites) sites[index].push_back(&site);
+  }
+  const std::set<std::string> changed =
+      changed_packages(sites, {pairing.sides[0].tree->sample_value, pairing.sides[1].tree->sample_value});
+  for (Pairing::Side& side : pairing.sides) {
+    for (const Site& site : side.tree->sites)
+      side.in_library.push_back(site.framework && (changed.empty() || !changed.contains(package_of(site.path).name)));
+  }
 }
 
 // By family.
@@ -81,7 +96,7 @@ bool seem_unrelated(const Pairing& pairing) {
     double shared = 0;
     for (uint32_t family = 0; family < totals.size(); ++family) {
       const std::vector<uint32_t>& members = pairing.members[family][index];
-      if (members.empty() || side.site(members[0]).framework) continue;
+      if (members.empty() || side.in_library[members[0]]) continue;
       // No function counts for more than a tenth, or main() alone would make any two related.
       const double weight = std::min(totals[family], side.tree->total / 10);
       ++count;
@@ -165,6 +180,8 @@ Reason reason_for(const Pairing& pairing, Both<uint32_t> sites) {
   if (!of_family.evidence.empty()) return of_family;
   Reason reason = pairing.sides[0].reason[sites[0]];
   if (a.nameless && a.function != b.function) return {Match::Kind::kRenamed, reason.confidence, reason.evidence};
+  if (a.function != b.function && is_javascript(a.file))
+    return {Match::Kind::kRespelt, reason.confidence, "only a name that a bundler made up differs; " + reason.evidence};
   if (a.position != b.position) {
     reason.kind = a.line != b.line || a.function == b.function ? Match::Kind::kMoved : Match::Kind::kRenumbered;
     return reason;
@@ -264,6 +281,7 @@ Result<Both<std::string>> parse_pair(const std::string& text) {
 Result<Matching> match_frames(const SiteTree& base, const SiteTree& target, const MatchOptions& options) {
   const size_t base_index = fingerprint_of(base) <= fingerprint_of(target) ? 0 : 1;
   Pairing pairing = base_index == 0 ? pairing_of({&base, &target}) : pairing_of({&target, &base});
+  mark_libraries(pairing);
   INGLE_TRY(apply(options, base_index, pairing));
   if (options.infer && seem_unrelated(pairing)) {
     return fail(Fault::kBadInput,

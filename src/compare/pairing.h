@@ -27,7 +27,8 @@ struct Pairing {
     std::vector<uint32_t> partner;  // Or kNoSite.
     std::vector<Reason> reason;     // For its partner, or for taking it out.
     std::vector<bool> taken_out;
-    std::vector<bool> fixed;  // By the user or the source.
+    std::vector<bool> fixed;       // By the user or the source.
+    std::vector<bool> in_library;  // In a framework, unless that is a package whose release differs.
 
     const Site& site(uint32_t id) const { return tree->sites[id]; }
     double samples(uint32_t id) const { return tree->samples_in(site(id).total); }

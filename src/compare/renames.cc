@@ -20,6 +20,7 @@ constexpr double kFewestSamplesOfLeaf = 10;
 struct Stray {
   uint32_t family = 0;
   const Site* site = nullptr;  // One of its members.
+  bool in_library = false;
   double total = 0;
   double samples = 0;
   Surroundings around;
@@ -41,7 +42,8 @@ std::vector<Stray> strays_of(const Pairing& pairing, size_t index) {
       if (pairing.is_shared(family)) landmarks[site] = family;
       if (is_stray) subjects[site] = static_cast<uint32_t>(strays.size());
     }
-    if (is_stray) strays.push_back({family, &side.site(members[0]), totals[family], samples});
+    if (is_stray)
+      strays.push_back({family, &side.site(members[0]), side.in_library[members[0]], totals[family], samples});
   }
   std::vector<Surroundings> around = survey(*side.tree, subjects, strays.size(), landmarks);
   for (size_t i = 0; i < strays.size(); ++i) strays[i].around = std::move(around[i]);
@@ -54,7 +56,10 @@ std::optional<Reason> judge(const Stray& a, const Stray& b, const Likeness& like
   if (like.callers < 0.5 || like.callees < 0.5) return {};
   const bool same_name = split_name(a.site->function).family == split_name(b.site->function).family;
   const double name = same_name ? 1 : name_likeness(a.site->function, b.site->function);
-  if ((a.site->framework || b.site->framework) && name < 0.5) return {};
+  if ((a.in_library || b.in_library) && name < 1) return {};
+  // Python's imports all look alike from above and from below.
+  const bool is_import = a.site->function == "<module>" || b.site->function == "<module>";
+  if (is_import && (!same_name || file_family(a.site->file) != file_family(b.site->file))) return {};
   const bool by_callees = like.known >= 0.3 && like.weight >= 0.2;
   const bool by_name = name >= 0.5 && like.callers >= 0.7 && (like.weight >= 0.25 || same_name);
   const bool by_weight =

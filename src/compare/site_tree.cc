@@ -21,7 +21,6 @@
 namespace ingle {
 namespace {
 
-constexpr size_t kLongestMinifiedName = 3;
 constexpr int64_t kColumnOfMinifiedCode = 300;
 
 bool is_anonymous(std::string_view function) { return function.empty() || function.starts_with("(anonymous"); }
@@ -101,7 +100,8 @@ class Planter {
               .is_line = by_line && !(is_text && in_javascript) && place.line != 0,
               .frame = id,
               .start_line = frame.start_line};
-    NameParts parts = split_name(site.function);
+    NameParts parts = in_javascript ? NameParts{without_made_up_parts(site.function, false)}
+                                    : split_name(without_major_version(site.function));
     site.family = std::move(parts.family) + (in_script ? '\n' + file_family(place.file) : "");
     site.hashed = parts.hashed;
     site.position = std::move(parts.ordinals);
@@ -128,17 +128,31 @@ class Planter {
   IdIndex index_;
 };
 
-// A minifier gives out its names anew in each build, so all that it has named in one file are one family.
+bool may_be_word(std::string_view name) {
+  return name.size() == kLongestMinifiedName &&
+         std::all_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+// A minifier gives out its names anew in each build, so all that it has named in one file are one family. It comes to
+// names of three letters only in a large file, and then uses capitals too. In any other, "get" is a name that was kept.
 void mark_nameless(std::vector<Site>& sites) {
   std::set<std::string> minified;
   for (const Site& site : sites) {
     if (site.position.size() > 1 && site.position.back() >= kColumnOfMinifiedCode && is_javascript(site.file))
       minified.insert(site.file);
   }
+  std::set<std::string> large;
+  for (const Site& site : sites) {
+    const std::string& name = site.function;
+    if (name.size() == kLongestMinifiedName && name[1] != '.' && !may_be_word(name) && minified.contains(site.file))
+      large.insert(site.file);
+  }
   for (Site& site : sites) {
-    site.nameless =
-        minified.contains(site.file) && (site.function.size() <= kLongestMinifiedName || is_anonymous(site.function));
-    if (site.nameless) site.family = "\n" + file_family(site.file);
+    if (!minified.contains(site.file)) continue;
+    const std::string& name = site.function;
+    const bool is_short = name.size() <= kLongestMinifiedName && (large.contains(site.file) || !may_be_word(name));
+    site.nameless = is_short || is_anonymous(name);
+    site.family = (site.nameless ? "" : without_made_up_parts(name, true)) + '\n' + file_family(site.file);
   }
 }
 

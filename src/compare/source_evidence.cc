@@ -20,6 +20,8 @@ constexpr double kSameText = 0.6;
 constexpr double kMargin = 0.03;
 // ...and they are not, whatever the stacks suggest, below this.
 constexpr double kOtherText = 0.3;
+// One with hardly any samples may be missing from the other side by chance, so a rename of it takes more.
+constexpr double kSameTextOfLight = 0.85;
 
 // One function of one side, with its text.
 struct Body {
@@ -55,7 +57,8 @@ std::vector<Body> bodies_of(const Pairing& pairing, size_t index, const FindSour
   std::map<std::tuple<std::string_view, std::string_view, int64_t>, Body> functions;
   for (uint32_t id = 0; id < side.family.size(); ++id) {
     const Site& site = side.site(id);
-    if (site.framework || site.nameless || site.path.empty() || side.fixed[id] || is_settled(pairing, side.family[id]))
+    if (side.in_library[id] || site.nameless || site.path.empty() || side.fixed[id] ||
+        is_settled(pairing, side.family[id]))
       continue;
     // In JavaScript a site is a function, and several may have one name.
     Body& body = functions[{site.function, site.path, !site.is_line ? site.line : 0}];
@@ -113,6 +116,9 @@ class Reader {
     if (!are_strays) return likeness;
     // Look-alikes that both sides have were not renamed, but have only had no samples.
     const bool both_exist = a.word != b.word && likeness >= kOtherText && has_word(b, a.word) && has_word(a, b.word);
+    const double samples =
+        std::min(pairing_.sides[0].tree->samples_in(a.total), pairing_.sides[1].tree->samples_in(b.total));
+    if (samples < kFewestSamples && likeness >= kOtherText && likeness < kSameTextOfLight) return 0;
     if (likeness >= kOtherText && !both_exist) return likeness;
     pairing_.different.insert({a.family, b.family});
     return 0;

@@ -12,6 +12,8 @@ namespace {
 // A wrapper spends no more of its total in itself, and passes at least that much on as the other side does without it.
 constexpr double kMostSelfOfWrapper = 0.05;
 constexpr double kLeastPassedOn = 0.8;
+// With fewer, the other side may lack it by chance.
+constexpr double kFewestSamplesOfWrapper = 10;
 // Within a library many paths lead to one function, and rare ones are often missed. So there the other side must make
 // the call directly, and with this many samples.
 constexpr double kFewestSamplesInLibrary = 20;
@@ -25,16 +27,20 @@ uint64_t call_key(uint32_t caller, uint32_t callee) { return uint64_t{caller} <<
 struct Outline {
   std::vector<uint32_t> number;                // By site.
   std::vector<uint32_t> caller;                // By node: the number of the nearest paired site above it.
+  std::vector<bool> under_library;             // By node: whether that site is a library's.
   std::unordered_map<uint64_t, double> calls;  // With the samples in which nothing had to be looked through.
 
-  Outline(const Pairing::Side& side, size_t index) : number(side.partner), caller(side.tree->nodes.size(), kNoSite) {
+  Outline(const Pairing::Side& side, size_t index)
+      : number(side.partner), caller(side.tree->nodes.size(), kNoSite), under_library(caller.size()) {
     for (uint32_t site = 0; site < number.size(); ++site) {
       if (index == 0 && number[site] != kNoSite) number[site] = site;
     }
     const auto& nodes = side.tree->nodes;
     for (uint32_t node = 1; node < nodes.size(); ++node) {
       const uint32_t parent = nodes[node].parent;
-      caller[node] = parent != 0 && number[nodes[parent].site] != kNoSite ? number[nodes[parent].site] : caller[parent];
+      const bool is_paired = parent != 0 && number[nodes[parent].site] != kNoSite;
+      caller[node] = is_paired ? number[nodes[parent].site] : caller[parent];
+      under_library[node] = is_paired ? side.in_library[nodes[parent].site] : under_library[parent];
     }
     std::vector<double> totals(nodes.size());
     for (size_t node = nodes.size() - 1; node > 0; --node) {
@@ -52,10 +58,12 @@ struct Flow {
   double total = 0;
   double passed = 0;         // To calls that the other side makes too.
   double surely_passed = 0;  // The same, less what kFewestSamplesInLibrary rules out.
+  double known = 0;          // In paired frames of the program's own.
 };
 
 // By site. Only those of unpaired sites mean anything.
-std::vector<Flow> flows_of(const SiteTree& tree, const Outline& own, const Outline& other) {
+std::vector<Flow> flows_of(const Pairing::Side& side, const Outline& own, const Outline& other) {
+  const SiteTree& tree = *side.tree;
   std::vector<Flow> of_node(tree.nodes.size());
   std::vector<Flow> of_site(tree.sites.size());
   for (size_t node = tree.nodes.size() - 1; node > 0; --node) {
@@ -63,15 +71,19 @@ std::vector<Flow> flows_of(const SiteTree& tree, const Outline& own, const Outli
     Flow& flow = of_node[node];
     flow.total += self;
     if (own.number[site] != kNoSite) {
-      const bool is_own = !tree.sites[site].framework;
+      const bool is_own = !side.in_library[site];
+      if (is_own) flow.known = flow.total;
       const auto call = other.calls.find(call_key(own.caller[node], own.number[site]));
       // Libraries are reached from many roots, and those are not each other's wrappers.
       const bool is_made = (own.caller[node] != kNoSite || is_own) && call != other.calls.end();
-      flow.passed = is_made ? flow.total : 0;
-      flow.surely_passed = is_made && (is_own || call->second >= kFewestSamplesInLibrary) ? flow.total : 0;
+      // Between two frames of a library, such as a router or an importer, stands any code that it runs. That is a
+      // wrapper only if the work comes back to code that both sides have.
+      flow.passed = !is_made ? 0 : own.under_library[node] ? flow.known : flow.total;
+      flow.surely_passed = is_made && (is_own || call->second >= kFewestSamplesInLibrary) ? flow.passed : 0;
     }
     for (Flow* sum : {&of_node[parent], &of_site[site]})
-      *sum = {sum->total + flow.total, sum->passed + flow.passed, sum->surely_passed + flow.surely_passed};
+      *sum = {sum->total + flow.total, sum->passed + flow.passed, sum->surely_passed + flow.surely_passed,
+              sum->known + flow.known};
   }
   return of_site;
 }
@@ -81,12 +93,15 @@ bool is_candidate(const Pairing::Side& side, uint32_t site) {
          side.samples(site) >= kFewestSamples;
 }
 
-void take_out_passing(Pairing::Side& side, const Outline& own, const Outline& other) {
-  const std::vector<Flow> flows = flows_of(*side.tree, own, other);
+void take_out_passing(Pairing& pairing, size_t index, const Outline& own, const Outline& other) {
+  Pairing::Side& side = pairing.sides[index];
+  const std::vector<Flow> flows = flows_of(side, own, other);
   for (uint32_t id = 0; id < flows.size(); ++id) {
     const Site& site = side.site(id);
-    const double share = (site.framework ? flows[id].surely_passed : flows[id].passed) / flows[id].total;
-    if (site.framework && side.samples(id) < kFewestSamplesInLibrary) continue;
+    const double share = (side.in_library[id] ? flows[id].surely_passed : flows[id].passed) / flows[id].total;
+    if (side.samples(id) < (side.in_library[id] ? kFewestSamplesInLibrary : kFewestSamplesOfWrapper)) continue;
+    // A new line of a function that both sides have is a new call, and the function must stay in the stack.
+    if (site.is_line && pairing.is_shared(side.family[id])) continue;
     const bool is_light = site.self <= std::max(kMostSelfOfWrapper * site.total, side.tree->sample_value);
     if (!is_candidate(side, id) || !is_light || share < kLeastPassedOn) continue;
     side.taken_out[id] = true;
@@ -129,7 +144,7 @@ void take_out_inlined(Pairing& pairing, size_t index) {
 void take_out_wrappers(Pairing& pairing) {
   const Both<Outline> outlines = {Outline(pairing.sides[0], 0), Outline(pairing.sides[1], 1)};
   for (size_t index = 0; index < 2; ++index) {
-    take_out_passing(pairing.sides[index], outlines[index], outlines[1 - index]);
+    take_out_passing(pairing, index, outlines[index], outlines[1 - index]);
     if (!pairing.only_sure) take_out_inlined(pairing, index);
   }
 }
