@@ -149,10 +149,10 @@ void mark_nameless(std::vector<Site>& sites) {
   }
   for (Site& site : sites) {
     if (!minified.contains(site.file)) continue;
-    const std::string& name = site.function;
+    const std::string name = without_made_up_parts(site.function, true);
     const bool is_short = name.size() <= kLongestMinifiedName && (large.contains(site.file) || !may_be_word(name));
     site.nameless = is_short || is_anonymous(name);
-    site.family = (site.nameless ? "" : without_made_up_parts(name, true)) + '\n' + file_family(site.file);
+    site.family = (site.nameless ? "" : name) + '\n' + file_family(site.file);
   }
 }
 
