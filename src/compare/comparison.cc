@@ -64,6 +64,12 @@ Result<Yardstick> yardstick_of(Both<const Runs*> sides, Scale scale) {
   return yardstick;
 }
 
+// Without what rounding leaves between two values that are equal.
+double rise_of(Both<double> values) {
+  const double rise = values[kTarget] - values[kBase];
+  return std::abs(rise) <= 1e-9 * std::abs(values[kBase]) ? 0 : rise;
+}
+
 // Splits changes by the work that was done, if that is known.
 class Splitter {
  public:
@@ -98,8 +104,8 @@ class Splitter {
       work[side] = work_->exposure(side) / volume_.exposure(side) * volume_.unit;
       cost[side] *= yardstick.exposure(side) / yardstick.unit / work_->exposure(side);
     }
-    change.split = {(work[kTarget] - work[kBase]) * (cost[kTarget] + cost[kBase]) / 2,
-                    (cost[kTarget] - cost[kBase]) * (work[kTarget] + work[kBase]) / 2};
+    change.split = {rise_of(work) * (cost[kTarget] + cost[kBase]) / 2,
+                    rise_of(cost) * (work[kTarget] + work[kBase]) / 2};
   }
 
  private:

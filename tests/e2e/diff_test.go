@@ -155,7 +155,7 @@ func TestDiffOfAFleet(t *testing.T) {
 	byTime := run(`{node="n1"}`, "--from", "now-12h", "--base-offset", "1d", "--focus", "write")
 	cores := func(value float64) float64 { return math.Round(value/byTime.Base.Exposure/1e6) / 1e3 }
 	if total := byTime.Total; byTime.Scale != "rate" || byTime.Base.Kind != "time slice" || cores(total.Base) != 0.2 ||
-		cores(total.Target) != 0.4 || cores(total.Split.Calls) != 0.2 || cores(total.Split.PerCall) != 0 {
+		cores(total.Target) != 0.4 || cores(total.Split.Calls) != 0.2 || total.Split.PerCall != 0 {
 		t.Errorf("got %+v", byTime)
 	}
 	if got := ask("query", `{node="n1"}`, "from", "now-12h", "base_offset", "1d", "focus", "write"); !reflect.DeepEqual(got, byTime) {

@@ -94,6 +94,19 @@ test("a comparison can be overridden, swapped, seen side by side and saved", asy
   assert.deepEqual(explorer.faults, []);
 });
 
+test("both sides can start at a function that was renamed", async (t) => {
+  const explorer = await Explorer.open(t, `${await deploy(t)}/?page=compare&service=shop`);
+  const { page } = explorer;
+  await expectText(matches(explorer), /find → locate/);
+  await page.getByRole("img", { name: "Differential flame graph" }).hover(await explorer.frameAt(3, 0.65));
+  await expectText(explorer.tooltip, /^locate/);
+  await page.keyboard.press("c");
+  await page.waitForURL(/root=locate&root=find/);
+  await page.reload();
+  await expectText(page.locator(".total"), /0.2 cores → 0.2 cores/);
+  assert.deepEqual(explorer.faults, []);
+});
+
 test("a pin keeps its own time on either side", async (t) => {
   const server = await startServer(t);
   await upload(server, "shop{version=v1}", BEFORE, 7200);

@@ -1,5 +1,6 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { LoadNotice } from "../controls/load-state";
+import type { Match } from "../data/answers";
 import { originOf, SERVICE_LABEL, serviceOf, serviceQuery, withLabel } from "../data/selector";
 import type { DataSource, Store } from "../data/source";
 import { useLoad } from "../data/use-load";
@@ -50,8 +51,11 @@ export function Compare({ source, store, files, onFiles }: Props) {
   // A file has its own first type.
   const type = files.target.length > 0 || files.base.length > 0 ? view.type : question?.selection.type;
   const selection = question && { ...question.selection, ...(!current && asked), query: view.query, type: type ?? "" };
-  const compared = hasSides && selection ? serverSource(view, selection, files) : null;
+  const lastMatches = useRef<Match[]>([]);
+  const root = useBothNames(lastMatches.current);
+  const compared = hasSides && selection ? serverSource({ ...view, root }, selection, files) : null;
   const report = useReport(compared);
+  lastMatches.current = report.value?.matches ?? [];
   return (
     <>
       <CompareBar {...{ source, store, question, files, onFiles, compared }} report={report.value} />
@@ -69,6 +73,17 @@ export function Compare({ source, store, files, onFiles }: Props) {
       )}
     </>
   );
+}
+
+/** The sides are cut at the root before they are matched, so one that was renamed needs its name in the base too. */
+function useBothNames(matches: Match[]): string[] {
+  const { view, update } = useView();
+  const old = view.root.length === 1 && matches.find(({ base, target }) => base && target === view.root[0])?.base;
+  const root = old && old !== view.root[0] ? [...view.root, old] : view.root;
+  useEffect(() => {
+    if (root !== view.root) update({ root }, "replace");
+  }, [root]);
+  return root;
 }
 
 /** With a question, it puts a likely comparison into the URL. */

@@ -131,7 +131,7 @@ function LeaveOut({ report }: { report: Report }) {
 
 function NoComparison({ reason, onRetry }: { reason: string; onRetry: () => void }) {
   const { view } = useView();
-  const isNarrowed = [view.focus, view.root, ...view.drop, ...view.hide, ...view.same, ...view.apart].some(Boolean);
+  const isNarrowed = [view.focus, ...view.root, ...view.drop, ...view.hide, ...view.same, ...view.apart].some(Boolean);
   return (
     <main>
       <EmptyState title="These cannot be compared">
@@ -148,7 +148,7 @@ function NoComparison({ reason, onRetry }: { reason: string; onRetry: () => void
             </Link>
           )}
           {isNarrowed && (
-            <Link class="control" to={{ focus: "", root: "", drop: [], hide: [], same: [], apart: [] }}>
+            <Link class="control" to={{ focus: "", root: [], drop: [], hide: [], same: [], apart: [] }}>
               Clear the filters and overrides
             </Link>
           )}

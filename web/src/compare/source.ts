@@ -39,7 +39,7 @@ function parametersOf(view: View, selection: Selection, files: SideFiles): Param
     ...(takesRange("base") && baseTime),
     scale: view.scale,
     work: view.work,
-    show_from: anyOf([view.root]),
+    show_from: anyOf(view.root),
     match: view.verbatim && "false",
     same: list(view.same),
     apart: list(view.apart),

@@ -29,7 +29,7 @@ export function actionsOn(name: string, view: View): FunctionAction[] {
   ];
   if (view.page === "compare" || view.page === "exported") {
     const source = { key: "i", title: "Source", hint: "Its lines on both sides", change: inspecting(name) };
-    const root = { key: "c", title: "From here", hint: "Start both sides at it", change: { root: name, zoom: "" } };
+    const root = { key: "c", title: "From here", hint: "Start both sides at it", change: { root: [name], zoom: "" } };
     return view.page === "compare" ? [source, root, ...filters] : [source];
   }
   return [

@@ -55,7 +55,7 @@ export function Transforms({ switches, onFlip }: SwitchesProps) {
     <div class="transforms" role="group" aria-label="Changes to the stacks">
       {switches.filter(({ name }) => view[name]).map((option) => chip(option.title, "", () => onFlip(option)))}
       {view.focus && chip("Focus", view.focus, () => update({ focus: "" }))}
-      {view.root && chip("From", view.root, () => update({ root: "", zoom: "" }))}
+      {view.root.length > 0 && chip("From", view.root[0], () => update({ root: [], zoom: "" }))}
       {chipsOf("hide", "Hide")}
       {chipsOf("drop", "Drop")}
     </div>

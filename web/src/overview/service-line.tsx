@@ -65,13 +65,19 @@ export function ServiceLine({ service, fleet, source, store }: Props) {
   return (
     <div ref={element} class="service-line">
       <Link class="service-name" to={to}>
-        <strong class="clip">{service.name}</strong>
+        <strong class="clip" title={service.name}>
+          {service.name}
+        </strong>
         <span class="muted">{formatCount(service.processes, "process", "processes")}</span>
       </Link>
       {level(service.cpu)}
       {level(service.memory)}
       <Link class="spark" title={details ? typeTitle(details.type) : ""} to={to}>
-        {details ? <Sparkline timeline={details.timeline} /> : error === null && <div class="skeleton" />}
+        {details ? (
+          <Sparkline timeline={details.timeline} isAlone={fleet.services.length === 1} />
+        ) : (
+          error === null && <div class="skeleton" />
+        )}
       </Link>
       <div class="top-functions">
         {error === null ? details && <TopFunctions top={details.top} to={to} /> : <span class="problem">{error}</span>}
@@ -80,9 +86,10 @@ export function ServiceLine({ service, fleet, source, store }: Props) {
   );
 }
 
-function Sparkline({ timeline }: { timeline: Timeline }) {
+/** Next to others it shows the whole range, so that times line up from row to row. */
+function Sparkline({ timeline, isAlone }: { timeline: Timeline; isAlone: boolean }) {
   const points = timeline.series.at(0)?.points ?? [];
-  const { from, to } = isLive(useView().view) ? liveSpan(timeline, points) : timeline;
+  const { from, to } = isLive(useView().view) && isAlone ? liveSpan(timeline, points) : timeline;
   const high = Math.max(...points.map(({ value }) => value)) || 1;
   const { line, area } = pathsOf(points, timeline.step, {
     x: (time) => (SPARK.width * (time - from)) / (to - from),
@@ -99,11 +106,13 @@ function Sparkline({ timeline }: { timeline: Timeline }) {
 function TopFunctions({ top, to }: { top: Top; to: View }) {
   return (
     <>
-      {top.functions.map(({ name, self }) => (
-        <Link key={name} title={name} to={{ ...to, ...inspecting(name) }}>
-          <span class="number muted">{shareOf(self, top)}</span> <span class="clip">{displayName(name)}</span>
-        </Link>
-      ))}
+      {top.functions
+        .filter(({ self }) => self !== 0)
+        .map(({ name, self }) => (
+          <Link key={name} title={name} to={{ ...to, ...inspecting(name) }}>
+            <span class="number muted">{shareOf(self, top)}</span> <span class="clip">{displayName(name)}</span>
+          </Link>
+        ))}
     </>
   );
 }

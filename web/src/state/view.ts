@@ -52,8 +52,8 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   base_to: string;
   scale: string;
   work: string;
-  /** Stacks start at this function. */
-  root: string;
+  /** Stacks start at this function. Its name on the other side follows, if that differs. */
+  root: string[];
   /** Each is `BASE=TARGET`. */
   same: string[];
   apart: string[];
@@ -100,7 +100,7 @@ export const DEFAULT_VIEW: View = {
   base_to: "",
   scale: "",
   work: "",
-  root: "",
+  root: [],
   same: [],
   apart: [],
 };
