@@ -1102,7 +1102,7 @@ components:
       properties: { line: { type: integer }, text: { type: string, nullable: true }, total: { type: number } }
     Comparison:
       type: object
-      required: [type, unit, kind, scale, types, base, target, provisional, total, findings, matches, listings, warnings, stack_count, stacks]
+      required: [type, unit, kind, scale, types, base, target, provisional, total, findings, match_count, matches, listings, warnings, stack_count, stacks]
       properties:
         type: { type: string }
         unit: { type: string }
@@ -1127,7 +1127,8 @@ components:
                   function: { type: string }
                   direction: { type: string, enum: [up, down] }
                   through: { type: array, description: The functions below it in which the change showed., items: { type: string } }
-        matches: { type: array, items: { $ref: "#/components/schemas/Match" } }
+        match_count: { type: integer }
+        matches: { type: array, description: "Heaviest first. Of those that are only moved or respelt there are 1,000, or limit if that is more, or with 0 all.", items: { $ref: "#/components/schemas/Match" } }
         listings:
           type: array
           items:

@@ -27,7 +27,8 @@ std::vector<Both<const Site*>> wanted_functions(const JointTree& tree, const std
     return std::any_of(searches.begin(), searches.end(), [&](const FunctionSearch& search) {
       const auto is_it = [&](const Site& site) {
         return search.matches(site.spelling) ||
-               (site.is_line && search.matches(site.function) && search.allows({site.function, site.path, site.line}));
+               (site.is_line && search.matches(site.function) &&
+                search.allows({std::string(site.function), std::string(site.path), site.line}));
       };
       return frame.answers_to(is_it) || search.matches(frame.name);
     });
@@ -80,7 +81,7 @@ FunctionLines lines_of(const Profile& profile, const Column& column, const Site&
     return function.file == site.path && !is_elsewhere;
   };
   const auto found = std::find_if(listing.functions.begin(), listing.functions.end(), is_it);
-  return found == listing.functions.end() ? FunctionLines{name, site.path} : std::move(*found);
+  return found == listing.functions.end() ? FunctionLines{name, std::string(site.path)} : std::move(*found);
 }
 
 // Those that have a value, and all that the source has of the function.
@@ -161,6 +162,14 @@ FunctionSource source_of(const FunctionLines& function, const FindSource& find, 
   return source;
 }
 
+bool is_one_file_on_disk(const FunctionSource& a, const FunctionSource& b) {
+  return a.path == b.path && a.revision.empty() && b.revision.empty() && a.extent == b.extent;
+}
+
+bool has_moved(const Pairs& pairs) {
+  return std::any_of(pairs.begin(), pairs.end(), [](Both<int64_t> lines) { return lines[0] != lines[1]; });
+}
+
 }  // namespace
 
 std::vector<AlignedListing> align_listings(Both<const Runs*> runs, const JointTree& tree, double scale,
@@ -188,7 +197,14 @@ std::vector<AlignedListing> align_listings(Both<const Runs*> runs, const JointTr
                              as_double(function.cost.total)};
       lines[side] = lines_with_text(function, listing.sides[side].source);
     }
-    const auto& [base, target] = listing.sides;
+    auto& [base, target] = listing.sides;
+    // One file on disk cannot be the source of both sides if its lines have moved.
+    if (base.source.text && target.source.text && is_one_file_on_disk(base.source, target.source) &&
+        has_moved(matcher.pairs_in(sites))) {
+      base.source = {};
+      std::erase_if(lines[kBase], [](const AlignedListing::Line& line) { return line.total == 0; });
+      for (AlignedListing::Line& line : lines[kBase]) line.text.reset();
+    }
     const bool has_texts = base.source.text && target.source.text;
     Pairs pairs = has_texts ? common_lines(base.source, target.source) : Pairs();
     if (!has_texts && !lines[kBase].empty() && !lines[kTarget].empty()) pairs = matcher.pairs_in(sites);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
-#include <set>
+#include <unordered_map>
 
 #include "compare/family.h"
 #include "compare/pairing.h"
@@ -33,16 +33,20 @@ std::vector<double> weights_of_twins(const Pairing& pairing, size_t index) {
   const Pairing::Side& side = pairing.sides[index];
   const Pairing::Side& other = pairing.sides[1 - index];
   std::vector<double> weights(side.family.size());
+  const auto is_before = [&](uint32_t id, const Position& position) { return other.site(id).position < position; };
+  std::vector<uint32_t> by_position;
   for (const auto& members : pairing.members) {
-    if (members[index].empty()) continue;
-    std::map<std::vector<int64_t>, uint32_t> by_position;
-    for (const uint32_t id : members[1 - index]) {
-      if (other.site(id).line != 0) by_position.emplace(other.site(id).position, id);
-    }
+    by_position = members[1 - index];
+    std::erase_if(by_position, [&](uint32_t id) { return other.site(id).line == 0; });
+    std::sort(by_position.begin(), by_position.end(), [&](uint32_t a, uint32_t b) {
+      return std::tie(other.site(a).position, a) < std::tie(other.site(b).position, b);
+    });
     for (const uint32_t id : members[index]) {
-      const auto twin = by_position.find(side.site(id).position);
-      if (twin != by_position.end() && side.site(id).function == other.site(twin->second).function)
-        weights[id] = other.site(twin->second).total;
+      const Site& site = side.site(id);
+      const auto twin = std::lower_bound(by_position.begin(), by_position.end(), site.position, is_before);
+      if (twin != by_position.end() && site.position == other.site(*twin).position &&
+          site.function == other.site(*twin).function)
+        weights[id] = other.site(*twin).total;
     }
   }
   return weights;
@@ -54,7 +58,7 @@ std::vector<bool> find_resting(const Pairing& pairing, size_t index) {
   const Pairing::Side& side = pairing.sides[index];
   const SiteTree& other = *pairing.sides[1 - index].tree;
   const std::vector<double> twins = weights_of_twins(pairing, index);
-  std::map<std::string_view, double> balance;
+  std::unordered_map<std::string_view, double> balance;
   for (uint32_t id = 0; id < twins.size(); ++id) {
     if (side.site(id).line != 0 && pairing.is_shared(side.family[id]))
       balance[side.site(id).file] += side.site(id).total * ((twins[id] > 0 ? 1 : 0) - kLeastOfStillFile);
@@ -116,7 +120,7 @@ class Aligner {
     if (!unmoved.empty() && score(pairs) < score(unmoved) + kMarginToMove) pairs = unmoved;
     for (const Both<uint32_t>& sites : pairs) {
       const Likeness like = likeness(sites);
-      pairing_.pair(sites, {Match::Kind::kMoved, like.overall(), describe(like)});
+      pairing_.pair(sites, {Match::Kind::kMoved, like.overall(), "", like});
     }
   }
 
@@ -138,7 +142,7 @@ class Aligner {
   Likeness likeness(Both<uint32_t> sites) const {
     const double ratio =
         pairing_.weight_ratio(pairing_.sides[0].site(sites[0]).total, pairing_.sides[1].site(sites[1]).total);
-    return Likeness::of(around_[0][sites[0]], around_[1][sites[1]], ratio);
+    return Likeness::of(around_[0].of_subject[sites[0]], around_[1].of_subject[sites[1]], ratio);
   }
 
   // What a pair adds to an alignment, if that is above 0. Few samples say little.
@@ -157,18 +161,19 @@ class Aligner {
   Pairs in_order(const Both<std::vector<uint32_t>>& sites) const {
     const size_t rows = sites[0].size();
     const size_t columns = sites[1].size();
-    std::vector<std::vector<double>> best(rows + 1, std::vector<double>(columns + 1));
+    std::vector<double> table((rows + 1) * (columns + 1));
+    const auto best = [&](size_t i, size_t j) -> double& { return table[i * (columns + 1) + j]; };
     for (size_t i = 1; i <= rows; ++i) {
       for (size_t j = 1; j <= columns; ++j) {
-        const double paired = best[i - 1][j - 1] + score(Both<uint32_t>{sites[0][i - 1], sites[1][j - 1]});
-        best[i][j] = std::max({paired, best[i - 1][j], best[i][j - 1]});
+        const double paired = best(i - 1, j - 1) + score(Both<uint32_t>{sites[0][i - 1], sites[1][j - 1]});
+        best(i, j) = std::max({paired, best(i - 1, j), best(i, j - 1)});
       }
     }
     Pairs pairs;
     for (size_t i = rows, j = columns; i > 0 && j > 0;) {
-      if (best[i][j] == best[i - 1][j]) {
+      if (best(i, j) == best(i - 1, j)) {
         --i;
-      } else if (best[i][j] == best[i][j - 1]) {
+      } else if (best(i, j) == best(i, j - 1)) {
         --j;
       } else {
         pairs.push_back({sites[0][--i], sites[1][--j]});
@@ -212,24 +217,31 @@ class Aligner {
 
   Pairing& pairing_;
   const Both<std::vector<bool>>& resting_;
-  Both<std::vector<Surroundings>> around_;  // By site.
+  Both<Survey> around_;  // By site.
 };
 
 // How far the sites of one file, or of one family, have moved: by position on the first side.
-using Shifts = std::map<int64_t, int64_t>;
+using Shifts = std::vector<std::pair<int64_t, int64_t>>;
+
+// A profile may give any line.
+int64_t wrapping_sum(uint64_t a, uint64_t b) { return static_cast<int64_t>(a + b); }
 
 int64_t shift_near(const Shifts& shifts, int64_t place) {
-  const auto after = shifts.lower_bound(place);
+  const auto after = std::lower_bound(shifts.begin(), shifts.end(), std::pair(place, INT64_MIN));
   if (after == shifts.begin()) return after == shifts.end() ? 0 : after->second;
   const auto before = std::prev(after);
-  return after != shifts.end() && after->first - place < place - before->first ? after->second : before->second;
+  return after != shifts.end() &&
+                 static_cast<uint64_t>(after->first) - place < static_cast<uint64_t>(place) - before->first
+             ? after->second
+             : before->second;
 }
 
 // The part of its position that moves with its neighbours: its line, or else its last ordinal.
 std::optional<size_t> moving_part(const Site& site) {
   if (site.position.empty() || site.hashed || site.nameless) return {};
-  const auto line = std::find(site.position.rbegin(), site.position.rend(), site.line);
-  return site.line != 0 ? site.position.rend() - line - 1 : site.position.size() - 1;
+  size_t part = site.position.size() - 1;
+  while (site.line != 0 && part > 0 && site.position[part] != site.line) --part;
+  return part;
 }
 
 // Sites that were too light to be aligned move as their nearest neighbours did, which is mostly not at all.
@@ -237,26 +249,24 @@ class Filler {
  public:
   explicit Filler(Pairing& pairing) : pairing_(pairing), first_(pairing.sides[0]), second_(pairing.sides[1]) {
     for (uint32_t id = 0; id < first_.partner.size(); ++id) {
-      if (first_.partner[id] == kNoSite) continue;
-      const Site& site = first_.site(id);
-      const Site& partner = second_.site(first_.partner[id]);
-      const auto part = moving_part(site);
-      if (!part || partner.position.size() != site.position.size()) continue;
-      const int64_t shift = partner.position[*part] - site.position[*part];
-      by_family_[first_.family[id]][site.position[*part]] = shift;
-      if (site.line != 0) by_file_[site.file][site.line] = shift;
+      if (first_.site(id).line != 0) note_shift(id, by_file_[first_.site(id).file]);
     }
+    for (auto& [file, shifts] : by_file_) std::sort(shifts.begin(), shifts.end());
   }
 
   void fill(uint32_t family) {
     const auto& [firsts, seconds] = pairing_.members[family];
-    std::multimap<std::vector<int64_t>, uint32_t> free;
+    std::multimap<Position, uint32_t> free;
     for (const uint32_t id : seconds) {
       if (second_.partner[id] == kNoSite) free.emplace(second_.site(id).position, id);
     }
+    if (free.empty()) return;
+    Shifts shifts;
+    for (const uint32_t id : firsts) note_shift(id, shifts);
+    std::sort(shifts.begin(), shifts.end());
     for (const uint32_t id : firsts) {
-      if (first_.partner[id] != kNoSite || free.empty()) continue;
-      const auto [begin, end] = free.equal_range(expected_position(id));
+      if (first_.partner[id] != kNoSite) continue;
+      const auto [begin, end] = free.equal_range(expected_position(first_.site(id), shifts));
       auto found = std::find_if(begin, end, [&](const auto& entry) { return is_same(id, entry.second); });
       const bool is_alone = begin != end && std::next(begin) == end;
       if (found == end && is_alone && may_differ(id, begin->second)) found = begin;
@@ -267,12 +277,22 @@ class Filler {
   }
 
  private:
-  std::vector<int64_t> expected_position(uint32_t id) {
+  void note_shift(uint32_t id, Shifts& shifts) const {
     const Site& site = first_.site(id);
-    std::vector<int64_t> position = site.position;
+    const auto part = moving_part(site);
+    if (first_.partner[id] == kNoSite || !part) return;
+    const Position& there = second_.site(first_.partner[id]).position;
+    if (there.size() == site.position.size())
+      shifts.emplace_back(site.position[*part],
+                          wrapping_sum(there[*part], 0 - static_cast<uint64_t>(site.position[*part])));
+  }
+
+  // `own` are the shifts of its family.
+  Position expected_position(const Site& site, const Shifts& own) {
+    Position position = site.position;
     if (const auto part = moving_part(site)) {
-      const Shifts& own = by_family_[first_.family[id]];
-      position[*part] += shift_near(own.empty() && site.line != 0 ? by_file_[site.file] : own, position[*part]);
+      const Shifts& shifts = own.empty() && site.line != 0 ? by_file_[site.file] : own;
+      position[*part] = wrapping_sum(position[*part], shift_near(shifts, position[*part]));
     }
     return position;
   }
@@ -291,8 +311,7 @@ class Filler {
   Pairing& pairing_;
   Pairing::Side& first_;
   Pairing::Side& second_;
-  std::map<uint32_t, Shifts> by_family_;
-  std::map<std::string, Shifts> by_file_;
+  std::unordered_map<std::string_view, Shifts> by_file_;
 };
 
 // A function that is alone with its name in its file on both sides needs no samples to be the same.

@@ -66,12 +66,6 @@ std::vector<uint32_t> charged_nodes(const JointTree& tree, const std::vector<boo
   return charged;
 }
 
-std::vector<uint32_t> charged_nodes(const JointTree& tree) {
-  std::vector<bool> in_library;
-  for (const JointTree::Frame& frame : tree.frames) in_library.push_back(frame.framework);
-  return charged_nodes(tree, in_library);
-}
-
 Blame::Blame(const JointTree& tree, std::vector<bool> in_library, const std::vector<uint32_t>& charged, double scale,
              double sample_value)
     : tree_(tree),

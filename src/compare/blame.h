@@ -18,7 +18,6 @@ std::vector<bool> library_frames(const JointTree& tree, Both<double> sample_valu
 // does it does for its caller. A stack with none, such as the collector's, is charged to its outermost frame, and if
 // the whole profile has none, every stack to its leaf.
 std::vector<uint32_t> charged_nodes(const JointTree& tree, const std::vector<bool>& in_library);
-std::vector<uint32_t> charged_nodes(const JointTree& tree);  // With every framework for a library.
 
 class Blame {
  public:

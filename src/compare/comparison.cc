@@ -16,6 +16,7 @@ namespace {
 constexpr Both<std::string_view> kSideNames = {"base", "target"};
 // With fewer runs on a side, the tests lean on the chance of sampling, which leaves out a noisy machine.
 constexpr size_t kEnoughRuns = 3;
+constexpr size_t kMostRoutineMatches = 1000;
 
 std::string type_text(const SampleType& type) {
   return in_quotes(type.name) + (type.unit.empty() ? "" : " in " + printable(type.unit));
@@ -158,12 +159,14 @@ Comparison outline_of(Both<const Runs*> sides, const Both<SiteTree>& trees, cons
   return comparison;
 }
 
-void add_findings(Both<const Runs*> sides, JointTree tree, Yardstick yardstick, size_t limit, Comparison& comparison) {
+// The tree is left as it was.
+void add_findings(Both<const Runs*> sides, JointTree& tree, Yardstick yardstick, size_t limit, Comparison& comparison) {
   Splitter splitter(sides, comparison.scale);
   splitter.describe(comparison);
   splitter.split(comparison.total, yardstick);
 
   const Both<std::vector<bool>> odd = find_odd_runs(tree, yardstick);
+  auto all_values = tree.values;
   for (const size_t side : {kBase, kTarget}) {
     std::erase_if(tree.values[side], [&](const JointTree::Value& value) { return odd[side][value.run]; });
     for (size_t run = 0; run < odd[side].size(); ++run) {
@@ -175,6 +178,7 @@ void add_findings(Both<const Runs*> sides, JointTree tree, Yardstick yardstick, 
   if (!comparison.sides[kBase].odd_runs.empty() || !comparison.sides[kTarget].odd_runs.empty())
     splitter.split(comparison.usual_total.emplace(total_change(tree, yardstick)), yardstick);
   comparison.findings = find_changes(tree, yardstick, limit);
+  tree.values = std::move(all_values);
   for (Finding& finding : comparison.findings) splitter.split(finding.change, yardstick);
 }
 
@@ -209,7 +213,9 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
   INGLE_ASSIGN(const Yardstick absolute, yardstick_of(sides, scale == Scale::kShare ? unshared : scale));
   const Both<SiteTree> trees = {SiteTree(base.profile, base.column(), options.granularity, base.sample_value),
                                 SiteTree(target.profile, target.column(), options.granularity, target.sample_value)};
-  INGLE_ASSIGN(Matching matching, match_frames(trees[kBase], trees[kTarget], options.matching));
+  MatchOptions wanted = options.matching;
+  wanted.most_routine = options.limit == 0 ? 0 : std::max(options.limit, kMostRoutineMatches);
+  INGLE_ASSIGN(Matching matching, match_frames(trees[kBase], trees[kTarget], wanted));
   JointTree tree(sides, trees, matching, options.filter);
   if (options.filter.focus && !tree.has_frame(*options.filter.focus)) {
     return fail(Fault::kUsage,
@@ -218,6 +224,7 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
 
   Comparison comparison = outline_of(sides, trees, yardstick, scale);
   comparison.matches = std::move(matching.matches);
+  comparison.match_count = matching.match_count;
   comparison.total = total_change(tree, yardstick);
   comparison.gated_total = total_change(tree, absolute);
   if (options.wants_joint) comparison.joint = tree.as_profile(comparison.type, yardstick.scale());

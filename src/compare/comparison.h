@@ -81,7 +81,8 @@ struct Comparison {
   std::vector<Finding> findings;      // The significant ones first, each kind by the size of its change.
   std::vector<StackChange> stacks;    // By the size of the change.
   size_t stack_count = 0;             // Before the limit.
-  std::vector<Match> matches;
+  std::vector<Match> matches;  // Unless the limit is 0, of those that are only moved or respelt a thousand at most.
+  size_t match_count = 0;
   std::vector<std::string> warnings;
 
   // These two are made only if the options ask for them.

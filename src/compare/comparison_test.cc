@@ -85,6 +85,7 @@ TEST(Listings, AreAlignedByTheSourceOrElseByMatching) {
   };
   EXPECT_EQ(rows_with(sources), "1:0 1:0|0:0 2:50|2:100 3:100|3:200 4:300|");
   EXPECT_EQ(rows_with({nullptr, sources[kTarget]}), "0:0 1:0|0:0 2:50|2:100 3:100|3:200 4:300|");
+  EXPECT_EQ(rows_with({sources[kTarget], sources[kTarget]}), rows_with({nullptr, sources[kTarget]}));
   EXPECT_EQ(rows_with({}), "0:0 2:50|2:100 3:100|3:200 4:300|");
 }
 

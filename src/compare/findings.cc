@@ -15,6 +15,8 @@ constexpr double kFalseDiscoveries = 0.05;
 constexpr double kFewestSamplesToTest = 10;
 // How many changes may be taken out of the whole that the other shares are of. The rest are found together.
 constexpr int kMostSetAside = 16;
+// A share that has moved by less is not set aside.
+constexpr double kLeastDilution = 0.002;
 constexpr double kNearlyAll = 0.75;
 
 using ByRun = Both<std::vector<double>>;
@@ -22,7 +24,7 @@ using ByRun = Both<std::vector<double>>;
 // A frame with all that is charged to it.
 struct Account {
   uint32_t frame = 0;
-  ByRun values;
+  Both<std::span<const double>> values;  // By run.
   Difference difference;
   bool significant = false;
 };
@@ -31,23 +33,27 @@ ByRun zeros_like(const ByRun& like) {
   return {std::vector<double>(like[0].size()), std::vector<double>(like[1].size())};
 }
 
+// They point into `sums`, which gets the runs of both sides for one frame after another.
 std::vector<Account> accounts_of(const JointTree& tree, const std::vector<uint32_t>& charged,
-                                 const Yardstick& yardstick) {
-  std::vector<ByRun> by_frame(tree.frames.size());
+                                 const Yardstick& yardstick, std::vector<double>& sums) {
+  const size_t base_runs = yardstick.exposures[kBase].size();
+  const size_t runs = base_runs + yardstick.exposures[kTarget].size();
+  std::vector<size_t> ends(tree.frames.size());  // In `sums`. 0 for a frame that is charged nothing.
   for (const size_t side : {kBase, kTarget}) {
     for (const JointTree::Value& value : tree.values[side]) {
       if (value.node == 0) continue;
-      ByRun& sums = by_frame[tree.nodes[charged[value.node]].frame];
-      if (sums[0].empty()) sums = zeros_like(yardstick.exposures);
-      sums[side][value.run] += value.value;
+      size_t& end = ends[tree.nodes[charged[value.node]].frame];
+      if (end == 0) sums.resize(end = sums.size() + runs);
+      sums[end - runs + side * base_runs + value.run] += value.value;
     }
   }
   std::vector<Account> accounts;
-  for (uint32_t frame = 0; frame < by_frame.size(); ++frame) {
-    if (by_frame[frame][0].empty()) continue;
-    const Difference difference = yardstick.difference(by_frame[frame]);
-    if (difference.samples() >= kFewestSamplesToTest)
-      accounts.push_back({frame, std::move(by_frame[frame]), difference});
+  for (uint32_t frame = 0; frame < ends.size(); ++frame) {
+    if (ends[frame] == 0) continue;
+    const auto all = std::span<const double>(sums).subspan(ends[frame] - runs, runs);
+    const Both<std::span<const double>> values = {all.first(base_runs), all.subspan(base_runs)};
+    const Difference difference = yardstick.difference(values);
+    if (difference.samples() >= kFewestSamplesToTest) accounts.push_back({frame, values, difference});
   }
   return accounts;
 }
@@ -57,7 +63,7 @@ double usual_dispersion(const std::vector<Account>& accounts) {
   std::vector<double> all;
   all.reserve(accounts.size());
   for (const Account& account : accounts) all.push_back(account.difference.dispersion());
-  std::sort(all.begin(), all.end());
+  std::nth_element(all.begin(), all.begin() + std::ssize(all) / 2, all.end());
   return all.empty() ? 1 : std::max(1.0, all[all.size() / 2]);
 }
 
@@ -100,11 +106,16 @@ void mark_significant(std::vector<Account>& accounts, Yardstick rest, double dis
   for (int round = 0;; ++round) {
     // One that is nearly all of the rest has nothing left to be held against, and may as well be what has changed.
     for (size_t i = 0; i < believed.size(); ++i) {
+      if (!believed[i]) continue;
       const Difference share = rest.difference(accounts[i].values);
-      accounts[i].significant |= believed[i] && std::min(share.rate(kBase), share.rate(kTarget)) >= kNearlyAll;
+      accounts[i].significant |= std::min(share.rate(kBase), share.rate(kTarget)) >= kNearlyAll;
     }
     believed = test_all(accounts, rest, dispersion);
-    const bool is_last = !rest.is_share || round == kMostSetAside;
+    const auto dilutes = [&](const Account& a) {
+      return believed[&a - accounts.data()] && !a.significant && std::abs(a.difference.value()) >= kLeastDilution;
+    };
+    const bool is_settled = std::none_of(accounts.begin(), accounts.end(), dilutes);
+    const bool is_last = !rest.is_share || round == kMostSetAside || is_settled;
     Account* surest = nullptr;
     const auto rank = [](const Account& a) { return std::pair(a.difference.p(), -std::abs(a.difference.value())); };
     for (size_t i = 0; i < accounts.size(); ++i) {
@@ -143,7 +154,7 @@ void Yardstick::leave_out(const Both<std::vector<bool>>& runs) {
   }
 }
 
-Difference Yardstick::difference(const Both<std::vector<double>>& values) const {
+Difference Yardstick::difference(Both<std::span<const double>> values) const {
   return {{Measured{values[0], exposures[0], sample_values[0]}, Measured{values[1], exposures[1], sample_values[1]}},
           is_share};
 }
@@ -160,10 +171,11 @@ Change Yardstick::change(const Difference& difference) const {
 std::vector<Finding> find_changes(const JointTree& tree, const Yardstick& yardstick, size_t limit) {
   const std::vector<bool> in_library = library_frames(tree, yardstick.sample_values);
   const std::vector<uint32_t> charged = charged_nodes(tree, in_library);
-  std::vector<Account> accounts = accounts_of(tree, charged, yardstick);
+  std::vector<double> sums;
+  std::vector<Account> accounts = accounts_of(tree, charged, yardstick, sums);
   const double dispersion = usual_dispersion(accounts);
   mark_significant(accounts, yardstick, dispersion);
-  const auto difference_of = [&](const ByRun& values) {
+  const auto difference_of = [&](const auto& values) {
     Difference difference = yardstick.difference(values);
     difference.borrow_dispersion(dispersion);
     return difference;

@@ -23,7 +23,10 @@ struct Yardstick {
   void leave_out(const Both<std::vector<bool>>& runs);
 
   // `values` are by run.
-  Difference difference(const Both<std::vector<double>>& values) const;
+  Difference difference(Both<std::span<const double>> values) const;
+  Difference difference(const Both<std::vector<double>>& values) const {
+    return difference(Both<std::span<const double>>{values[kBase], values[kTarget]});
+  }
   Change change(const Difference& difference) const;
 };
 

@@ -1,7 +1,6 @@
 #include "compare/joint_tree.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/hash.h"
 #include "base/id_index.h"
@@ -12,17 +11,23 @@ namespace {
 // A frame that only the base has may be spelt like another of the target, as when closures are renumbered.
 std::vector<JointTree::Frame> frames_of(const Both<SiteTree>& trees, const Matching& matching) {
   std::vector<JointTree::Frame> frames;
-  std::unordered_set<std::string_view> in_target;
-  for (const Site& site : trees[kTarget].sites) in_target.insert(site.spelling);
+  frames.reserve(matching.identities.size());
+  std::vector<std::string_view> spellings;
+  IdIndex index;
+  const auto number_of = [&](std::string_view text) {
+    const uint32_t id = index.find_or_add(hash_bytes(text), [&](uint32_t known) { return spellings[known] == text; });
+    if (id == spellings.size()) spellings.push_back(text);
+    return id;
+  };
+  for (const Site& site : trees[kTarget].sites) number_of(site.spelling);
+  const size_t in_target = spellings.size();
   for (const Matching::Identity& identity : matching.identities) {
     JointTree::Frame& frame = frames.emplace_back();
     for (const size_t side : {kBase, kTarget}) {
-      if (identity.sites[side] == kNoSite) continue;
-      frame.sites[side] = &trees[side].sites[identity.sites[side]];
-      frame.name = frame.sites[side]->spelling;
-      frame.framework |= frame.sites[side]->framework;
+      if (identity.sites[side] != kNoSite) frame.sites[side] = &trees[side].sites[identity.sites[side]];
     }
-    frame.base_name_is_free = frame.sites[kBase] == nullptr || !in_target.contains(frame.sites[kBase]->spelling);
+    frame.name = frame.sites[frame.sites[kTarget] != nullptr ? kTarget : kBase]->spelling;
+    frame.base_name_is_free = frame.sites[kBase] == nullptr || number_of(frame.sites[kBase]->spelling) >= in_target;
     if (frame.sites[kTarget] == nullptr && !frame.base_name_is_free) frame.name += " [base only]";
   }
   return frames;

@@ -15,7 +15,6 @@ struct JointTree {
   struct Frame {
     std::string name;  // In the target's spelling where there is one.
     Both<const Site*> sites = {};
-    bool framework = false;
     bool base_name_is_free = true;  // No other code of the target has the base's spelling.
 
     // Whether `test` holds for its site on either side, unless the base's name now means something else.

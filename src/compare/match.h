@@ -30,6 +30,9 @@ struct Match {
   double share = 0;  // The larger of its shares of the two sides.
 };
 
+// It rests on no guess that a reader need look at.
+inline bool is_routine(Match::Kind kind) { return kind == Match::Kind::kRespelt || kind == Match::Kind::kMoved; }
+
 std::string_view name_of(Match::Kind kind);
 
 }  // namespace ingle

@@ -110,15 +110,15 @@ bool seem_unrelated(const Pairing& pairing) {
 
 // The sites with that spelling, or else those of that function.
 Result<std::vector<uint32_t>> sites_named(const Pairing::Side& side, const std::string& name, std::string_view where) {
-  for (const auto field : {&Site::spelling, &Site::function}) {
+  for (const bool by_spelling : {true, false}) {
     std::vector<uint32_t> found;
     for (uint32_t id = 0; id < side.family.size(); ++id) {
-      if (side.site(id).*field == name) found.push_back(id);
+      if ((by_spelling ? side.site(id).spelling : side.site(id).function) == name) found.push_back(id);
     }
     if (!found.empty()) return found;
   }
   std::vector<std::string> names;
-  for (const Site& site : side.tree->sites) names.push_back(site.function);
+  for (const Site& site : side.tree->sites) names.emplace_back(site.function);
   const auto guess = closest_word(name, names);
   return fail(Fault::kUsage, fmt::format("{} has no frame {}{}", where, in_quotes(name),
                                          guess ? fmt::format("; did you mean {}?", printable(*guess)) : ""));
@@ -179,50 +179,71 @@ Reason reason_for(const Pairing& pairing, Both<uint32_t> sites) {
   const Reason& of_family = pairing.renamed[pairing.sides[0].family[sites[0]]];
   if (!of_family.evidence.empty()) return of_family;
   Reason reason = pairing.sides[0].reason[sites[0]];
-  if (a.nameless && a.function != b.function) return {Match::Kind::kRenamed, reason.confidence, reason.evidence};
+  if (a.nameless && a.function != b.function)
+    return {Match::Kind::kRenamed, reason.confidence, reason.evidence, reason.likeness};
   if (a.function != b.function && is_javascript(a.file))
-    return {Match::Kind::kRespelt, reason.confidence, "only a name that a bundler made up differs; " + reason.evidence};
+    return {Match::Kind::kRespelt, reason.confidence, "only a name that a bundler made up differs; " + reason.evidence,
+            reason.likeness};
   if (a.position != b.position) {
     reason.kind = a.line != b.line || a.function == b.function ? Match::Kind::kMoved : Match::Kind::kRenumbered;
     return reason;
   }
   const bool is_alone = pairing.members[pairing.sides[0].family[sites[0]]][0].size() == 1;
-  if (a.hashed && !is_alone) return {Match::Kind::kRespelt, reason.confidence, reason.evidence};
+  if (a.hashed && !is_alone) return {Match::Kind::kRespelt, reason.confidence, reason.evidence, reason.likeness};
   return {Match::Kind::kRespelt, 1, "only a hash, a suffix or the file's name differs"};
 }
 
-Matching matching_of(const Pairing& pairing, size_t base) {
+// A site that was taken out, or a pair that is spelt differently.
+struct Noted {
+  double share = 0;
+  Both<uint32_t> sites = {kNoSite, kNoSite};  // Of the base and the target.
+};
+
+std::vector<Match> matches_of(const Pairing& pairing, size_t base, std::vector<Noted> noted, size_t most_routine) {
+  const Both<const Pairing::Side*> sides = {&pairing.sides[base], &pairing.sides[1 - base]};
+  std::stable_sort(noted.begin(), noted.end(), [](const Noted& a, const Noted& b) { return a.share > b.share; });
+  std::vector<Match> matches;
+  size_t routine = 0;
+  for (const auto& [share, sites] : noted) {
+    const size_t alone = sites[kBase] == kNoSite ? kTarget : kBase;
+    const Reason reason = sites[1 - alone] == kNoSite ? sides[alone]->reason[sites[alone]]
+                                                      : reason_for(pairing, {sites[base], sites[1 - base]});
+    if (is_routine(reason.kind) && most_routine != 0 && ++routine > most_routine) continue;
+    Match& match = matches.emplace_back(Match{{}, reason.kind, reason.confidence, reason.evidence, share});
+    if (reason.kind == Match::Kind::kInserted && alone == kBase) match.kind = Match::Kind::kRemoved;
+    if (reason.likeness) match.evidence += describe(*reason.likeness);
+    for (const size_t side : {kBase, kTarget}) {
+      if (sites[side] != kNoSite) match.names[side] = sides[side]->site(sites[side]).spelling;
+    }
+  }
+  return matches;
+}
+
+Matching matching_of(const Pairing& pairing, size_t base, size_t most_routine) {
   const Both<const Pairing::Side*> sides = {&pairing.sides[base], &pairing.sides[1 - base]};
   const auto share = [&](size_t side, uint32_t id) { return sides[side]->site(id).total / sides[side]->tree->total; };
   Matching matching;
+  std::vector<Noted> noted;
   for (const size_t index : {kBase, kTarget}) {
     const Pairing::Side& side = *sides[index];
     for (uint32_t id = 0; id < side.partner.size(); ++id) {
       const uint32_t partner = side.partner[id];
       uint32_t& identity = matching.identity_of[index].emplace_back(kNoSite);
       if (side.taken_out[id]) {
-        const auto& [kind, confidence, evidence] = side.reason[id];
-        const bool is_removed = kind == Match::Kind::kInserted && index == kBase;
-        Match& match = matching.matches.emplace_back(
-            Match{{}, is_removed ? Match::Kind::kRemoved : kind, confidence, evidence, share(index, id)});
-        match.names[index] = side.site(id).spelling;
+        noted.emplace_back(Noted{share(index, id)}).sites[index] = id;
       } else if (index == kTarget && partner != kNoSite) {
         identity = matching.identity_of[kBase][partner];
         matching.identities[identity].sites[kTarget] = id;
-        const Both<std::string> names = {sides[kBase]->site(partner).spelling, side.site(id).spelling};
-        if (names[kBase] == names[kTarget]) continue;
-        const Reason reason =
-            reason_for(pairing, base == 0 ? Both<uint32_t>{partner, id} : Both<uint32_t>{id, partner});
-        matching.matches.push_back({names, reason.kind, reason.confidence, reason.evidence,
-                                    std::max(share(kBase, partner), share(kTarget, id))});
+        if (sides[kBase]->site(partner).spelling != side.site(id).spelling)
+          noted.push_back({std::max(share(kBase, partner), share(kTarget, id)), {partner, id}});
       } else {
         identity = static_cast<uint32_t>(matching.identities.size());
         matching.identities.emplace_back().sites[index] = id;
       }
     }
   }
-  std::stable_sort(matching.matches.begin(), matching.matches.end(),
-                   [](const Match& a, const Match& b) { return a.share > b.share; });
+  matching.match_count = noted.size();
+  matching.matches = matches_of(pairing, base, std::move(noted), most_routine);
   return matching;
 }
 
@@ -286,7 +307,7 @@ Result<Matching> match_frames(const SiteTree& base, const SiteTree& target, cons
   if (options.infer && seem_unrelated(pairing)) {
     return fail(Fault::kBadInput,
                 "the two sides have hardly any code of their own in common, and seem to be different programs; "
-                "switch matching off to compare them all the same");
+                "switch matching off (--no-match) to compare them all the same");
   }
   if (!options.infer) fix_all_but_stated(pairing);
   pairing.typical_ratio = typical_ratio(pairing);
@@ -295,7 +316,7 @@ Result<Matching> match_frames(const SiteTree& base, const SiteTree& target, cons
   find_renames(pairing);
   align_families(pairing);
   take_out_wrappers(pairing);
-  return matching_of(pairing, base_index);
+  return matching_of(pairing, base_index, options.most_routine);
 }
 
 }  // namespace ingle

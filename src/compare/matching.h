@@ -23,7 +23,8 @@ struct MatchOptions {
   // Frames or functions that are neither paired with another name nor taken out.
   std::vector<std::string> apart;
   Both<FindSource> sources;
-  bool only_sure = false;  // No function is renamed on a guess, and none is taken for inlined.
+  bool only_sure = false;   // No function is renamed on a guess, and none is taken for inlined.
+  size_t most_routine = 0;  // Of the matches that are only moved or respelt, the heaviest so many are listed. 0 is all.
 };
 
 // "BASE=TARGET", for MatchOptions::same.
@@ -38,6 +39,7 @@ struct Matching {
   std::vector<Identity> identities;
   Both<std::vector<uint32_t>> identity_of;  // By site. kNoSite for one that is taken out of the stacks.
   std::vector<Match> matches;               // All but those that are spelt alike, heaviest first.
+  size_t match_count = 0;                   // With those that are not listed.
 };
 
 // Swapping the sides mirrors the result. Fails if the options name a frame that is not there, or if the two seem to be

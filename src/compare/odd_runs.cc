@@ -56,7 +56,9 @@ std::vector<bool> odd_among(const std::vector<std::vector<double>>& rates, const
 }  // namespace
 
 Both<std::vector<bool>> find_odd_runs(const JointTree& tree, const Yardstick& yardstick) {
-  const std::vector<uint32_t> charged = charged_nodes(tree);
+  const bool has_enough = std::max(yardstick.exposures[kBase].size(), yardstick.exposures[kTarget].size()) >= 3;
+  const std::vector<uint32_t> charged =
+      has_enough ? charged_nodes(tree, library_frames(tree, yardstick.sample_values)) : std::vector<uint32_t>();
   Both<std::vector<bool>> odd;
   for (const size_t side : {kBase, kTarget}) {
     const std::vector<double>& exposures = yardstick.exposures[side];

@@ -1,6 +1,7 @@
 // The work in hand while two trees are matched. matching.cc takes the steps in the order in which they stand here.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct Reason {
   Match::Kind kind = Match::Kind::kRespelt;
   double confidence = 1;
   std::string evidence;
+  std::optional<Likeness> likeness;  // In place of `evidence`, which is put into words only if it is shown.
 };
 
 struct Pairing {

@@ -26,7 +26,8 @@ struct Stray {
   Surroundings around;
 };
 
-std::vector<Stray> strays_of(const Pairing& pairing, size_t index) {
+// They point into `around`.
+std::vector<Stray> strays_of(const Pairing& pairing, size_t index, Survey& around) {
   const Pairing::Side& side = pairing.sides[index];
   const std::vector<double> totals = side.tree->totals_by(side.family, pairing.members.size());
   std::vector<Stray> strays;
@@ -45,8 +46,8 @@ std::vector<Stray> strays_of(const Pairing& pairing, size_t index) {
     if (is_stray)
       strays.push_back({family, &side.site(members[0]), side.in_library[members[0]], totals[family], samples});
   }
-  std::vector<Surroundings> around = survey(*side.tree, subjects, strays.size(), landmarks);
-  for (size_t i = 0; i < strays.size(); ++i) strays[i].around = std::move(around[i]);
+  around = survey(*side.tree, subjects, strays.size(), landmarks);
+  for (size_t i = 0; i < strays.size(); ++i) strays[i].around = around.of_subject[i];
   return strays;
 }
 
@@ -108,7 +109,7 @@ class StrayIndex {
   static std::vector<uint64_t> keys_of(const Stray& stray) {
     std::vector<uint64_t> keys = {heaviest_key(stray.around.callers)};
     Spread callees = stray.around.callees;
-    std::erase_if(callees, [](const auto& entry) { return entry.first == kNoSite; });
+    if (!callees.empty() && callees.back().first == kNoSite) callees = callees.first(callees.size() - 1);
     if (!callees.empty()) keys.push_back(uint64_t{1} << 32 | heaviest_key(callees));
     return keys;
   }
@@ -122,7 +123,8 @@ struct Candidate {
 };
 
 std::vector<Candidate> candidates_of(const Pairing& pairing) {
-  const Both<std::vector<Stray>> strays = {strays_of(pairing, 0), strays_of(pairing, 1)};
+  Both<Survey> surveys;
+  const Both<std::vector<Stray>> strays = {strays_of(pairing, 0, surveys[0]), strays_of(pairing, 1, surveys[1])};
   const StrayIndex index(strays[1]);
   std::vector<Candidate> candidates;
   for (const Stray& first : strays[0]) {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <set>
-#include <unordered_map>
 
 #include "analysis/framework.h"
 #include "analysis/outermost.h"
@@ -43,6 +43,7 @@ class Planter {
       : source_(source), granularity_(granularity), out_(out), frames_(source.size().frames) {
     out_.nodes.emplace_back();
     index_.add(0);
+    out_.sites.reserve(std::min<size_t>(frames_.size(), kMostReserved));
   }
 
   uint32_t child(uint32_t parent, NodeId node) {
@@ -62,69 +63,112 @@ class Planter {
     bool is_clone = false;
   };
 
+  // What all the frames with one name and file share.
+  struct Function {
+    Site like;              // With no spelling, and only its ordinals for a position.
+    std::string_view name;  // With any marks of a clone.
+    uint32_t number = 0;    // Clones of one function have the same.
+    bool in_javascript = false;
+  };
+
   const Known& known(FrameId id) {
-    std::optional<Known>& frame = frames_[at(id)];
-    if (frame) return *frame;
-    const Place place = place_of(source_, id);
-    if (is_interruption(place.function)) return frame.emplace();
-    Site site = site_of(id, place);
-    const bool is_clone = site.function.size() != place.function.size();
-    std::string key = site.function + '\n' + site.file;
-    for (const int64_t number : site.position) key += ':' + std::to_string(number);
-    const auto [entry, is_new] = ids_.try_emplace(std::move(key), out_.sites.size());
-    if (is_new) {
-      site.framework = is_framework(source_, id);
-      out_.sites.push_back(std::move(site));
-    } else if (!is_clone) {
-      out_.sites[entry->second].spelling = site.spelling;
-      out_.sites[entry->second].frame = id;
+    std::optional<Known>& known = frames_[at(id)];
+    if (known) return *known;
+    const Frame& frame = source_.frame(id);
+    const bool has_own_place = frame.name != kEmptyString && frame.file != kEmptyString;
+    const Place place = has_own_place ? Place{.line = std::max<int64_t>(frame.line, 0)} : place_of(source_, id);
+    const Function& function = has_own_place ? function_of(id, source_.text(frame.name), source_.text(frame.file))
+                                             : function_of(id, place.function, place.file);
+    if (is_interruption(function.name)) return known.emplace();
+    Site site = site_of(id, function, place.line);
+    const bool is_clone = site.function.size() != function.name.size();
+    const uint32_t number =
+        site_index_.find_or_add(hash_words(function.number, site.position.hash()), [&](uint32_t other) {
+          return function_of_site_[other] == function.number && out_.sites[other].position == site.position;
+        });
+    if (number == out_.sites.size()) {
+      function_of_site_.push_back(function.number);
+      spell(out_.sites.emplace_back(std::move(site)), function);
+    } else if (!is_clone && source_.frame(out_.sites[number].frame).name != frame.name) {
+      out_.sites[number].frame = id;
+      spell(out_.sites[number], function);
     }
-    if (place.line > 0) out_.sites[entry->second].lines.push_back(place.line);
-    out_.frames.emplace_back(id, entry->second);
-    return frame.emplace(Known{entry->second, is_clone});
+    if (place.line > 0) out_.sites[number].lines.push_back(place.line);
+    out_.frames.emplace_back(id, number);
+    return known.emplace(Known{number, is_clone});
   }
 
-  Site site_of(FrameId id, const Place& place) const {
+  const Function& function_of(FrameId id, std::string_view name, std::string_view path) {
+    const uint32_t index = function_index_.find_or_add(
+        hash_words(hash_bytes(name), hash_bytes(path)),
+        [&](uint32_t other) { return functions_[other].name == name && functions_[other].like.path == path; });
+    if (index < functions_.size()) return functions_[index];
+    Function& function =
+        functions_.emplace_back(Function{.name = out_.keep(std::string(name)), .in_javascript = is_javascript(path)});
+    Site& like = function.like;
+    like.function = without_clone_marks(function.name);
+    like.path = out_.keep(std::string(path));
+    if (is_script(path)) like.file = like.path;
+    NameParts parts = function.in_javascript ? NameParts{without_made_up_parts(like.function, false)}
+                                             : split_name(without_major_version(like.function));
+    like.family = out_.keep(std::move(parts.family) + (like.file.empty() ? "" : '\n' + file_family(path)));
+    like.hashed = parts.hashed;
+    for (const int64_t ordinal : parts.ordinals) like.position.push_back(ordinal);
+    like.framework = is_framework(source_, id);
+    function.number = numbers_.try_emplace({like.function, like.file}, index).first->second;
+    return function;
+  }
+
+  static bool is_text(const Frame& frame) { return frame.file == kEmptyString && frame.line == 0; }
+
+  bool goes_by_line(const Frame& frame, const Function& function) const {
+    const bool is_usual = is_text(frame) || (!function.like.file.empty() && !function.in_javascript);
+    return granularity_ == Granularity::kLines || (granularity_ == Granularity::kUsual && is_usual);
+  }
+
+  // In JavaScript only its position tells a function from others of its name, and a frame of text has that of the
+  // start.
+  Site site_of(FrameId id, const Function& function, int64_t line) const {
     const Frame& frame = source_.frame(id);
-    const bool is_text = frame.file == kEmptyString && frame.line == 0;
-    const std::string text = source_.function_name(id);
-    const bool in_script = is_script(place.file);
-    // There, only its position tells a function from others of its name, and a frame of text has that of the start.
-    const bool in_javascript = is_javascript(place.file);
-    const bool by_line = granularity_ == Granularity::kLines ||
-                         (granularity_ == Granularity::kUsual && (is_text || (in_script && !in_javascript)));
-
-    Site site{.function = std::string(without_clone_marks(place.function)),
-              .path = place.file,
-              .file = in_script ? place.file : "",
-              .is_line = by_line && !(is_text && in_javascript) && place.line != 0,
-              .frame = id,
-              .start_line = frame.start_line};
-    NameParts parts = in_javascript ? NameParts{without_made_up_parts(site.function, false)}
-                                    : split_name(without_major_version(site.function));
-    site.family = std::move(parts.family) + (in_script ? '\n' + file_family(place.file) : "");
-    site.hashed = parts.hashed;
-    site.position = std::move(parts.ordinals);
-    site.line = in_javascript && !is_text && !by_line ? frame.start_line : by_line || in_javascript ? place.line : 0;
-    if (site.line == 0 && in_javascript) site.line = frame.start_line;
+    const bool by_line = goes_by_line(frame, function);
+    Site site = function.like;
+    site.is_line = by_line && !(is_text(frame) && function.in_javascript) && line != 0;
+    site.frame = id;
+    site.start_line = frame.start_line;
+    site.line = by_line || (function.in_javascript && is_text(frame)) ? line : 0;
+    if (site.line == 0 && function.in_javascript) site.line = frame.start_line;
     if (site.line != 0) site.position.push_back(site.line);
-    const int64_t column = !in_javascript ? 0 : is_text ? column_in(text, place.line) : frame.column;
-    if (column != 0) site.position.push_back(column);
-
-    const bool shows_place =
-        site.line != 0 && (by_line || is_anonymous(site.function) || is_text || column >= kColumnOfMinifiedCode);
-    site.spelling = !shows_place ? place.function
-                    : is_text    ? text
-                                 : fmt::format("{} at {}:{}{}", place.function, place.file, site.line,
-                                            column != 0 ? fmt::format(":{}", column) : "");
+    if (const int64_t column = column_of(site, function)) site.position.push_back(column);
     return site;
   }
+
+  int64_t column_of(const Site& site, const Function& function) const {
+    const Frame& frame = source_.frame(site.frame);
+    return !function.in_javascript ? 0 : is_text(frame) ? column_in(source_.text(frame.name), site.line) : frame.column;
+  }
+
+  void spell(Site& site, const Function& function) const {
+    const Frame& frame = source_.frame(site.frame);
+    const int64_t column = column_of(site, function);
+    const bool shows_place = site.line != 0 && (goes_by_line(frame, function) || is_anonymous(site.function) ||
+                                                is_text(frame) || column >= kColumnOfMinifiedCode);
+    site.spelling = !shows_place     ? std::string(function.name)
+                    : is_text(frame) ? source_.function_name(site.frame)
+                                     : fmt::format("{} at {}:{}{}", function.name, site.path, site.line,
+                                                   column != 0 ? fmt::format(":{}", column) : "");
+  }
+
+  static constexpr size_t kMostReserved = 1 << 17;
 
   const CallTree& source_;
   Granularity granularity_;
   SiteTree& out_;
   std::vector<std::optional<Known>> frames_;
-  std::unordered_map<std::string, uint32_t> ids_;
+  std::vector<Function> functions_;
+  IdIndex function_index_;
+  std::map<std::pair<std::string_view, std::string_view>, uint32_t> numbers_;  // By Site::function and Site::file.
+  std::vector<uint32_t> function_of_site_;
+  IdIndex site_index_;
   IdIndex index_;
 };
 
@@ -135,15 +179,16 @@ bool may_be_word(std::string_view name) {
 
 // A minifier gives out its names anew in each build, so all that it has named in one file are one family. It comes to
 // names of three letters only in a large file, and then uses capitals too. In any other, "get" is a name that was kept.
-void mark_nameless(std::vector<Site>& sites) {
-  std::set<std::string> minified;
+void mark_nameless(SiteTree& tree) {
+  std::vector<Site>& sites = tree.sites;
+  std::set<std::string_view> minified;
   for (const Site& site : sites) {
     if (site.position.size() > 1 && site.position.back() >= kColumnOfMinifiedCode && is_javascript(site.file))
       minified.insert(site.file);
   }
-  std::set<std::string> large;
+  std::set<std::string_view> large;
   for (const Site& site : sites) {
-    const std::string& name = site.function;
+    const std::string_view name = site.function;
     if (name.size() == kLongestMinifiedName && name[1] != '.' && !may_be_word(name) && minified.contains(site.file))
       large.insert(site.file);
   }
@@ -152,7 +197,7 @@ void mark_nameless(std::vector<Site>& sites) {
     const std::string name = without_made_up_parts(site.function, true);
     const bool is_short = name.size() <= kLongestMinifiedName && (large.contains(site.file) || !may_be_word(name));
     site.nameless = is_short || is_anonymous(name);
-    site.family = (site.nameless ? "" : name) + '\n' + file_family(site.file);
+    site.family = tree.keep((site.nameless ? "" : name) + '\n' + file_family(site.file));
   }
 }
 
@@ -171,6 +216,10 @@ double least_magnitude(const Column& column) {
 
 }  // namespace
 
+uint64_t Position::hash() const {
+  return std::accumulate(numbers_.begin(), numbers_.begin() + size_, uint64_t{0}, hash_words<uint64_t, int64_t>);
+}
+
 SiteTree::SiteTree(const Profile& profile, const Column& column, Granularity granularity, double value_of_sample)
     : node_of_sample(profile.samples.size()), sample_value(value_of_sample) {
   Planter planter(profile.tree, granularity, *this);
@@ -184,7 +233,7 @@ SiteTree::SiteTree(const Profile& profile, const Column& column, Granularity gra
     }
   };
   std::visit(plant, column.values);
-  mark_nameless(sites);
+  mark_nameless(*this);
 
   for (const Node& node : nodes) {
     total += node.self;

@@ -44,7 +44,7 @@ bool is_settled(const Pairing& pairing, uint32_t family) {
 
 FunctionClues clues_of(const Pairing::Side& side, const Body& body) {
   const Site& first = side.site(body.sites[0]);
-  FunctionClues clues{first.function, first.path, first.start_line};
+  FunctionClues clues{std::string(first.function), std::string(first.path), first.start_line};
   for (const uint32_t id : body.sites)
     clues.lines.insert(clues.lines.end(), side.site(id).lines.begin(), side.site(id).lines.end());
   std::sort(clues.lines.begin(), clues.lines.end());

@@ -97,13 +97,15 @@ std::vector<bool> discoveries(std::span<const double> p, std::span<const double>
   const double all = sum_of(weights);
   // Each test gets its weight's share of the rate, times its rank.
   const auto needed_rank = [&](size_t test) { return p[test] / (rate * weights[test] / all); };
-  std::vector<size_t> order(p.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return needed_rank(a) < needed_rank(b); });
+  std::vector<std::pair<double, size_t>> order;
+  for (size_t test = 0; test < p.size(); ++test) {
+    if (needed_rank(test) <= static_cast<double>(p.size())) order.emplace_back(needed_rank(test), test);
+  }
+  std::sort(order.begin(), order.end());
   size_t count = order.size();
-  while (count > 0 && needed_rank(order[count - 1]) > static_cast<double>(count)) --count;
+  while (count > 0 && order[count - 1].first > static_cast<double>(count)) --count;
   std::vector<bool> believed(p.size());
-  for (size_t rank = 0; rank < count; ++rank) believed[order[rank]] = true;
+  for (size_t rank = 0; rank < count; ++rank) believed[order[rank].second] = true;
   return believed;
 }
 

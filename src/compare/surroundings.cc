@@ -1,6 +1,7 @@
 #include "compare/surroundings.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace ingle {
@@ -11,21 +12,57 @@ constexpr int kAncestors = 6;
 // square.
 constexpr int kFarthestFromLeaf = 256;
 
-// Entries are added as they come, and finish() merges them.
-void add(Spread& spread, uint32_t key, double weight) {
-  if (!spread.empty() && spread.back().first == key) {
-    spread.back().second += static_cast<float>(weight);
-  } else {
-    spread.emplace_back(key, static_cast<float>(weight));
-  }
-}
+enum Part : uint32_t { kCallers, kAbove, kCallees, kLeaves, kParts };
 
-void finish(Spread& spread, double whole) {
-  std::sort(spread.begin(), spread.end());
-  Spread merged;
-  for (const auto& [key, weight] : spread) add(merged, key, weight / whole);
-  spread = std::move(merged);
-}
+// Collects the entries of all the spreads in one list, since there may be hundreds of thousands of them.
+class Spreads {
+ public:
+  explicit Spreads(size_t subjects) : last_(subjects * kParts, kNoSite), ends_(subjects * kParts) {}
+
+  void add(uint32_t subject, Part part, uint32_t key, double weight) {
+    const uint32_t spread = subject * kParts + part;
+    if (last_[spread] == kNoSite || entries_[last_[spread]].share.first != key) {
+      last_[spread] = static_cast<uint32_t>(entries_.size());
+      entries_.push_back({spread, {key, 0}});
+      ++ends_[spread];
+    }
+    entries_[last_[spread]].share.second += static_cast<float>(weight);
+  }
+
+  // `wholes` is by subject.
+  void finish(const std::vector<double>& wholes, Survey& out) {
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
+    out.shares.resize(entries_.size());
+    for (const Entry& entry : entries_) out.shares[ends_[entry.spread]++] = entry.share;
+    constexpr std::array kFields = {&Surroundings::callers, &Surroundings::ancestors, &Surroundings::callees,
+                                    &Surroundings::leaves};
+    for (size_t spread = 0, begin = 0; spread < ends_.size(); begin = ends_[spread++]) {
+      out.of_subject[spread / kParts].*kFields[spread % kParts] =
+          merged(std::span(out.shares).subspan(begin, ends_[spread] - begin), wholes[spread / kParts]);
+    }
+  }
+
+ private:
+  struct Entry {
+    uint32_t spread = 0;
+    Share share;
+  };
+
+  static Spread merged(std::span<Share> shares, double whole) {
+    std::sort(shares.begin(), shares.end());
+    size_t count = 0;
+    for (const Share& next : shares) {
+      const Share share = next;  // Its place may be written to.
+      if (count == 0 || shares[count - 1].first != share.first) shares[count++] = {share.first, 0};
+      shares[count - 1].second += static_cast<float>(share.second / whole);
+    }
+    return shares.first(count);
+  }
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> last_;  // By spread: its latest entry.
+  std::vector<uint32_t> ends_;  // By spread: first its count.
+};
 
 // How much of `callers` is among the other's ancestors.
 double among_ancestors(const Surroundings& one, const Surroundings& other) {
@@ -49,8 +86,8 @@ double Surroundings::known_below() const {
   return leaves.empty() ? 0 : leaves.back().first == kNoSite ? 1 - leaves.back().second : 1;
 }
 
-std::vector<Surroundings> survey(const SiteTree& tree, const std::vector<uint32_t>& subjects, size_t subject_count,
-                                 const std::vector<uint32_t>& landmarks) {
+Survey survey(const SiteTree& tree, const std::vector<uint32_t>& subjects, size_t subject_count,
+              const std::vector<uint32_t>& landmarks) {
   const auto& nodes = tree.nodes;
   const auto landmark_at = [&](uint32_t node) { return node == 0 ? kNoSite : landmarks[nodes[node].site]; };
   std::vector<uint32_t> landmark_above(nodes.size());  // Its node, or the root.
@@ -61,7 +98,9 @@ std::vector<Surroundings> survey(const SiteTree& tree, const std::vector<uint32_
     under_subject[node] = under_subject[parent] | (subjects[nodes[node].site] != kNoSite ? 1 : 0);
   }
 
-  std::vector<Surroundings> all(subject_count);
+  Survey out{std::vector<Surroundings>(subject_count)};
+  std::vector<Surroundings>& all = out.of_subject;
+  Spreads spreads(subject_count);
   std::vector<double> wholes(subject_count);
   std::vector<double> at_node(nodes.size());  // What the subject at each node has been given.
   std::vector<uint32_t> last_leaf(subject_count);
@@ -73,8 +112,8 @@ std::vector<Surroundings> survey(const SiteTree& tree, const std::vector<uint32_
     for (int steps = 0; under_subject[node] != 0 && steps < kFarthestFromLeaf; ++steps, node = nodes[node].parent) {
       const uint32_t subject = subjects[nodes[node].site];
       if (subject != kNoSite && std::exchange(last_leaf[subject], leaf) != leaf) {
-        add(all[subject].callees, nearest, weight);
-        add(all[subject].leaves, deepest, weight);
+        spreads.add(subject, kCallees, nearest, weight);
+        spreads.add(subject, kLeaves, deepest, weight);
         all[subject].self += node == leaf ? weight : 0;
         wholes[subject] += weight;
         at_node[node] += weight;
@@ -86,20 +125,16 @@ std::vector<Surroundings> survey(const SiteTree& tree, const std::vector<uint32_
 
   for (uint32_t node = 1; node < nodes.size(); ++node) {
     if (at_node[node] == 0) continue;
-    Surroundings& around = all[subjects[nodes[node].site]];
-    add(around.callers, landmark_at(landmark_above[node]), at_node[node]);
+    const uint32_t subject = subjects[nodes[node].site];
+    spreads.add(subject, kCallers, landmark_at(landmark_above[node]), at_node[node]);
     uint32_t above = landmark_above[node];
     for (int count = 0; count < kAncestors && above != 0; ++count, above = landmark_above[above])
-      add(around.ancestors, landmark_at(above), at_node[node]);
+      spreads.add(subject, kAbove, landmark_at(above), at_node[node]);
   }
-  for (size_t subject = 0; subject < subject_count; ++subject) {
-    Surroundings& around = all[subject];
-    if (wholes[subject] == 0) continue;
-    for (Spread* spread : {&around.callers, &around.ancestors, &around.callees, &around.leaves})
-      finish(*spread, wholes[subject]);
-    around.self /= wholes[subject];
-  }
-  return all;
+  spreads.finish(wholes, out);
+  for (size_t subject = 0; subject < subject_count; ++subject)
+    all[subject].self /= wholes[subject] == 0 ? 1 : wholes[subject];
+  return out;
 }
 
 Likeness Likeness::of(const Surroundings& a, const Surroundings& b, double ratio) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -10,7 +11,8 @@
 namespace ingle {
 
 // Shares by key, which add up to 1, or nothing. Sorted by key.
-using Spread = std::vector<std::pair<uint32_t, float>>;
+using Share = std::pair<uint32_t, float>;
+using Spread = std::span<const Share>;
 
 // From 0 to 1.
 double overlap(const Spread& a, const Spread& b);
@@ -27,9 +29,15 @@ struct Surroundings {
   double known_below() const;
 };
 
-// `subjects` and `landmarks` are by site, with kNoSite for those that are none. The result is by subject.
-std::vector<Surroundings> survey(const SiteTree& tree, const std::vector<uint32_t>& subjects, size_t subject_count,
-                                 const std::vector<uint32_t>& landmarks);
+// It can be moved, but its copies point into it.
+struct Survey {
+  std::vector<Surroundings> of_subject;
+  std::vector<Share> shares;  // Of all the spreads.
+};
+
+// `subjects` and `landmarks` are by site, with kNoSite for those that are none.
+Survey survey(const SiteTree& tree, const std::vector<uint32_t>& subjects, size_t subject_count,
+              const std::vector<uint32_t>& landmarks);
 
 // Each from 0 to 1.
 struct Likeness {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+#include <optional>
 
 #include "compare/pairing.h"
 
@@ -20,15 +20,39 @@ constexpr double kFewestSamplesInLibrary = 20;
 // A caller's own cost must have grown by about the cost of what was inlined into it.
 constexpr double kWidestRatioOfInlined = 1.5;
 
-// A call from one paired site to another, each numbered as on the first side. The root is kNoSite.
-uint64_t call_key(uint32_t caller, uint32_t callee) { return uint64_t{caller} << 32 | callee; }
+// Calls from one paired site to another, each numbered as on the first side. The root is kNoSite.
+class Calls {
+ public:
+  // `direct` is how many of its samples had no other frame between the two.
+  void add(Both<uint32_t> call, double direct) { calls_.emplace_back(key_of(call), direct); }
+
+  // Comes between add() and find().
+  void sum_up() {
+    std::sort(calls_.begin(), calls_.end());
+    for (size_t i = calls_.size(); i > 1; --i) {
+      if (calls_[i - 2].first == calls_[i - 1].first) calls_[i - 2].second += calls_[i - 1].second;
+    }
+  }
+
+  // The sum of those, or nothing if the call is not made.
+  std::optional<double> find(Both<uint32_t> call) const {
+    const auto found =
+        std::partition_point(calls_.begin(), calls_.end(), [&](auto& one) { return one.first < key_of(call); });
+    return found != calls_.end() && found->first == key_of(call) ? std::optional(found->second) : std::nullopt;
+  }
+
+ private:
+  static uint64_t key_of(Both<uint32_t> call) { return uint64_t{call[0]} << 32 | call[1]; }
+
+  std::vector<std::pair<uint64_t, double>> calls_;
+};
 
 // One side's tree, with its unpaired frames looked through.
 struct Outline {
-  std::vector<uint32_t> number;                // By site.
-  std::vector<uint32_t> caller;                // By node: the number of the nearest paired site above it.
-  std::vector<bool> under_library;             // By node: whether that site is a library's.
-  std::unordered_map<uint64_t, double> calls;  // With the samples in which nothing had to be looked through.
+  std::vector<uint32_t> number;     // By site.
+  std::vector<uint32_t> caller;     // By node: the number of the nearest paired site above it.
+  std::vector<bool> under_library;  // By node: whether that site is a library's.
+  Calls calls;
 
   Outline(const Pairing::Side& side, size_t index)
       : number(side.partner), caller(side.tree->nodes.size(), kNoSite), under_library(caller.size()) {
@@ -48,8 +72,9 @@ struct Outline {
       totals[parent] += totals[node] += self;
       if (number[site] == kNoSite) continue;
       const bool is_direct = parent == 0 || number[nodes[parent].site] != kNoSite;
-      calls[call_key(caller[node], number[site])] += is_direct ? side.tree->samples_in(totals[node]) : 0;
+      calls.add({caller[node], number[site]}, is_direct ? side.tree->samples_in(totals[node]) : 0);
     }
+    calls.sum_up();
   }
 };
 
@@ -73,13 +98,16 @@ std::vector<Flow> flows_of(const Pairing::Side& side, const Outline& own, const 
     if (own.number[site] != kNoSite) {
       const bool is_own = !side.in_library[site];
       if (is_own) flow.known = flow.total;
-      const auto call = other.calls.find(call_key(own.caller[node], own.number[site]));
+      // Only what an unpaired frame passes on is ever asked for.
+      const bool matters = parent != 0 && own.number[tree.nodes[parent].site] == kNoSite;
+      const std::optional<double> call =
+          matters ? other.calls.find({own.caller[node], own.number[site]}) : std::nullopt;
       // Libraries are reached from many roots, and those are not each other's wrappers.
-      const bool is_made = (own.caller[node] != kNoSite || is_own) && call != other.calls.end();
+      const bool is_made = (own.caller[node] != kNoSite || is_own) && call;
       // Between two frames of a library, such as a router or an importer, stands any code that it runs. That is a
       // wrapper only if the work comes back to code that both sides have.
       flow.passed = !is_made ? 0 : own.under_library[node] ? flow.known : flow.total;
-      flow.surely_passed = is_made && (is_own || call->second >= kFewestSamplesInLibrary) ? flow.passed : 0;
+      flow.surely_passed = is_made && (is_own || call >= kFewestSamplesInLibrary) ? flow.passed : 0;
     }
     for (Flow* sum : {&of_node[parent], &of_site[site]})
       *sum = {sum->total + flow.total, sum->passed + flow.passed, sum->surely_passed + flow.surely_passed,
@@ -124,6 +152,8 @@ void take_out_inlined(Pairing& pairing, size_t index) {
   const double scale = index == 0 ? 1 / pairing.typical_ratio : pairing.typical_ratio;
   for (uint32_t id = 0; id < caller.size(); ++id) {
     if (!is_candidate(side, id) || pairing.is_shared(side.family[id]) || caller[id] >= kSeveral) continue;
+    // Go records what it has inlined, and a library's rare paths are often missed.
+    if (side.site(id).path.ends_with(".go") || side.in_library[id]) continue;
     const double self = side.site(id).self;
     const uint32_t partner = side.partner[caller[id]];
     if (partner == kNoSite || side.tree->samples_in(self) < 2 * kFewestSamples) continue;

@@ -121,6 +121,7 @@ void write_comparison(JsonWriter& json, const Comparison& comparison, std::optio
     write_change(json, finding.change);
     json.key("through").array(finding.through);
   });
+  json.field("match_count", comparison.match_count);
   write_matches(json, comparison.matches);
   json.key("listings").objects(comparison.listings, [&](const auto& listing) { write_aligned(json, listing); });
   json.key("warnings").array(comparison.warnings);

@@ -199,12 +199,9 @@ std::string match_phrase(const Match& match) {
 }
 
 // What rests on a guess comes first. A hash that differs is no news, and is only counted.
-void add_matches(Document& out, std::vector<Match> matches, size_t limit) {
-  const size_t count = matches.size();
-  const auto is_routine = [](const Match& match) {
-    return match.kind == Match::Kind::kRespelt || match.kind == Match::Kind::kMoved;
-  };
-  std::stable_partition(matches.begin(), matches.end(), std::not_fn(is_routine));
+void add_matches(Document& out, const Comparison& comparison, size_t limit) {
+  std::vector<Match> matches = comparison.matches;
+  std::stable_partition(matches.begin(), matches.end(), [](const Match& match) { return !is_routine(match.kind); });
   if (limit != 0) {
     std::erase_if(matches, [](const Match& match) { return match.kind == Match::Kind::kRespelt; });
     matches.resize(std::min(limit, matches.size()));
@@ -213,7 +210,7 @@ void add_matches(Document& out, std::vector<Match> matches, size_t limit) {
   for (const Match& match : matches)
     rows.push_back({std::string(name_of(match.kind)) + (match.confidence < kSure ? "?" : ""), match_phrase(match)});
   if (!matches.empty()) out.emplace_back(rows);
-  add_rest(out, count, matches.size(), "matched frame");
+  add_rest(out, comparison.match_count, matches.size(), "matched frame");
 }
 
 Table overview_of(std::span<const Attempt> attempts) {
@@ -242,7 +239,7 @@ Document document_of(const ComparisonReport& report, ComparisonView view, Screen
     if (view == ComparisonView::kFlame) out.emplace_back(Drawing{flame_drawing(comparison, screen)});
     if (view == ComparisonView::kSides) out.emplace_back(Drawing{sides_drawing(comparison, report.limit, screen)});
     if (view == ComparisonView::kListings) out.emplace_back(Drawing{listings_drawing(comparison, screen)});
-    if (view != ComparisonView::kListings) add_matches(out, comparison.matches, report.limit);
+    if (view != ComparisonView::kListings) add_matches(out, comparison, report.limit);
   }
   return out;
 }
