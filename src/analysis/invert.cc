@@ -17,7 +17,7 @@ constexpr size_t kMostBoxes = size_t{1} << 20;
 template <class V>
 class Inverter {
  public:
-  explicit Inverter(NameTree tree) : out_{.tree = std::move(tree)}, source_(std::move(out_.tree.nodes)) {
+  explicit Inverter(NameTree&& tree) : out_{.tree = std::move(tree)}, source_(std::move(out_.tree.nodes)) {
     out_.tree.nodes.clear();
   }
 

@@ -63,8 +63,8 @@ void describe(Flags& flags, Options& options) {
 std::string format_of(const Options& options) {
   if (!options.format.empty()) return options.format;
   const std::string name = to_lower(options.output);
-  for (const std::string format : {"json", "svg", "html"}) {
-    if (name.ends_with('.' + format)) return format;
+  for (const char* format : {"json", "svg", "html"}) {
+    if (name.ends_with(std::string(".") + format)) return format;
   }
   return name.ends_with(".md") ? "markdown" : "table";
 }

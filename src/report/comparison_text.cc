@@ -31,7 +31,7 @@ struct Drawing {
 using Document = std::vector<std::variant<Paragraph, Table, Drawing>>;
 
 std::string relative(const Change& change) {
-  const std::string text = ingle::relative(change.base, change.target);
+  std::string text = ingle::relative(change.base, change.target);
   if (change.base == 0 || change.target == 0) return text;
   return fmt::format("{} +/- {:.1f}%", text, 100 * change.margin / std::abs(change.base));
 }
