@@ -1030,7 +1030,7 @@ components:
         - type: object
           required: [omitted_nodes, names, nodes]
           properties:
-            omitted_nodes: { type: integer, description: "With invert, only the children of nodes that were kept." }
+            omitted_nodes: { type: integer, description: "With invert, only the children of nodes that were kept. In a tree of over 65,000 nodes it may err high." }
             matched: { type: number, description: "The value of the stacks that hold a match, left out or not." }
             scale: { type: string, description: Of a comparison. }
             exposure: { type: number, description: "Of a comparison: what its values are divided by to be shown." }

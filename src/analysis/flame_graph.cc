@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/invert.h"
+#include "analysis/wide_part.h"
 
 namespace ingle {
 namespace {
@@ -130,9 +131,26 @@ V matched_value(const NameTree& tree, const std::vector<V>& self, const Pattern&
   return sum;
 }
 
+// The plain graph is the first that anyone sees, and needs no more than the wide part of a large tree.
+template <class V>
+std::optional<FlameGraph> plain_graph(const Profile& profile, const std::vector<V>& values,
+                                      const FlameOptions& options) {
+  const Reshaping& shape = options.shape;
+  if (shape.inverted || shape.fold_recursion || shape.fold_frameworks || !shape.root.empty() || options.match ||
+      options.base != nullptr || !options.pruning.zoom.empty())
+    return {};
+  std::optional<PrunedTree<V>> part = wide_part(profile, values, options.pruning.max_boxes);
+  if (!part) return {};
+  part->kept = widest(subtree_of(part->tree, 0), part->total, options.pruning.max_boxes);
+  part->omitted += part->tree.nodes.size() - part->kept.size();
+  return lay_out(std::move(*part), profile.tree);
+}
+
 }  // namespace
 
 FlameGraph flame_graph(const Profile& profile, const Column& column, const FlameOptions& options) {
+  auto plain = std::visit([&](const auto& values) { return plain_graph(profile, values, options); }, column.values);
+  if (plain) return std::move(*plain);
   NameTree tree = reshaped(NameTree(profile, column), profile.tree, options.shape);
   const auto draw = [&](const auto& values) {
     auto self = tree.self_values(values);

@@ -4,96 +4,12 @@
 
 #include <utility>
 
+#include "analysis/name_grower.h"
 #include "analysis/outermost.h"
 #include "analysis/package.h"
-#include "base/hash.h"
-#include "base/id_index.h"
 #include "symbols/place.h"
 
 namespace ingle {
-namespace {
-
-constexpr uint32_t kUnknown = UINT32_MAX;
-
-class Grower {
- public:
-  Grower(const CallTree& source, Grouping grouping, size_t most_nodes, NameTree& out)
-      : source_(source), grouping_(grouping), out_(out), frames_(source.size().frames), children_(most_nodes) {
-    out_.nodes.reserve(most_nodes);
-    next_siblings_.reserve(most_nodes);
-    add({});
-  }
-
-  void prefetch(uint32_t parent) const { __builtin_prefetch(children_.data() + parent); }
-
-  uint32_t child(uint32_t parent, FrameId frame) {
-    const Named& named = name_of(frame);
-    const uint32_t id = find_or_add({parent, named.name, frame, true});
-    if (!named.inlined) out_.nodes[id].inlined = false;
-    return id;
-  }
-
- private:
-  // Most nodes have a child or two, which a short list finds sooner than a hash table. Further children are hashed.
-  static constexpr uint32_t kListedChildren = 12;
-
-  // A bit for the name of each child tells at once that most new names are new, without a walk through the list.
-  struct Children {
-    uint64_t name_bits = 0;
-    uint32_t first = 0;
-    uint32_t listed = 0;
-  };
-
-  struct Named {
-    uint32_t name = kUnknown;
-    bool inlined = false;
-  };
-
-  uint32_t add(NameTree::Node node, uint32_t next_sibling = 0) {
-    out_.nodes.push_back(node);
-    next_siblings_.push_back(next_sibling);
-    return static_cast<uint32_t>(next_siblings_.size() - 1);
-  }
-
-  uint32_t find_or_add(NameTree::Node node) {
-    Children& children = children_[node.parent];
-    const uint64_t bit = uint64_t{1} << node.name % 64;
-    for (uint32_t id = (children.name_bits & bit) != 0 ? children.first : 0; id != 0; id = next_siblings_[id]) {
-      if (out_.nodes[id].name == node.name) return id;
-    }
-    if (children.listed < kListedChildren) {
-      children = {children.name_bits | bit, add(node, children.first), children.listed + 1};
-      return children.first;
-    }
-    const uint32_t entry = node_index_.find_or_add(hash_words(node.parent, node.name), [&](uint32_t known) {
-      return out_.nodes[hashed_[known]].parent == node.parent && out_.nodes[hashed_[known]].name == node.name;
-    });
-    if (entry == hashed_.size()) hashed_.push_back(add(node));
-    return hashed_[entry];
-  }
-
-  const Named& name_of(FrameId frame) {
-    Named& named = frames_[at(frame)];
-    if (named.name != kUnknown) return named;
-    std::string name = name_in(grouping_, source_, frame);
-    named = {name_index_.find_or_add(hash_bytes(name), [&](uint32_t known) { return out_.names[known] == name; }),
-             source_.frame(frame).inlined};
-    if (named.name == out_.names.size()) out_.names.push_back(std::move(name));
-    return named;
-  }
-
-  const CallTree& source_;
-  Grouping grouping_;
-  NameTree& out_;
-  std::vector<Named> frames_;
-  std::vector<Children> children_;
-  std::vector<uint32_t> next_siblings_;
-  IdIndex name_index_;
-  IdIndex node_index_;
-  std::vector<uint32_t> hashed_;  // The node of each entry of node_index_.
-};
-
-}  // namespace
 
 std::string name_in(Grouping grouping, const CallTree& tree, FrameId id) {
   const Frame& frame = tree.frame(id);
@@ -133,7 +49,7 @@ NameTree::NameTree(const Profile& profile, const Column& column, Grouping groupi
   }
   images[at(kRoot)] = 0;
 
-  Grower grower(profile.tree, grouping, used, *this);
+  NameGrower grower(profile.tree, grouping, used, *this);
   const auto parent_ahead = [&](uint32_t id, uint32_t distance) {
     return at(profile.tree.node(NodeId{id + distance < images.size() ? id + distance : id}).parent);
   };

@@ -28,6 +28,7 @@ struct NameTree {
   std::vector<Node> nodes;
   std::vector<uint32_t> node_of_sample;  // The root for a sample whose value is zero.
 
+  NameTree() = default;  // For a NameGrower to fill.
   NameTree(const Profile& profile, const Column& column, Grouping grouping = Grouping::kFunction);
 
   // For each node, the sum of `values` over its own samples.
