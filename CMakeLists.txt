@@ -16,7 +16,23 @@ include(cmake/folder.cmake)
 enable_testing()
 
 # A folder may use only those before it in this list. See docs/architecture.md.
-foreach(folder base delta profile symbols formats analysis compare report store query collect sources jobs server cli)
+set(folders
+    base
+    delta
+    profile
+    symbols
+    formats
+    analysis
+    compare
+    report
+    store
+    query
+    collect
+    sources
+    jobs
+    server
+    cli)
+foreach(folder IN LISTS folders)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(src/library EXCLUDE_FROM_ALL)
