@@ -26,6 +26,7 @@ set(folders
     compare
     report
     store
+    access
     query
     collect
     sources

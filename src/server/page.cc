@@ -36,7 +36,8 @@ Response serve(const EmbeddedFile& file, const Request& request) {
 
 void add_file(Routes& routes, EmbeddedFile file) {
   const auto handle = [file](const Request& request) { return serve(file, request); };
-  routes.push_back({"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Lane::kAtOnce, handle});
+  routes.push_back(
+      {"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Scope::kOpen, Lane::kAtOnce, handle});
 }
 
 void add_assets(Routes& routes) {
@@ -64,7 +65,7 @@ void add_viewer_page_routes(Routes& routes, std::string_view page) {
                     .headers = {{"Cache-Control", "no-store"}, {"Content-Security-Policy", std::string(kPolicy)}},
                     .lasting_body = page};
   };
-  routes.push_back({"GET", "/", Lane::kAtOnce, handle});
+  routes.push_back({"GET", "/", Scope::kOpen, Lane::kAtOnce, handle});
   add_assets(routes);
 }
 

@@ -28,8 +28,9 @@ Status Viewer::serve(Listener listener, const Limits& limits) {
   Routes routes;
   add_viewer_page_routes(routes, page_);
   add_convert_route(routes, limits);
-  routes.push_back({"GET", "/api/v1/source", Lane::kQuery, [this](const Request& request) { return source(request); }});
-  routes.push_back({"GET", "/api/v1/export", Lane::kQuery,
+  routes.push_back({"GET", "/api/v1/source", Scope::kRead, Lane::kQuery,
+                    [this](const Request& request) { return source(request); }});
+  routes.push_back({"GET", "/api/v1/export", Scope::kRead, Lane::kQuery,
                     [this](const Request& request) { return converted(request, profile_, options_); }});
   answer_local_names_only(routes, listener);
   if (!listener.loopback)

@@ -116,7 +116,7 @@ void add_diff_routes(Routes& routes, Store& store, SourceLibrary& library, const
     const auto handle = [comparer = Comparer(store, library, limits), answer](const Request& request) {
       return (comparer.*answer)(request);
     };
-    for (const char* method : {"GET", "POST"}) routes.push_back({method, path, Lane::kQuery, handle});
+    for (const char* method : {"GET", "POST"}) routes.push_back({method, path, Scope::kRead, Lane::kQuery, handle});
   };
   add("/api/v1/diff", &Comparer::report);
   add("/api/v1/diff/flamegraph", &Comparer::flame_graph);

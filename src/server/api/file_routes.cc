@@ -106,7 +106,7 @@ Result<Response> converted(const Request& request, Profile profile, ExportOption
 
 void add_convert_route(Routes& routes, const Limits& limits) {
   const auto handle = [limits](const Request& request) { return convert(request, limits); };
-  routes.push_back({"POST", "/api/v1/convert", Lane::kQuery, handle});
+  routes.push_back({"POST", "/api/v1/convert", Scope::kRead, Lane::kQuery, handle});
 }
 
 }  // namespace ingle

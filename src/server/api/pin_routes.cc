@@ -34,9 +34,9 @@ void add_pin_routes(Routes& routes, Store& store) {
     INGLE_TRY(delete_pin(store, kDefaultTenant, request.parameter("name")));
     return json_response("{}\n");
   };
-  routes.push_back({"GET", "/api/v1/pins", Lane::kQuery, list});
-  routes.push_back({"POST", "/api/v1/pins", Lane::kQuery, create});
-  routes.push_back({"DELETE", "/api/v1/pins", Lane::kQuery, remove});
+  routes.push_back({"GET", "/api/v1/pins", Scope::kRead, Lane::kQuery, list});
+  routes.push_back({"POST", "/api/v1/pins", Scope::kTriage, Lane::kQuery, create});
+  routes.push_back({"DELETE", "/api/v1/pins", Scope::kManage, Lane::kQuery, remove});
 }
 
 }  // namespace ingle

@@ -19,7 +19,7 @@ void QueryRoutes::add(std::string_view name, Answer answer, Detail detail) {
     const Deadline deadline = deadline_of(request, limits, detail != Detail::kFunctions || !selection.rollups);
     return with_query(store, selection, deadline, [&](Query& query) { return answer(request, query); });
   };
-  routes_.push_back({"GET", "/api/v1/" + std::string(name), Lane::kQuery, handle});
+  routes_.push_back({"GET", "/api/v1/" + std::string(name), Scope::kRead, Lane::kQuery, handle});
 }
 
 }  // namespace ingle

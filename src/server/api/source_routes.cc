@@ -159,7 +159,7 @@ void add_source_routes(Routes& routes, QueryRoutes& queries, SourceLibrary& libr
     INGLE_ASSIGN(const FunctionClues clues, clues_of(request));
     return source_response(library.is_configured(), library.find(clues));
   };
-  routes.push_back({"GET", "/api/v1/source", Lane::kQuery, source});
+  routes.push_back({"GET", "/api/v1/source", Scope::kRead, Lane::kQuery, source});
 }
 
 }  // namespace ingle

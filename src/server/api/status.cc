@@ -52,9 +52,9 @@ void add_status_routes(Routes& routes, const Metrics& metrics, const Collector& 
   const auto targets = [&collector, forwarder](const Request&) {
     return json_response(targets_json(collector, forwarder));
   };
-  routes.push_back({"GET", "/ready", Lane::kAtOnce, ready});
-  routes.push_back({"GET", "/metrics", Lane::kAtOnce, measurements});
-  routes.push_back({"GET", "/api/v1/targets", Lane::kQuery, targets});
+  routes.push_back({"GET", "/ready", Scope::kOpen, Lane::kAtOnce, ready});
+  routes.push_back({"GET", "/metrics", Scope::kRead, Lane::kAtOnce, measurements});
+  routes.push_back({"GET", "/api/v1/targets", Scope::kRead, Lane::kQuery, targets});
 }
 
 }  // namespace ingle

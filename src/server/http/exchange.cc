@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/gzip.h"
 #include "base/log.h"
 #include "base/out_of_memory.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "server/http/target.h"
 
 namespace ingle {
 namespace {
@@ -19,6 +22,7 @@ constexpr Metric kRequestSeconds{"ingle_http_request_seconds_total", Metric::kCo
 
 constexpr size_t kSmallestWorthCompressing = 4096;
 constexpr uint64_t kMaxDroppedBytes = 1024 * kMiB;
+constexpr std::string_view kLntPrefix = "/api/suites/";
 
 void compress_if_wanted(const Request& request, Response& response) {
   if (!response.may_compress || response.body.size() < kSmallestWorthCompressing || is_gzip(response.body)) return;
@@ -32,26 +36,35 @@ void compress_if_wanted(const Request& request, Response& response) {
   }
 }
 
+auto placeholders(const Route& route) { return std::count(route.path.begin(), route.path.end(), '{'); }
+
+// LNT answers a path with a trailing slash by naming the one without.
+std::optional<Response> redirect_from_slash(const Routes& routes, const Request& request) {
+  if (!request.path.starts_with(kLntPrefix) || !request.path.ends_with('/')) return {};
+  const std::string path = request.path.substr(0, request.path.find_last_not_of('/') + 1);
+  const auto fits = [&](const Route& route) { return match_path(route.path, path).has_value(); };
+  if (std::none_of(routes.begin(), routes.end(), fits)) return {};
+  return Response{.status = 307, .headers = {{"Location", request.query.empty() ? path : path + "?" + request.query}}};
+}
+
 }  // namespace
 
 Exchange::Exchange(Shared& shared, Request head) : shared_(shared), request_(std::move(head)), started_(steady_now()) {
   find_route();
   announced_bytes_ = parse_integer(request_.header("content-length")).value_or(0);
-  if (!answered() && announced_bytes_ > shared_.limits.max_body_bytes) {
-    refuse(over_limit("the body", shared_.limits.max_body_bytes, "max_body_bytes").value());
-  }
+  if (!answered() && announced_bytes_ > max_body_bytes()) refuse_large_body();
 }
 
 Exchange::~Exchange() { release_body(); }
 
 bool Exchange::receive(std::string_view part) {
   received_bytes_ += part.size();
-  if (answered()) return received_bytes_ <= shared_.limits.max_body_bytes + kMaxDroppedBytes;
+  if (answered()) return received_bytes_ <= max_body_bytes() + kMaxDroppedBytes;
   held_bytes_ += part.size();
   const uint64_t buffered = shared_.buffered_bytes += part.size();
-  if (received_bytes_ > shared_.limits.max_body_bytes) {
-    refuse(over_limit("the body", shared_.limits.max_body_bytes, "max_body_bytes").value());
-  } else if (buffered > shared_.limits.max_buffered_bytes) {
+  if (received_bytes_ > max_body_bytes()) {
+    refuse_large_body();
+  } else if (buffered > std::max(shared_.limits.max_buffered_bytes, route_->max_body_bytes)) {
     refuse({Fault::kUnavailable, "too many bytes of uploads are in progress (max_buffered_bytes); try again"});
   } else {
     if (request_.body.empty()) request_.body.reserve(std::min(announced_bytes_, kMiB));
@@ -77,7 +90,9 @@ void Exchange::handle() {
 
 void Exchange::refuse(const Error& error) {
   response_ = error_response(error, route_ != nullptr ? route_->error_style : ErrorStyle::kNested);
-  if (error.fault == Fault::kInternal) log_warning(fmt::format("{} failed: {}", request_.path, error.message));
+  if (error.fault == Fault::kInternal) {
+    log_warning(fmt::format("{} failed: {}", printable(request_.path), error.message));
+  }
   release_body();
 }
 
@@ -89,22 +104,33 @@ Response Exchange::take_response() {
 }
 
 void Exchange::find_route() {
+  response_ = redirect_from_slash(shared_.routes, request_);
+  if (answered()) return;
   const std::string_view method = request_.method == "HEAD" ? "GET" : std::string_view(request_.method);
   std::vector<std::string> allowed;
   for (const Route& route : shared_.routes) {
-    if (route.path != request_.path) continue;
-    if (route.method == method) route_ = &route;
-    allowed.push_back(route.method);
+    std::optional<Request::Fields> parts = match_path(route.path, request_.path);
+    if (!parts) continue;
+    if (std::find(allowed.begin(), allowed.end(), route.method) == allowed.end()) allowed.push_back(route.method);
+    if (route.method != method || (route_ != nullptr && placeholders(*route_) <= placeholders(route))) continue;
+    route_ = &route;
+    request_.path_parts = std::move(*parts);
   }
   if (route_ != nullptr) return;
   if (allowed.empty()) {
     response_ = error_response(404, "not_found", "there is no route " + in_quotes(request_.path), ErrorStyle::kNested);
     return;
   }
-  const std::string message = fmt::format("{} takes {}", request_.path, join(allowed, " or "));
+  const std::string message = fmt::format("{} takes {}", printable(request_.path), join(allowed, " or "));
   response_ = error_response(405, "method_not_allowed", message, ErrorStyle::kNested);
   response_->headers.emplace_back("Allow", join(allowed, ", "));
 }
+
+uint64_t Exchange::max_body_bytes() const {
+  return std::max(shared_.limits.max_body_bytes, route_ != nullptr ? route_->max_body_bytes : 0);
+}
+
+void Exchange::refuse_large_body() { refuse(over_limit("the body", max_body_bytes(), "max_body_bytes").value()); }
 
 void Exchange::release_body() {
   std::string().swap(request_.body);
@@ -118,7 +144,8 @@ Status Exchange::decode_body() {
     return fail(Fault::kUsage, fmt::format("the Content-Encoding {} is not supported; use gzip", in_quotes(encoding)));
   }
   Gzip gzip;
-  INGLE_ASSIGN(const std::string_view expanded, gzip.expand(request_.body, shared_.limits.max_profile_bytes));
+  const uint64_t max_expanded_bytes = std::max(shared_.limits.max_profile_bytes, route_->max_body_bytes);
+  INGLE_ASSIGN(const std::string_view expanded, gzip.expand(request_.body, max_expanded_bytes));
   request_.body = std::string(expanded);
   return {};
 }

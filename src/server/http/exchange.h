@@ -46,6 +46,8 @@ class Exchange {
 
  private:
   void find_route();
+  uint64_t max_body_bytes() const;
+  void refuse_large_body();
   void release_body();
   Status decode_body();
 

@@ -2,16 +2,24 @@
 
 #include "base/gzip.h"
 #include "base/testing/results.h"
+#include "base/text.h"
+#include "server/http/target.h"
 
 namespace ingle {
 namespace {
+
+Result<Response> echo(const Request& request) { return Response{.body = request.body}; }
+Result<Response> say_name(const Request& request) { return Response{.body = std::string(request.path_part("name"))}; }
+Result<Response> refuse_body(const Request& /*request*/) { return fail(Fault::kBadInput, "no"); }
 
 class ExchangeTest : public ::testing::Test {
  protected:
   Exchange::Shared& shared() { return shared_; }
 
-  Response post(const std::string& body, Request::Fields headers = {}, const std::string& path = "/echo") {
-    Exchange exchange(shared_, {"POST", path, {}, std::move(headers)});
+  Response post(const std::string& body, Request::Fields headers = {}, const std::string& target = "/echo") {
+    Request head = request_for("POST", target);
+    head.headers = std::move(headers);
+    Exchange exchange(shared_, std::move(head));
     exchange.receive(body);
     if (!exchange.answered()) exchange.handle();
     return exchange.take_response();
@@ -20,8 +28,11 @@ class ExchangeTest : public ::testing::Test {
  private:
   Metrics metrics_;
   Exchange::Shared shared_{
-      {{"POST", "/echo", Lane::kUpload, [](const Request& request) { return Response{.body = request.body}; }},
-       {"GET", "/page", Lane::kQuery, [](const Request&) { return Response(); }}},
+      {{"POST", "/echo", Scope::kSubmit, Lane::kUpload, echo},
+       {"GET", "/page", Scope::kOpen, Lane::kQuery, echo},
+       {"POST", "/api/suites/{suite}/f/{name...}", Scope::kRead, Lane::kQuery, say_name, ErrorStyle::kLnt},
+       {"POST", "/api/suites/{suite}/f/bad", Scope::kRead, Lane::kQuery, refuse_body, ErrorStyle::kLnt},
+       {"POST", "/api/suites/{suite}/f", Scope::kSubmit, Lane::kUpload, echo, ErrorStyle::kLnt, 30'000}},
       {.max_body_bytes = 10'000, .max_profile_bytes = 20'000, .max_buffered_bytes = 15'000},
       metrics_};
 };
@@ -30,6 +41,29 @@ TEST_F(ExchangeTest, TellsAnUnknownPathFromAWrongMethod) {
   EXPECT_EQ(post("", {}, "/nothing").status, 404);
   EXPECT_EQ(post("", {}, "/page").body, R"({"error":{"code":"method_not_allowed","message":"/page takes GET"}})"
                                         "\n");
+}
+
+TEST_F(ExchangeTest, TakesTheRouteWithTheFewestPlaceholders) {
+  EXPECT_EQ(post("", {}, "/api/suites/s/f/bad/a%2Fb").body, "bad/a/b");
+  const Response refusal = post("", {}, "/api/suites/s/f/bad");
+  EXPECT_EQ(refusal.status, 400);
+  EXPECT_EQ(trim(refusal.body), R"({"error":{"code":"invalid_request","message":"no"}})");
+}
+
+TEST_F(ExchangeTest, RedirectsATrailingSlashAsLntDoes) {
+  const Response redirect = post("", {}, "/api/suites/s%20/f/?a=%2B");
+  EXPECT_EQ(redirect.status, 307);
+  EXPECT_EQ(redirect.headers.at(0).second, "/api/suites/s%20/f?a=%2B");
+  EXPECT_EQ(post("", {}, "/api/suites/s/f/name/").status, 307);
+  EXPECT_EQ(post("", {}, "/api/suites/s/nothing/").status, 404);
+  EXPECT_EQ(post("", {}, "/echo/").status, 404);
+}
+
+TEST_F(ExchangeTest, ARouteMayTakeLargerBodies) {
+  const std::string largest(30'000, 'x');
+  EXPECT_EQ(post(largest, {{"content-length", "30000"}}, "/api/suites/s/f").status, 200);
+  EXPECT_EQ(post(std::string(Gzip().compress(largest)), {{"content-encoding", "gzip"}}, "/api/suites/s/f").status, 200);
+  EXPECT_EQ(post(largest + "x", {}, "/api/suites/s/f").status, 413);
 }
 
 TEST_F(ExchangeTest, CapsABodyAndItsExpansion) {

@@ -12,6 +12,8 @@ std::string_view find(const Request::Fields& fields, std::string_view name) {
 
 }  // namespace
 
+std::string_view Request::path_part(std::string_view name) const { return find(path_parts, name); }
+
 std::string_view Request::parameter(std::string_view name) const { return find(parameters, name); }
 
 std::string_view Request::header(std::string_view lower_case_name) const { return find(headers, lower_case_name); }
@@ -24,7 +26,7 @@ Response error_response(int status, std::string_view code, std::string_view mess
       json.field("code", code);
       json.field("message", message);
     };
-    style == ErrorStyle::kNested ? json.key("error").object(fields) : fields();
+    style == ErrorStyle::kFlat ? fields() : json.key("error").object(fields);
   }));
   response.status = status;
   if (status == 503) response.headers.emplace_back("Retry-After", "1");
@@ -32,6 +34,9 @@ Response error_response(int status, std::string_view code, std::string_view mess
 }
 
 Response error_response(const Error& error, ErrorStyle style) {
+  if (style == ErrorStyle::kLnt && (error.fault == Fault::kUsage || error.fault == Fault::kBadInput)) {
+    return error_response(400, "invalid_request", error.message, style);
+  }
   switch (error.fault) {
     case Fault::kUsage:
       return error_response(400, "invalid_argument", error.message, style);

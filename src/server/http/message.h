@@ -1,6 +1,7 @@
 // Requests and responses as routes see them.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -8,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "access/scope.h"
 #include "base/result.h"
 
 namespace ingle {
@@ -16,13 +18,20 @@ struct Request {
   using Fields = std::map<std::string, std::string, std::less<>>;
 
   std::string method;
-  std::string path;
+  std::string path;   // As it was sent, with its escapes.
   Fields parameters;  // Of the query string, decoded.
   Fields headers;     // With names in lower case.
   std::string body;
   std::function<bool()> is_abandoned;  // Whether the client has left, or the server is stopping. May be empty.
+  std::string query;                   // As it was sent.
+  Fields path_parts;                   // What the placeholders of the route's path stand for, decoded.
+  Caller caller;
+
+  // True also for one with an empty value.
+  bool has_parameter(std::string_view name) const { return parameters.contains(name); }
 
   // Empty if absent.
+  std::string_view path_part(std::string_view name) const;
   std::string_view parameter(std::string_view name) const;
   std::string_view header(std::string_view lower_case_name) const;
 };
@@ -39,7 +48,8 @@ struct Response {
 Response json_response(std::string body);
 
 // The shape of an error's JSON: ours is {"error": {"code", "message"}}, and agents expect {"code", "message"}.
-enum class ErrorStyle { kNested, kFlat };
+// LNT's has our shape and codes of its own.
+enum class ErrorStyle { kNested, kFlat, kLnt };
 
 Response error_response(int status, std::string_view code, std::string_view message, ErrorStyle style);
 Response error_response(const Error& error, ErrorStyle style);
@@ -51,12 +61,26 @@ enum class Lane {
   kQuery,
 };
 
+// A Scope with no default, so that a route that leaves it out does not compile.
+class DeclaredScope {
+ public:
+  DeclaredScope(Scope scope) : scope_(scope) {}
+  operator Scope() const { return scope_; }
+
+ private:
+  Scope scope_;
+};
+
 struct Route {
   std::string method;  // GET also answers HEAD.
+  // {name} stands for one segment, and a last {name...} for the whole rest. Neither is ever empty. Of several routes
+  // that fit, that with the fewest placeholders is taken.
   std::string path;
+  DeclaredScope scope;
   Lane lane = Lane::kQuery;
   std::function<Result<Response>(const Request&)> handle;
   ErrorStyle error_style = ErrorStyle::kNested;
+  uint64_t max_body_bytes = 0;  // Holds if it is more than the configured limit.
 };
 
 using Routes = std::vector<Route>;

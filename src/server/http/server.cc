@@ -15,6 +15,7 @@
 #include "base/time.h"
 #include "base/worker_pool.h"
 #include "server/http/exchange.h"
+#include "server/http/target.h"
 
 namespace ingle {
 namespace {
@@ -31,15 +32,13 @@ constexpr size_t kConnectionBytes = size_t{128} << 10;
 size_t upload_workers() { return std::clamp<size_t>(2 * core_count(), 8, 32); }
 size_t query_workers() { return std::clamp<size_t>(core_count(), 2, 16); }
 
-Request::Fields read_fields(MHD_Connection* connection, MHD_ValueKind kind) {
+Request::Fields read_headers(MHD_Connection* connection) {
   Request::Fields fields;
-  const auto add = [](void* out, MHD_ValueKind of, const char* key, size_t key_size, const char* value, size_t size) {
-    const std::string name(key, key_size);
-    static_cast<Request::Fields*>(out)->emplace(of == MHD_HEADER_KIND ? to_lower(name) : name,
-                                                std::string_view(value, size));
+  const auto add = [](void* out, MHD_ValueKind, const char* key, size_t key_size, const char* value, size_t size) {
+    static_cast<Request::Fields*>(out)->emplace(to_lower({key, key_size}), std::string_view(value, size));
     return MHD_YES;
   };
-  MHD_get_connection_values_n(connection, kind, add, &fields);
+  MHD_get_connection_values_n(connection, MHD_HEADER_KIND, add, &fields);
   return fields;
 }
 
@@ -67,9 +66,10 @@ bool has_left(int socket) {
   return poll(&watched, 1, 0) > 0;
 }
 
-// What libmicrohttpd keeps for us from the head of a request to its end.
+// What libmicrohttpd keeps for us from the first line of a request to its end.
 struct Call {
-  Exchange exchange;
+  std::string target;
+  std::optional<Exchange> exchange;  // Once the head is whole.
   bool dispatched = false;
 };
 
@@ -88,6 +88,7 @@ class HttpServer::Daemon {
                                MHD_OPTION_CONNECTION_LIMIT, connections,
                                MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
                                MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
+                               MHD_OPTION_URI_LOG_CALLBACK, &Daemon::on_target, this,
                                MHD_OPTION_NOTIFY_COMPLETED, &Daemon::on_end, this,
                                MHD_OPTION_END);
     // clang-format on
@@ -109,28 +110,32 @@ class HttpServer::Daemon {
   }
 
  private:
+  // Only here is the target as it was sent. Later it is decoded, so %2F looks like a slash and %00 ends it.
+  static void* on_target(void* /*daemon*/, const char* target, MHD_Connection* /*connection*/) {
+    return new Call{target != nullptr ? target : ""};
+  }
+
   // Called for the head, for each part of the body, once after the body, and again after a worker has resumed it.
-  static MHD_Result on_data(void* daemon, MHD_Connection* connection, const char* path, const char* method,
+  static MHD_Result on_data(void* daemon, MHD_Connection* connection, const char* /*path*/, const char* method,
                             const char* /*version*/, const char* data, size_t* size, void** state) {
     auto& self = *static_cast<Daemon*>(daemon);
-    if (*state == nullptr) {
-      Request head{method, path, read_fields(connection, MHD_GET_ARGUMENT_KIND),
-                   read_fields(connection, MHD_HEADER_KIND)};
-      head.is_abandoned = [&self, socket = socket_of(connection)] { return self.stopping_ || has_left(socket); };
-      auto* call = new Call{{self.shared_, std::move(head)}};
-      *state = call;
-      return call->exchange.skips_body() ? send(connection, call->exchange.take_response()) : MHD_YES;
-    }
     auto& call = *static_cast<Call*>(*state);
-    if (*size != 0) return call.exchange.receive({data, std::exchange(*size, 0)}) ? MHD_YES : MHD_NO;
-    if (!call.exchange.answered()) {
-      if (call.exchange.lane() == Lane::kAtOnce) {
-        call.exchange.handle();
+    if (!call.exchange) {
+      Request head = request_for(method, call.target);
+      head.headers = read_headers(connection);
+      head.is_abandoned = [&self, socket = socket_of(connection)] { return self.stopping_ || has_left(socket); };
+      call.exchange.emplace(self.shared_, std::move(head));
+      return call.exchange->skips_body() ? send(connection, call.exchange->take_response()) : MHD_YES;
+    }
+    if (*size != 0) return call.exchange->receive({data, std::exchange(*size, 0)}) ? MHD_YES : MHD_NO;
+    if (!call.exchange->answered()) {
+      if (call.exchange->lane() == Lane::kAtOnce) {
+        call.exchange->handle();
       } else if (self.dispatch(connection, call)) {
         return MHD_YES;
       }
     }
-    return send(connection, call.exchange.take_response());
+    return send(connection, call.exchange->take_response());
   }
 
   static void on_end(void* daemon, MHD_Connection* /*connection*/, void** state, MHD_RequestTerminationCode /*how*/) {
@@ -146,23 +151,23 @@ class HttpServer::Daemon {
   bool dispatch(MHD_Connection* connection, Call& call) {
     const std::lock_guard lock(mutex_);
     if (stopping_) {
-      call.exchange.refuse({Fault::kUnavailable, "the server is stopping"});
+      call.exchange->refuse({Fault::kUnavailable, "the server is stopping"});
       return false;
     }
-    WorkerPool& workers = call.exchange.lane() == Lane::kUpload ? *uploads_ : *queries_;
+    WorkerPool& workers = call.exchange->lane() == Lane::kUpload ? *uploads_ : *queries_;
     if (workers.waiting() >= shared_.limits.max_waiting_requests) {
-      call.exchange.refuse({Fault::kUnavailable, "too many requests are waiting (max_waiting_requests); try again"});
+      call.exchange->refuse({Fault::kUnavailable, "too many requests are waiting (max_waiting_requests); try again"});
       return false;
     }
     call.dispatched = true;
     ++dispatched_;
     MHD_suspend_connection(connection);
     workers.submit([&call, connection] {
-      const bool is_query = call.exchange.lane() == Lane::kQuery;
+      const bool is_query = call.exchange->lane() == Lane::kQuery;
       thread_local bool is_first = true;
       if (std::exchange(is_first, false) && is_query) lower_thread_priority(kQueryNiceness);
       const Nanos started = steady_now();
-      call.exchange.handle();
+      call.exchange->handle();
       MHD_resume_connection(connection);
       if (is_query && steady_now() - started > kHeavyQuery) release_free_memory();
     });

@@ -77,7 +77,7 @@ void add_batch_route(Routes& routes, Intake& intake) {
     INGLE_ASSIGN(const BatchAnswer answer, BatchReader(intake).store(entries));
     return Response{200, "application/x-protobuf", encode_answer(answer)};
   };
-  routes.push_back({"POST", std::string(kBatchPath), Lane::kUpload, handle});
+  routes.push_back({"POST", std::string(kBatchPath), Scope::kSubmit, Lane::kUpload, handle});
 }
 
 }  // namespace ingle

@@ -174,7 +174,7 @@ void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
     return json_response(json_object([&](JsonWriter& json) { json.key("warnings").array(upload.profile.warnings); }));
   };
   for (const char* path : {"/ingest", "/pyroscope/ingest"}) {
-    routes.push_back({"POST", path, Lane::kUpload, ingest, ErrorStyle::kFlat});
+    routes.push_back({"POST", path, Scope::kSubmit, Lane::kUpload, ingest, ErrorStyle::kFlat});
   }
 }
 

@@ -1,0 +1,1 @@
+ingle_folder(access USES store LIBRARIES PkgConfig::libmd)
