@@ -21,6 +21,7 @@ set(folders
     delta
     profile
     symbols
+    native
     formats
     analysis
     compare

@@ -8,5 +8,7 @@ foreach(library fmt libcurl libdeflate libisal liblz4 libmd libmicrohttpd libxxh
 endforeach()
 # Some releases of RE2 ask for -std=c++11 here, which would override ours.
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
+pkg_check_modules(libdw REQUIRED QUIET IMPORTED_TARGET libdw)
+pkg_check_modules(libelf REQUIRED QUIET IMPORTED_TARGET libelf)
 find_package(simdjson REQUIRED)
 find_library(libiberty iberty REQUIRED)

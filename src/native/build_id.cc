@@ -1,0 +1,25 @@
+#include "native/build_id.h"
+
+#include "base/text.h"
+
+namespace ingle::native {
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const char byte : bytes) text += {kDigits[static_cast<uint8_t>(byte) >> 4], kDigits[byte & 15]};
+  return text;
+}
+
+std::string build_key(std::string_view build_id) {
+  constexpr size_t kMostDigits = 40;
+  std::string key = to_lower(build_id);
+  if (key.find_first_not_of("0123456789abcdef") != std::string::npos) key = to_hex(build_id);
+  // Go's id is four hashes with slashes between them, and only all together tell builds apart.
+  constexpr size_t kGoDigits = 166;
+  if (key.size() != kGoDigits && key.size() > kMostDigits) key.resize(kMostDigits);
+  while (key.ends_with("00")) key.resize(key.size() - 2);
+  return key;
+}
+
+}  // namespace ingle::native

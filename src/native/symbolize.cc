@@ -1,0 +1,128 @@
+#include "native/symbolize.h"
+
+#include <algorithm>
+
+#include "profile/sample_builder.h"
+#include "symbols/demangle.h"
+
+namespace ingle::native {
+namespace {
+
+// As pprof does, so that it will not look for the binary again.
+uint8_t flags_of(const Binary& binary) {
+  constexpr int kAll = Mapping::kFunctions | Mapping::kFiles | Mapping::kLines | Mapping::kInlinedFrames;
+  return binary.facts().has_dwarf ? kAll : int{Mapping::kFunctions};
+}
+
+// Two addresses of a profile that was partly named may now be the same stack.
+Profile with_nodes(const Profile& profile, const std::vector<NodeId>& nodes, CallTree tree) {
+  SampleBuilder out;
+  std::vector<uint32_t> rows;
+  rows.reserve(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i)
+    rows.push_back(static_cast<uint32_t>(out.row({nodes[i], profile.samples[i].labels})));
+  for (const Column& column : profile.columns)
+    out.add(rows, out.add_column(column.type, column.profiles), column.values);
+  return std::move(out).finish(std::move(tree));
+}
+
+}  // namespace
+
+bool is_bare(const CallTree& tree, const Frame& frame) {
+  if (frame.offset == 0 || !frame.has_symbol()) return frame.offset != 0;
+  const std::string_view name = tree.text(frame.name);
+  if (!name.starts_with('[') || !name.ends_with(']')) return false;
+  const std::string_view file = tree.text(tree.mapping(frame.mapping).file);
+  return name.substr(1, name.size() - 2) == file.substr(file.rfind('/') + 1);
+}
+
+std::optional<uint64_t> address_of(const CallTree& tree, const Frame& frame, const Binary& binary) {
+  const Mapping& mapping = tree.mapping(frame.mapping);
+  // The kernel is not loaded as its file is laid out.
+  if (frame.offset == 0 || tree.text(mapping.file).starts_with("[kernel")) return {};
+  // A profiler that has no memory map gives no mapping, or one of all memory or of none. Its offsets are addresses.
+  const bool is_unmapped = frame.mapping == kNoMapping || mapping.size >= INT64_MAX;
+  if (const auto address = is_unmapped ? std::nullopt : binary.address_at(frame.offset)) return address;
+  const bool is_address = (is_unmapped || mapping.size == 0) && binary.is_fixed_address(frame.offset);
+  return is_address ? std::optional(frame.offset) : std::nullopt;
+}
+
+void FrameNamer::add_mapping(const CallTree& source, MappingId id, const Binary* binary) {
+  Mapping mapping = source.mapping(id);
+  mapping.file = target_.intern(source.text(mapping.file));
+  mapping.build_id = target_.intern(source.text(mapping.build_id));
+  if (binary != nullptr && id != kNoMapping) mapping.symbols |= flags_of(*binary);
+  mappings_.push_back(target_.intern(mapping));
+}
+
+void FrameNamer::add_frame(const CallTree& source, FrameId id, const Binary* binary) {
+  const Frame& frame = source.frame(id);
+  const auto begin = static_cast<uint32_t>(frames_.size());
+  const auto address = binary != nullptr && is_bare(source, frame) ? address_of(source, frame, *binary) : std::nullopt;
+  for (const SourceFrame& found : address ? binary->frames_at(*address) : std::vector<SourceFrame>()) {
+    Frame next = named(found, frame);
+    next.inlined = frames_.size() > begin;
+    frames_.push_back(target_.intern(next));
+  }
+  if (frames_.size() == begin) frames_.push_back(target_.intern(copied(source, frame)));
+  if (runs_.size() <= at(id)) runs_.resize(source.size().frames);
+  runs_[at(id)] = {begin, static_cast<uint32_t>(frames_.size())};
+}
+
+NodeId FrameNamer::extend(NodeId parent, FrameId frame) {
+  const Run run = runs_[at(frame)];
+  for (uint32_t i = run.begin; i < run.end; ++i) parent = target_.child(parent, frames_[i]);
+  return parent;
+}
+
+Frame FrameNamer::copied(const CallTree& source, Frame frame) {
+  for (StringId* text : {&frame.name, &frame.system_name, &frame.file}) *text = target_.intern(source.text(*text));
+  frame.mapping = mappings_[at(frame.mapping)];
+  return frame;
+}
+
+Frame FrameNamer::named(const SourceFrame& found, const Frame& bare) {
+  const StringId symbol = target_.intern(found.name);
+  if (readable_names_.size() <= at(symbol)) readable_names_.resize(at(symbol) + 1);
+  StringId& name = readable_names_[at(symbol)];
+  if (name == kEmptyString) name = target_.intern(demangle(found.name).value_or(found.name));
+
+  Frame frame{.name = name, .system_name = name == symbol ? kEmptyString : symbol, .file = target_.intern(found.file)};
+  if (detail_ == Detail::kFunctions) return frame;
+  frame.start_line = found.start_line;
+  frame.line = found.line;
+  frame.column = found.column;
+  if (detail_ == Detail::kLines) return frame;
+  frame.mapping = mappings_[at(bare.mapping)];
+  frame.offset = bare.offset;
+  return frame;
+}
+
+Profile symbolized(Profile profile, const MappedBinaries& binaries) {
+  const CallTree source = profile.tree;
+  bool has_work = false;
+  for (uint32_t id = 1; id < source.size().frames && !has_work; ++id) {
+    const Frame& frame = source.frame(FrameId{id});
+    has_work = binaries[at(frame.mapping)] && is_bare(source, frame);
+  }
+  if (!has_work) return profile;
+
+  FrameNamer namer(Detail::kAddresses);
+  for (uint32_t id = 0; id < source.size().mappings; ++id) namer.add_mapping(source, MappingId{id}, binaries[id].get());
+  NodeMap<NodeId> images(source);
+  const auto extend = [&](NodeId parent, NodeId node) {
+    const FrameId frame = source.node(node).frame;
+    if (!namer.has_frame(frame)) namer.add_frame(source, frame, binaries[at(source.frame(frame).mapping)].get());
+    return namer.extend(parent, frame);
+  };
+  std::vector<NodeId> nodes;
+  nodes.reserve(profile.samples.size());
+  for (const Sample& sample : profile.samples) nodes.push_back(images.map(sample.node, extend));
+  Profile named = with_nodes(profile, nodes, namer.tree().snapshot());
+  named.label_sets = std::move(profile.label_sets);
+  named.metadata = std::move(profile.metadata);
+  named.warnings = std::move(profile.warnings);
+  return named;
+}
+
+}  // namespace ingle::native
