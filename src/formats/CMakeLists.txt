@@ -1,1 +1,1 @@
-ingle_folder(formats USES symbols LIBRARIES simdjson::simdjson)
+ingle_folder(formats USES symbols LIBRARIES PkgConfig::libzstd simdjson::simdjson)

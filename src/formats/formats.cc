@@ -14,6 +14,7 @@
 #include "formats/julia_tree.h"
 #include "formats/legacy_pprof.h"
 #include "formats/other_files.h"
+#include "formats/perf_data.h"
 #include "formats/perf_script.h"
 #include "formats/pprof.h"
 #include "formats/speedscope.h"
@@ -40,6 +41,7 @@ bool looks_like_pprof_not_text(std::string_view start) {
 
 constexpr auto kFormats = std::to_array<Format>({
     {"jfr", looks_like_jfr, read_jfr},
+    {"perf-data", looks_like_perf_data, read_perf_data},
     {"jemalloc", looks_like_jemalloc, read_jemalloc},
     {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
     {.name = "pprof", .looks_like = looks_like_pprof_not_text, .read = read_whole_pprof, .has_digests = true},

@@ -14,7 +14,7 @@ const Format& format_of(std::string_view bytes) { return *must(detect_format(mus
 
 TEST(Formats, OtherFilesAreNamed) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"PERFILE2h\0\0\0"s, "run `perf script"},
+      {"2ELIFREPh\0\0\0"s, "run `perf script"},
       {"PK\3\4\24\0"s, "zip archive"},
       {"cpu.pb" + std::string(251, '\0') + "ustar  \0"s, "tar archive"},
       {"\3757zXZ\0\0\4"s, "xz -dc"},

@@ -32,7 +32,7 @@ constexpr std::string_view kUnpack = "unpack it, and give the files or the folde
 constexpr std::string_view kGiveProfile = "give the profile that was recorded from it";
 constexpr std::string_view kGiveSource = "give the profile that it was made from";
 
-constexpr OtherFile kPerfData{"perf's own perf.data", "run `perf script -i perf.data > perf.txt`, and give that text"};
+constexpr std::string_view kRunPerfScript = "run `perf script -i perf.data > perf.txt`, and give that text";
 constexpr OtherFile kTar{"a tar archive", kUnpack};
 constexpr OtherFile kUtf32{"UTF-32 text", "convert it with `iconv -f UTF-32 -t UTF-8`"};
 constexpr OtherFile kHtml{"an HTML page",
@@ -43,8 +43,8 @@ constexpr OtherFile kJson{"JSON that is neither speedscope's nor a .cpuprofile",
 constexpr OtherFile kSvg{"an SVG picture", kGiveSource};
 
 constexpr auto kMagics = std::to_array<Magic>({
-    {"PERFILE2", kPerfData},
-    {"2ELIFREP", kPerfData},
+    {"PERFFILE", {"the perf.data of a perf from before 2012", kRunPerfScript}},
+    {"2ELIFREP", {"the perf.data of a big-endian machine", kRunPerfScript}},
     {"SIMPLEPERF\1", {"simpleperf's protobuf report", "run simpleperf's report_sample.py, and give that text"}},
     {"PK\3\4", {"a zip archive", kUnpack}},
     {"PK\5\6", {"an empty zip archive", "give a profile"}},
