@@ -22,6 +22,7 @@ set(folders
     profile
     symbols
     native
+    lnt
     formats
     analysis
     compare

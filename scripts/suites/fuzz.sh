@@ -6,6 +6,7 @@ run_fuzzer() {
   local target=$1 program=(build/fuzz/reader_fuzzer "--target=$1")
   shift
   [[ $target != delta ]] || program=(build/fuzz/delta_fuzzer -max_len=10000)
+  [[ $target != lnt-instructions ]] || program=(build/fuzz/lnt_fuzzer)
   "${program[@]}" -timeout=20 -artifact_prefix="build/fuzz/$target-" "$@"
 }
 
@@ -22,6 +23,8 @@ gather_seeds() {
   rm -rf build/fuzz/seeds
   build/fuzz/sort_seeds build/fuzz/seeds tests/data tests/fuzz/seeds/{pprof,small}
   cp -r tests/fuzz/seeds/delta build/fuzz/seeds/
+  mkdir build/fuzz/seeds/lnt-instructions
+  cp tests/data/lnt/*.{lntprof,gz} build/fuzz/seeds/lnt-instructions/
 }
 
 suite_fuzz() {

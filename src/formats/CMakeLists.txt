@@ -1,1 +1,1 @@
-ingle_folder(formats USES symbols LIBRARIES PkgConfig::libzstd simdjson::simdjson)
+ingle_folder(formats USES symbols lnt LIBRARIES PkgConfig::libzstd simdjson::simdjson)

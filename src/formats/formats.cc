@@ -13,11 +13,13 @@
 #include "formats/jfr.h"
 #include "formats/julia_tree.h"
 #include "formats/legacy_pprof.h"
+#include "formats/lnt.h"
 #include "formats/other_files.h"
 #include "formats/perf_data.h"
 #include "formats/perf_script.h"
 #include "formats/pprof.h"
 #include "formats/speedscope.h"
+#include "lnt/reader.h"
 #include "symbols/demangle.h"
 
 namespace ingle {
@@ -44,6 +46,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {"perf-data", looks_like_perf_data, read_perf_data},
     {"jemalloc", looks_like_jemalloc, read_jemalloc},
     {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
+    {"lnt", looks_like_lnt, read_lnt},
+    {.name = "lnt-v1", .looks_like = looks_like_lnt_version1, .read = read_lnt, .refusal = lnt::kVersion1Refusal},
     {.name = "pprof", .looks_like = looks_like_pprof_not_text, .read = read_whole_pprof, .has_digests = true},
     {"speedscope", looks_like_speedscope, read_speedscope},
     {"cpuprofile", looks_like_cpuprofile, read_cpuprofile},
@@ -59,6 +63,12 @@ constexpr auto kFormats = std::to_array<Format>({
 Failure not_read(const OtherFile& other) {
   return fail(Fault::kBadInput,
               fmt::format("this looks like {}, which is in no format that Ingle reads; {}", other.what, other.advice));
+}
+
+Result<Profile> read_as(const Format& format, Input& input, const Limits& limits) {
+  INGLE_ASSIGN(Profile profile, in_context(fmt::format("as {}", format.name), format.read(input, limits)));
+  if (format.keeps_spelling) return profile;
+  return with_demangled_names(std::move(profile));
 }
 
 }  // namespace
@@ -87,14 +97,18 @@ Result<const Format*> detect_format(const Input& input) {
 
 Result<Profile> read_profile(Input& input, const Limits& limits) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
-  INGLE_ASSIGN(Profile profile, in_context(fmt::format("as {}", format->name), format->read(input, limits)));
-  if (format->keeps_spelling) return profile;
-  return with_demangled_names(std::move(profile));
+  if (!format->refusal.empty()) return fail(Fault::kBadInput, std::string(format->refusal));
+  return read_as(*format, input, limits);
 }
 
 Result<Profile> read_profile(std::string_view bytes, const Limits& limits) {
   INGLE_ASSIGN(Input input, Input::of_bytes(bytes, limits));
   return read_profile(input, limits);
+}
+
+Result<Profile> read_own_profile(Input& input, const Limits& limits) {
+  INGLE_ASSIGN(const Format* format, detect_format(input));
+  return read_as(*format, input, limits);
 }
 
 }  // namespace ingle

@@ -23,6 +23,8 @@ struct Format {
   bool bare_counts = false;
   // It is pprof's protobuf, which can be added up or stored without building its tree.
   bool has_digests = false;
+  // Only read_own_profile() takes it. This is what the others say instead.
+  std::string_view refusal = {};
 };
 
 // In the order in which they are tried: those with the surest signs come first.
@@ -37,5 +39,8 @@ Result<const Format*> detect_format(const Input& input);
 // Reads a file in any format, compressed or not.
 Result<Profile> read_profile(Input& input, const Limits& limits);
 Result<Profile> read_profile(std::string_view bytes, const Limits& limits);
+
+// For what the user names on the command line. It also takes the formats that no server should be sent.
+Result<Profile> read_own_profile(Input& input, const Limits& limits);
 
 }  // namespace ingle

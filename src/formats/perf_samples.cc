@@ -11,18 +11,17 @@ namespace {
 constexpr size_t kCacheBytes = 4 * kMiB;
 constexpr std::string_view kUnknown = "[unknown]";
 
-// The periods of the two software clocks are times. All others count events.
-std::string period_unit(std::string_view event) {
-  const std::string_view name = event.substr(0, event.find_first_of(":/"));
-  return name == "cpu-clock" || name == "task-clock" ? "nanoseconds" : "count";
-}
-
 // Without -F sym, a frame has nothing but its address to go by.
 bool lacks_symbol(std::string_view place) {
   return place.empty() || (place[0] == '(' && parse_place(place).symbol.empty());
 }
 
 }  // namespace
+
+std::string period_unit(std::string_view event) {
+  const std::string_view name = event.substr(0, event.find_first_of(":/"));
+  return name == "cpu-clock" || name == "task-clock" ? "nanoseconds" : "count";
+}
 
 uint32_t TextIndex::intern(std::string_view text) {
   const uint32_t id = index_.find_or_add(hash_bytes(text), [&](uint32_t known) { return this->text(known) == text; });

@@ -15,6 +15,9 @@
 
 namespace ingle::perf {
 
+// The periods of the two software clocks are times. All others count events.
+std::string period_unit(std::string_view event);
+
 // Numbers texts 0, 1, 2... in the order in which they are first seen.
 class TextIndex {
  public:

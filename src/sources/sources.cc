@@ -193,7 +193,7 @@ Result<Profile> load_sources(const std::vector<std::string>& sources, const Limi
   Opener opener(all, limits, show_progress);
   if (all.size() == 1) {
     std::string body;
-    return opener.open<Profile>(all[0], body, [&](Input input) { return read_profile(input, limits); });
+    return opener.open<Profile>(all[0], body, [&](Input input) { return read_own_profile(input, limits); });
   }
   ReadAhead reader(all, limits, opener);
   SourceSum sum;

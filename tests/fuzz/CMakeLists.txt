@@ -9,6 +9,7 @@ add_compile_options(-O1 -g1 -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED QUIET IMPORTED_TARGET fmt libdeflate libisal liblz4 libxxhash libzstd)
+find_package(BZip2 REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(libiberty iberty REQUIRED)
 
@@ -29,13 +30,13 @@ endfunction()
 add_sources(wire base/protobuf.cc formats/pprof_parse.cc formats/pprof_serialize.cc)
 add_sources(deltas base/cpu.cc delta/*.cc collect/reference_delta*.cc collect/testing/delta_comparison.cc)
 # A new reader needs no entry. What no reader uses is left out, to keep the build short.
-add_sources(readers base/*.cc profile/*.cc formats/*.cc formats/*/*.cc
+add_sources(readers base/*.cc profile/*.cc lnt/*.cc formats/*.cc formats/*/*.cc
             symbols/demangle.cc symbols/libiberty.cc symbols/short_name.cc
-            EXCEPT "base/(cpu|json_writer|deadline|log|metrics|number_bytes|pattern|process|protobuf|worker_pool)" "testing/[^/]*"
+            EXCEPT "base/(cpu|json_writer|deadline|log|metrics|pattern|process|protobuf|worker_pool)" "testing/[^/]*"
                    "profile/(filter|label_matcher|model_bytes|series|summary|transfer)"
                    "formats/(pprof_parse|pprof_serialize|pprof_sum|folded_write|speedscope_write|merged_stacks)")
 target_link_libraries(deltas PUBLIC wire)
-target_link_libraries(readers PUBLIC wire simdjson::simdjson ${libiberty})
+target_link_libraries(readers PUBLIC wire BZip2::BZip2 simdjson::simdjson ${libiberty})
 
 add_library(helpers STATIC mutation.cc wrapping.cc)
 target_link_libraries(helpers PUBLIC wire)
@@ -44,6 +45,8 @@ add_executable(delta_fuzzer delta_fuzzer.cc)
 target_link_libraries(delta_fuzzer PRIVATE helpers deltas -fsanitize=fuzzer)
 add_executable(reader_fuzzer reader_fuzzer.cc profile_checks.cc ${src}/formats/testing/lazy_comparison.cc)
 target_link_libraries(reader_fuzzer PRIVATE helpers readers -fsanitize=fuzzer)
+add_executable(lnt_fuzzer lnt_fuzzer.cc)
+target_link_libraries(lnt_fuzzer PRIVATE helpers readers -fsanitize=fuzzer)
 
 add_executable(sort_seeds sort_seeds.cc)
 target_link_libraries(sort_seeds PRIVATE helpers readers)
