@@ -5,20 +5,40 @@ info:
   description: |
     A profile belongs to the time range that holds its start: from <= start < to. An empty selection is a 200 with
     a total of 0 and a warning. Integers are exact, and may need 64 bits.
+
+    Each operation's x-scope is the scope that a token needs for it: open (none), read, submit, triage, manage or admin,
+    each of which includes those before it. Unless it is switched off, read needs no token, and a server that never had
+    a token asks for none. An unreadable Authorization header is a 400, a missing, unknown or revoked token a 401, and
+    too low a scope a 403.
+security: [{}, { token: [] }]
 paths:
+  /: &page_file
+    get:
+      x-scope: open
+      summary: A file of the web page, or this description
+      responses:
+        "200": { description: The file. }
+        "304": { description: The copy with that ETag is current. }
+  /app.js: *page_file
+  /app.css: *page_file
+  /favicon.svg: *page_file
+  /openapi.yaml: *page_file
   /ready:
     get:
+      x-scope: open
       summary: Whether the server takes requests
       responses:
         "200": { description: It does. }
   /metrics:
     get:
+      x-scope: read
       summary: The server's own measurements, in Prometheus's text format
       responses:
         "200": { description: The measurements. }
-  /ingest:
+  /ingest: &ingest
     post:
-      summary: Store one profile. Also at /pyroscope/ingest.
+      x-scope: submit
+      summary: Store one profile
       parameters:
         - name: name
           in: query
@@ -55,8 +75,10 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Error" }
+  /pyroscope/ingest: *ingest
   /api/v1/batch:
     post:
+      x-scope: submit
       summary: Store the profiles that an agent forwards. agent.md has the two protobuf messages.
       requestBody:
         required: true
@@ -72,6 +94,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/services:
     get:
+      x-scope: read
       summary: The services with profiles in the range
       parameters: &page
         - $ref: "#/components/parameters/query"
@@ -105,6 +128,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/types:
     get:
+      x-scope: read
       summary: The sample types of the selection
       parameters:
         - $ref: "#/components/parameters/query"
@@ -132,6 +156,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/labels:
     get:
+      x-scope: read
       summary: The label names of the selection's processes and samples
       parameters: *page
       responses:
@@ -160,6 +185,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/label-values:
     get:
+      x-scope: read
       summary: The values of one label
       parameters:
         - { name: name, in: query, required: true, schema: { type: string } }
@@ -194,6 +220,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/top:
     get:
+      x-scope: read
       summary: The hottest functions
       parameters:
         - $ref: "#/components/parameters/query"
@@ -252,6 +279,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/callgraph:
     get:
+      x-scope: read
       summary: The functions in which most is spent or branches off, and the calls between them
       parameters:
         - $ref: "#/components/parameters/query"
@@ -305,6 +333,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/flamegraph:
     get:
+      x-scope: read
       summary: The call tree by function
       parameters:
         - $ref: "#/components/parameters/query"
@@ -337,6 +366,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/timeline:
     get:
+      x-scope: read
       summary: The selection, or a function or category in it, over time
       parameters:
         - $ref: "#/components/parameters/query"
@@ -387,6 +417,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/metrics:
     get:
+      x-scope: read
       summary: The series that were scraped from the selection's processes
       parameters:
         - $ref: "#/components/parameters/query"
@@ -406,6 +437,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/metric-timeline:
     get:
+      x-scope: read
       summary: One of those series over time, for all the processes together
       parameters:
         - { name: name, in: query, required: true, schema: { type: string }, example: latency }
@@ -439,6 +471,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/export:
     get:
+      x-scope: read
       summary: The selection as one file
       parameters:
         - $ref: "#/components/parameters/query"
@@ -467,6 +500,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/calls:
     get:
+      x-scope: read
       summary: The callers and callees of functions
       parameters:
         - $ref: "#/components/parameters/query"
@@ -508,6 +542,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/lines:
     get:
+      x-scope: read
       summary: The cost of each line of functions
       parameters:
         - $ref: "#/components/parameters/query"
@@ -568,6 +603,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/source:
     get:
+      x-scope: read
       summary: The source of a function that is not stored
       parameters:
         - { name: function, in: query, required: true, description: "Its whole name.", schema: { type: string } }
@@ -589,6 +625,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/convert:
     post:
+      x-scope: read
       summary: Adds files up and writes them in another format, with nothing stored
       parameters:
         - { name: format, in: query, schema: { type: string, enum: [pprof, folded, speedscope, svg, html, viewer], default: pprof } }
@@ -617,6 +654,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/breakdown:
     get:
+      x-scope: read
       summary: A function, a category or everything by the values of a label
       parameters:
         - $ref: "#/components/parameters/query"
@@ -660,6 +698,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/profiles:
     get:
+      x-scope: read
       summary: The single profiles behind a selection
       parameters:
         - $ref: "#/components/parameters/query"
@@ -698,6 +737,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/transfer:
     get:
+      x-scope: read
       summary: The merged selection with its summary, in the form that the commands read
       parameters:
         - $ref: "#/components/parameters/query"
@@ -751,11 +791,13 @@ paths:
       - { name: limit, in: query, description: "Of stacks, and of findings that are not significant. 0 is all.", schema: { type: integer, minimum: 0, default: 20 } }
       - { name: format, in: query, schema: { type: string, enum: [json, markdown, svg, html], default: json } }
     get:
+      x-scope: read
       summary: What changed between two sides
       responses:
         "200": { $ref: "#/components/responses/Comparison" }
         default: { $ref: "#/components/responses/Error" }
     post:
+      x-scope: read
       summary: The same, with files for either side
       requestBody: { $ref: "#/components/requestBodies/Sides" }
       responses:
@@ -794,11 +836,13 @@ paths:
       - $ref: "#/components/parameters/fold_recursion"
       - $ref: "#/components/parameters/fold_frameworks"
     get:
+      x-scope: read
       summary: Both sides in one flame graph
       responses:
         "200": { $ref: "#/components/responses/DifferenceGraph" }
         default: { $ref: "#/components/responses/Error" }
     post:
+      x-scope: read
       summary: The same, with files for either side
       requestBody: { $ref: "#/components/requestBodies/Sides" }
       responses:
@@ -832,18 +876,86 @@ paths:
       - { name: exact, in: query, description: "It is one whole name.", schema: { type: boolean, default: false } }
       - { name: limit, in: query, description: "Of functions; 20 at most.", schema: { type: integer, minimum: 0, default: 20 } }
     get:
+      x-scope: read
       summary: The lines of functions on both sides, in listings. It has no findings and no stacks.
       responses:
         "200": { $ref: "#/components/responses/Comparison" }
         default: { $ref: "#/components/responses/Error" }
     post:
+      x-scope: read
       summary: The same, with files for either side
       requestBody: { $ref: "#/components/requestBodies/Sides" }
       responses:
         "200": { $ref: "#/components/responses/Comparison" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/whoami:
+    get:
+      x-scope: read
+      summary: Whom the server takes the caller for
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, scope, open]
+                properties:
+                  name: { type: string, nullable: true, description: "The token's, if one was sent and looked at." }
+                  scope: &scope { type: string, enum: [read, submit, triage, manage, admin] }
+                  open: { type: boolean, description: Whether the server asks nobody for a token. }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/tokens:
+    get:
+      x-scope: admin
+      summary: Every token that was ever made
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tokens]
+                properties:
+                  tokens:
+                    type: array
+                    items: &token
+                      type: object
+                      required: [name, scope, created, revoked]
+                      properties:
+                        name: { type: string }
+                        scope: *scope
+                        created: { type: number }
+                        revoked: { type: number, nullable: true }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      x-scope: admin
+      summary: Make a token. A server's first is made with `ingle token create --data DIR`.
+      parameters:
+        - { name: name, in: query, required: true, description: Up to 100 bytes of printable text., schema: { type: string } }
+        - { name: scope, in: query, required: true, schema: *scope }
+      responses:
+        "200":
+          description: It works from now on. Its secret is never shown again.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - *token
+                  - { type: object, required: [token], properties: { token: { type: string, pattern: "^[0-9a-f]{64}$" } } }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      x-scope: admin
+      summary: Revoke a token
+      parameters:
+        - { name: name, in: query, required: true, description: The token's name., schema: { type: string } }
+      responses:
+        "200": { description: It no longer works. }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/pins:
     get:
+      x-scope: read
       summary: The pins
       responses:
         "200":
@@ -856,6 +968,7 @@ paths:
                   pins: { type: array, items: { $ref: "#/components/schemas/Pin" } }
         default: { $ref: "#/components/responses/Error" }
     post:
+      x-scope: triage
       summary: Copy a selection, with every kind of profile, so that it never expires
       parameters:
         - { name: name, in: query, required: true, description: "Up to 100 letters, digits, dots, - and _.", schema: { type: string } }
@@ -870,6 +983,7 @@ paths:
               schema: { $ref: "#/components/schemas/Pin" }
         default: { $ref: "#/components/responses/Error" }
     delete:
+      x-scope: manage
       summary: Drop a pin
       parameters:
         - { name: name, in: query, required: true, description: "The pin.", schema: { type: string } }
@@ -878,6 +992,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /api/v1/targets:
     get:
+      x-scope: read
       summary: What is being scraped, and how the last scrapes went
       responses:
         "200":
@@ -927,6 +1042,8 @@ paths:
                               last_scrape: { type: number, nullable: true, description: Unix seconds. }
                               last_error: { type: string }
 components:
+  securitySchemes:
+    token: { type: http, scheme: bearer, description: 64 lower-case hex digits from `ingle token create`. }
   parameters:
     query:
       name: query

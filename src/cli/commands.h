@@ -20,6 +20,7 @@ Command profiles_command();
 Command push_command();
 Command serve_command();
 Command services_command();
+Command token_command();
 Command top_command();
 Command view_command();
 Command diff_command();

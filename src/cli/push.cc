@@ -124,14 +124,14 @@ Status run(const Options& options) {
   INGLE_ASSIGN(const Remote remote, Remote::at(options.server));
   INGLE_ASSIGN(const std::vector<std::string> sources, expand_folders(options.read.sources));
 
-  // A bad file does not keep the others back, but a server that cannot be reached ends it all.
+  // A bad file does not keep the others back, but a server that does not take even an empty batch ends it all.
   Pusher pusher(remote, {.labels = labels, .name = options.name}, *count_type, sample_rate, requests, limits);
   size_t pushed = 0;
   for (const std::string& source : sources) {
     Status status = pusher.push(source);
     if (!status && sources.size() == 1) return status;
     status ? ++pushed : report_failure(status.error());
-    if (!status && status.error().fault == Fault::kUnavailable && !remote.get("/ready", {})) break;
+    if (!status && status.error().fault == Fault::kUnavailable && !remote.post(kBatchPath, {})) break;
   }
   const std::string outcome = fmt::format("pushed {} to {}", format_count(pushed, "profile"), remote.address());
   if (pushed < sources.size()) return fail(Fault::kBadInput, fmt::format("{}, of {}", outcome, sources.size()));

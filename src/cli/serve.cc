@@ -10,6 +10,7 @@ namespace {
 struct ServeOptions {
   std::string data = "ingle-data";
   std::string listen = "127.0.0.1:4040";
+  std::string anonymous_read;
   std::string retention;
   std::string retention_size;
   std::string memory;
@@ -20,6 +21,11 @@ struct ServeOptions {
 void describe(Flags& flags, ServeOptions& options) {
   flags.push_back({"--data", "DIR", "Where profiles are kept", &options.data});
   flags.push_back({"--listen", "HOST:PORT", "Where to serve", &options.listen});
+  flags.push_back({"--anonymous-read",
+                   "",
+                   "Whether reading works without a token; on by default",
+                   &options.anonymous_read,
+                   {"on", "off"}});
   flags.push_back({"--retention", "TIME", "How long profiles are kept; 30d by default", &options.retention});
   flags.push_back(
       {"--retention-size", "SIZE", "Beyond this the oldest are dropped, such as 50GiB", &options.retention_size});
@@ -48,6 +54,7 @@ Status apply_storage_flags(const ServeOptions& options, StoreSettings& storage) 
 // The flags' folders are searched first.
 Result<Config> config_of(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, read_config(options.scrape));
+  if (!options.anonymous_read.empty()) config.anonymous_read = options.anonymous_read == "on";
   auto next = config.source_code.begin();
   for (const std::string& folder : options.source_folders) next = config.source_code.insert(next, {folder}) + 1;
   return config;

@@ -139,6 +139,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
 
   Config config{read_limits(settings.root()["limits"]), read_storage(settings.root()["storage"])};
   config.source_code = read_source_code(settings.root()["source_code"]);
+  config.anonymous_read = settings.root()["access"]["anonymous_read"].flag(config.anonymous_read);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

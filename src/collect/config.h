@@ -19,6 +19,7 @@ struct Config {
   StoreSettings storage;
   std::vector<Job> jobs;
   std::vector<SourceFolder> source_code;
+  bool anonymous_read = true;
 };
 
 // What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.

@@ -25,8 +25,9 @@ class Server {
   static Result<std::unique_ptr<Server>> start(const Options& options, const Config& config, const Clock& clock);
 
   const std::string& url() const { return url_; }
+  const Routes& routes() const { return http_->routes(); }
 
-  // Takes the jobs and the source folders. A mistake is logged.
+  // Takes the jobs, the source folders and `access`. A mistake is logged.
   void reload(const Result<Config>& config);
 
  private:
@@ -40,6 +41,7 @@ class Server {
   Intake intake_;
   Collector collector_;
   SourceLibrary source_code_;
+  std::unique_ptr<Gate> gate_;
   std::unique_ptr<HttpServer> http_;
 };
 

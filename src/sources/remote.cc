@@ -1,9 +1,8 @@
 #include "sources/remote.h"
 
-#include <simdjson.h>
-
 #include "base/limits.h"
 #include "base/text.h"
+#include "collect/server_refusal.h"
 
 namespace ingle {
 namespace {
@@ -11,13 +10,6 @@ namespace {
 // The server has a deadline and limits of its own. These only keep a command from waiting or growing for ever.
 constexpr Nanos kTimeout = 30 * kMinute;
 constexpr uint64_t kMaxAnswerBytes = 4096 * kMiB;
-
-std::optional<std::string> message_in(const std::string& body) {
-  simdjson::dom::parser parser;
-  std::string_view message;
-  if (parser.parse(body)["error"]["message"].get(message) != simdjson::SUCCESS) return {};
-  return std::string(message);
-}
 
 }  // namespace
 
@@ -68,8 +60,9 @@ Result<std::string> Remote::send(const HttpRequest& request) const {
   std::optional<Result<HttpAnswer>> answer;
   client.start(request, [&](Result<HttpAnswer> done) { answer = std::move(done); });
   while (!answer) client.run(kSecond);
-  if (*answer && (*answer)->status >= 400) {
-    if (const auto message = message_in((*answer)->body)) {
+  if (*answer) {
+    if (const auto denial = denial_in(**answer)) return fail(Fault::kUnavailable, address() + ": " + *denial);
+    if (const auto message = error_message_in(**answer)) {
       return (*answer)->status == 400 ? fail(Fault::kUsage, *message)
                                       : fail(Fault::kUnavailable, address() + ": " + *message);
     }

@@ -34,11 +34,19 @@ async function start(
   throw new Error(`${program} ended before it printed its address: ${await log}`);
 }
 
-/** Starts the real server on an empty folder. */
-export async function startServer(t: TestContext, ...flags: string[]): Promise<string> {
+/** Starts the real server on an empty folder. `token` runs `ingle token` on that folder, and returns what it prints. */
+export async function startGuardedServer(t: TestContext, ...flags: string[]) {
   const folder = await mkdtemp(join(tmpdir(), "ingle-web-"));
   const removeFolder = () => rm(folder, { recursive: true });
-  return start(t, SERVER, ["serve", "--data", folder, "--listen", "127.0.0.1:0", ...flags], removeFolder);
+  const server = await start(t, SERVER, ["serve", "--data", folder, "--listen", "127.0.0.1:0", ...flags], removeFolder);
+  const token = (...words: string[]) =>
+    String(execFileSync(SERVER, ["token", ...words, "--data", folder], { stdio: "pipe" })).trim();
+  return { server, token };
+}
+
+/** With no token it stays open. */
+export async function startServer(t: TestContext, ...flags: string[]): Promise<string> {
+  return (await startGuardedServer(t, ...flags)).server;
 }
 
 export function startExample(t: TestContext, version: "v1" | "v2", ...flags: string[]): Promise<string> {

@@ -1,5 +1,7 @@
 import { render } from "preact";
 import "./theme.css";
+import { startSession } from "./access/session";
+import { WithSignIn } from "./access/sign-in";
 import type { ExportedComparison } from "./compare/source";
 import { ApiSource } from "./data/api-source";
 import { VIEW_SERVER } from "./file/file-server";
@@ -16,7 +18,12 @@ function page() {
   const source = embedded
     ? new FileSource(JSON.parse(embedded.textContent) as WholeProfile, hasServer ? VIEW_SERVER : null)
     : new ApiSource();
-  return <App source={source} hasServer={hasServer} />;
+  if (!embedded) startSession();
+  return (
+    <WithSignIn>
+      <App source={source} hasServer={hasServer} />
+    </WithSignIn>
+  );
 }
 
 render(page(), document.getElementById("app")!);

@@ -8,6 +8,7 @@
 
 #include "base/gzip.h"
 #include "base/log.h"
+#include "collect/server_refusal.h"
 #include "formats/pprof_message.h"
 
 namespace ingle {
@@ -93,6 +94,9 @@ void Forwarder::run() {
 // answer may come from a wrong address or a proxy, and is tried again.
 Status Forwarder::deliver(const Spool::Batch& batch) {
   Result<HttpAnswer> answer = post(batch.bytes);
+  const std::optional<std::string> denial = answer ? denial_in(*answer) : std::nullopt;
+  is_denied_ = denial.has_value();
+  if (denial) return fail(Fault::kUnavailable, *denial + ", and start again with the same spool");
   if (answer && answer->status == 413) {
     batch_entries_ = std::max<size_t>(1, batch.count / 2);
     if (batch.count > 1) return {};
@@ -136,7 +140,8 @@ void Forwarder::record(const Status& status) {
   metrics_.set(kServerUp, {}, status ? 1 : 0);
   metrics_.add(kFailures, {}, status ? 0 : 1);
   const std::lock_guard lock(mutex_);
-  if (last_error_.empty() && !status) {
+  // A denial needs a person, so it is logged even in the middle of an outage.
+  if (!status && (last_error_.empty() || (is_denied_ && last_error_ != status.error().message))) {
     log_warning(
         fmt::format("cannot deliver to {}, so profiles wait in the spool: {}", server_, status.error().message));
   }

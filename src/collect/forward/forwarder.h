@@ -44,6 +44,7 @@ class Forwarder {
   const std::unique_ptr<Spool> spool_;
   Metrics& metrics_;
   size_t batch_entries_ = kMaxBatchEntries;  // Halved when a batch is too large for the server, or for a proxy.
+  bool is_denied_ = false;                   // Whether the last answer was a 401 or 403.
   Nanos next_refusal_warning_ = 0;           // Here and below, by steady_now().
   std::atomic<Nanos> stop_by_ = 0;
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "access/tokens.h"
 #include "base/gzip.h"
 #include "base/log.h"
 #include "base/out_of_memory.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "server/http/admission.h"
 #include "server/http/target.h"
 
 namespace ingle {
@@ -52,10 +54,18 @@ std::optional<Response> redirect_from_slash(const Routes& routes, const Request&
 Exchange::Exchange(Shared& shared, Request head) : shared_(shared), request_(std::move(head)), started_(steady_now()) {
   find_route();
   announced_bytes_ = parse_integer(request_.header("content-length")).value_or(0);
-  if (!answered() && announced_bytes_ > max_body_bytes()) refuse_large_body();
+  if (answered()) return;
+  awaits_tokens_ = needs_gate() && !shared_.gate->is_current();
+  if (!awaits_tokens_) judge_head();
 }
 
 Exchange::~Exchange() { release_body(); }
+
+void Exchange::admit() {
+  if (needs_gate()) shared_.gate->catch_up();
+  awaits_tokens_ = false;
+  judge_head();
+}
 
 bool Exchange::receive(std::string_view part) {
   received_bytes_ += part.size();
@@ -78,6 +88,9 @@ bool Exchange::skips_body() const {
 }
 
 void Exchange::handle() {
+  // Its token may have been revoked while the body came, or while it waited.
+  if (lane() != Lane::kAtOnce && steady_now() - started_ > kTokenLease) admit();
+  if (answered()) return release_body();
   const Status handled = catching_out_of_memory([this]() -> Status {
     INGLE_TRY(decode_body());
     INGLE_ASSIGN(response_, route_->handle(request_));
@@ -124,6 +137,13 @@ void Exchange::find_route() {
   const std::string message = fmt::format("{} takes {}", printable(request_.path), join(allowed, " or "));
   response_ = error_response(405, "method_not_allowed", message, ErrorStyle::kNested);
   response_->headers.emplace_back("Allow", join(allowed, ", "));
+}
+
+bool Exchange::needs_gate() const { return shared_.gate != nullptr && route_->scope != Scope::kOpen; }
+
+void Exchange::judge_head() {
+  response_ = check_access(shared_.gate, *route_, request_);
+  if (!answered() && announced_bytes_ > max_body_bytes()) refuse_large_body();
 }
 
 uint64_t Exchange::max_body_bytes() const {

@@ -4,13 +4,14 @@
 #include <optional>
 #include <string_view>
 
+#include "access/gate.h"
 #include "base/limits.h"
 #include "base/metrics.h"
 #include "server/http/message.h"
 
 namespace ingle {
 
-// One request on its way to a response, apart from the network: routing, the caps on its body, and its metrics.
+// One request on its way to a response, apart from the network: routing, access, the caps on its body, and its metrics.
 class Exchange {
  public:
   // What all the exchanges of a server share.
@@ -18,6 +19,7 @@ class Exchange {
     Routes routes;
     Limits limits;
     Metrics& metrics;
+    Gate* gate = nullptr;  // See check_access().
     std::atomic<uint64_t> buffered_bytes = 0;
   };
 
@@ -26,6 +28,11 @@ class Exchange {
   ~Exchange();
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
+
+  // True if the head cannot be judged before the tokens are read again. Then admit() must come before anything else
+  // but refuse(), on a thread that may wait.
+  bool awaits_tokens() const { return awaits_tokens_ && !answered(); }
+  void admit();
 
   // True once there is a response. Before handle(), that is a refusal.
   bool answered() const { return response_.has_value(); }
@@ -46,6 +53,8 @@ class Exchange {
 
  private:
   void find_route();
+  bool needs_gate() const;
+  void judge_head();
   uint64_t max_body_bytes() const;
   void refuse_large_body();
   void release_body();
@@ -56,6 +65,7 @@ class Exchange {
   const Route* route_ = nullptr;
   std::optional<Response> response_;
   int64_t started_;
+  bool awaits_tokens_ = false;
   uint64_t announced_bytes_ = 0;
   uint64_t received_bytes_ = 0;
   uint64_t held_bytes_ = 0;  // Our part of Shared::buffered_bytes.

@@ -35,7 +35,10 @@ size_t query_workers() { return std::clamp<size_t>(core_count(), 2, 16); }
 Request::Fields read_headers(MHD_Connection* connection) {
   Request::Fields fields;
   const auto add = [](void* out, MHD_ValueKind, const char* key, size_t key_size, const char* value, size_t size) {
-    static_cast<Request::Fields*>(out)->emplace(to_lower({key, key_size}), std::string_view(value, size));
+    const auto [field, is_new] =
+        static_cast<Request::Fields*>(out)->emplace(to_lower({key, key_size}), std::string_view(value, size));
+    // Of two credentials neither is preferred: together they are unreadable.
+    if (!is_new && field->first == "authorization") field->second.append(", ").append(value, size);
     return MHD_YES;
   };
   MHD_get_connection_values_n(connection, MHD_HEADER_KIND, add, &fields);
@@ -70,6 +73,7 @@ bool has_left(int socket) {
 struct Call {
   std::string target;
   std::optional<Exchange> exchange;  // Once the head is whole.
+  bool reads_body = false;
   bool dispatched = false;
 };
 
@@ -77,7 +81,10 @@ struct Call {
 
 class HttpServer::Daemon {
  public:
-  Daemon(Routes routes, const Limits& limits, Metrics& metrics) : shared_{std::move(routes), limits, metrics} {}
+  Daemon(Routes routes, const Limits& limits, Metrics& metrics, Gate* gate)
+      : shared_{std::move(routes), limits, metrics, gate} {}
+
+  const Routes& routes() const { return shared_.routes; }
 
   Status start(Descriptor socket) {
     const auto connections = static_cast<unsigned>(std::min<uint64_t>(shared_.limits.max_connections, INT32_MAX));
@@ -101,6 +108,7 @@ class HttpServer::Daemon {
     std::unique_lock lock(mutex_);
     stopping_ = true;
     lock.unlock();
+    admissions_.reset();
     uploads_.reset();
     queries_.reset();
     lock.lock();
@@ -115,7 +123,8 @@ class HttpServer::Daemon {
     return new Call{target != nullptr ? target : ""};
   }
 
-  // Called for the head, for each part of the body, once after the body, and again after a worker has resumed it.
+  // Called for the head, for each part of the body, and once after the body. A call that hands the
+  // request to a worker is repeated when the worker has resumed the connection.
   static MHD_Result on_data(void* daemon, MHD_Connection* connection, const char* /*path*/, const char* method,
                             const char* /*version*/, const char* data, size_t* size, void** state) {
     auto& self = *static_cast<Daemon*>(daemon);
@@ -125,6 +134,10 @@ class HttpServer::Daemon {
       head.headers = read_headers(connection);
       head.is_abandoned = [&self, socket = socket_of(connection)] { return self.stopping_ || has_left(socket); };
       call.exchange.emplace(self.shared_, std::move(head));
+      if (call.exchange->awaits_tokens() && self.dispatch_admission(connection, call)) return MHD_YES;
+    }
+    if (!std::exchange(call.reads_body, true)) {
+      self.end_dispatch(call);
       return call.exchange->skips_body() ? send(connection, call.exchange->take_response()) : MHD_YES;
     }
     if (*size != 0) return call.exchange->receive({data, std::exchange(*size, 0)}) ? MHD_YES : MHD_NO;
@@ -140,29 +153,48 @@ class HttpServer::Daemon {
 
   static void on_end(void* daemon, MHD_Connection* /*connection*/, void** state, MHD_RequestTerminationCode /*how*/) {
     const std::unique_ptr<Call> call(static_cast<Call*>(std::exchange(*state, nullptr)));
-    if (!call || !call->dispatched) return;
-    auto& self = *static_cast<Daemon*>(daemon);
-    const std::lock_guard lock(self.mutex_);
-    --self.dispatched_;
-    self.call_ended_.notify_all();
+    if (call) static_cast<Daemon*>(daemon)->end_dispatch(*call);
   }
 
-  // Hands the call to a worker, or refuses it and returns false.
-  bool dispatch(MHD_Connection* connection, Call& call) {
-    const std::lock_guard lock(mutex_);
+  // Refuses the call if the workers are gone. The caller holds mutex_.
+  bool begin_dispatch(MHD_Connection* connection, Call& call) {
     if (stopping_) {
       call.exchange->refuse({Fault::kUnavailable, "the server is stopping"});
-      return false;
-    }
-    WorkerPool& workers = call.exchange->lane() == Lane::kUpload ? *uploads_ : *queries_;
-    if (workers.waiting() >= shared_.limits.max_waiting_requests) {
-      call.exchange->refuse({Fault::kUnavailable, "too many requests are waiting (max_waiting_requests); try again"});
       return false;
     }
     call.dispatched = true;
     ++dispatched_;
     MHD_suspend_connection(connection);
-    workers.submit([&call, connection] {
+    return true;
+  }
+
+  void end_dispatch(Call& call) {
+    if (!std::exchange(call.dispatched, false)) return;
+    const std::lock_guard lock(mutex_);
+    --dispatched_;
+    call_ended_.notify_all();
+  }
+
+  // These two hand the call to a worker, or refuse it and return false.
+  bool dispatch_admission(MHD_Connection* connection, Call& call) {
+    const std::lock_guard lock(mutex_);
+    if (!begin_dispatch(connection, call)) return false;
+    admissions_->submit([&call, connection] {
+      call.exchange->admit();
+      MHD_resume_connection(connection);
+    });
+    return true;
+  }
+
+  bool dispatch(MHD_Connection* connection, Call& call) {
+    const std::lock_guard lock(mutex_);
+    const auto& workers = call.exchange->lane() == Lane::kUpload ? uploads_ : queries_;
+    if (!stopping_ && workers->waiting() >= shared_.limits.max_waiting_requests) {
+      call.exchange->refuse({Fault::kUnavailable, "too many requests are waiting (max_waiting_requests); try again"});
+      return false;
+    }
+    if (!begin_dispatch(connection, call)) return false;
+    workers->submit([&call, connection] {
       const bool is_query = call.exchange->lane() == Lane::kQuery;
       thread_local bool is_first = true;
       if (std::exchange(is_first, false) && is_query) lower_thread_priority(kQueryNiceness);
@@ -179,14 +211,15 @@ class HttpServer::Daemon {
   std::atomic<bool> stopping_ = false;
   size_t dispatched_ = 0;
   std::condition_variable call_ended_;
+  std::unique_ptr<WorkerPool> admissions_ = std::make_unique<WorkerPool>(1);
   std::unique_ptr<WorkerPool> uploads_ = std::make_unique<WorkerPool>(upload_workers());
   std::unique_ptr<WorkerPool> queries_ = std::make_unique<WorkerPool>(query_workers());
   MHD_Daemon* daemon_ = nullptr;
 };
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(Descriptor listening_socket, Routes routes, const Limits& limits,
-                                                      Metrics& metrics) {
-  auto daemon = std::make_unique<Daemon>(std::move(routes), limits, metrics);
+                                                      Metrics& metrics, Gate* gate) {
+  auto daemon = std::make_unique<Daemon>(std::move(routes), limits, metrics, gate);
   INGLE_TRY(daemon->start(std::move(listening_socket)));
   return std::unique_ptr<HttpServer>(new HttpServer(std::move(daemon)));
 }
@@ -194,5 +227,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(Descriptor listening_socke
 HttpServer::HttpServer(std::unique_ptr<Daemon> daemon) : daemon_(std::move(daemon)) {}
 
 HttpServer::~HttpServer() = default;
+
+const Routes& HttpServer::routes() const { return daemon_->routes(); }
 
 }  // namespace ingle

@@ -11,7 +11,7 @@ export function useDarkTheme(): boolean {
 }
 
 /** A browser may refuse storage, to a file above all. The choice then lasts until the page is closed. */
-function withStorage<T>(use: (storage: Storage) => T): T | null {
+export function withStorage<T>(use: (storage: Storage) => T): T | null {
   try {
     return use(localStorage);
   } catch {

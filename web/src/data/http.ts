@@ -1,7 +1,10 @@
+import { credentials, currentToken, onUnauthorized } from "../access/session";
+
 /** Those that are empty, false or undefined are left out. Null is sent, with no value. */
 export type Parameters = Record<string, string | number | boolean | null | undefined>;
 
 export interface Options extends RequestInit {
+  headers?: Record<string, string>;
   /** Without a limit, one request that hangs would end the live refresh unnoticed. */
   seconds?: number;
 }
@@ -45,9 +48,15 @@ type Reader<T> = (response: Response) => Promise<T>;
 
 async function send<T>(url: string, options: RequestInit, read: Reader<T>): Promise<T> {
   const failWith = (message: string) => (cause: unknown) => Promise.reject(new Error(message, { cause }));
-  const response = await fetch(url, options).catch(failWith("The server cannot be reached."));
+  const token = currentToken();
+  const headers = { ...options.headers, ...credentials(token) };
+  const response = await fetch(url, { ...options, headers }).catch(failWith("The server cannot be reached."));
   if (response.ok) return read(response).catch(failWith("The server's answer is not complete."));
   // A proxy in front of the server may answer with anything.
-  const body = (await response.json().catch(() => null)) as { error?: { message?: string } } | null;
-  throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
+  const body = (await response.json().catch(() => null)) as { error?: { code?: string; message?: string } } | null;
+  const { code, message = `The server answered with status ${response.status}.` } = body?.error ?? {};
+  const sentence = `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+  if (code === "unauthorized") await onUnauthorized(token, sentence);
+  if (code === "forbidden" && token) throw new Error(`${sentence} The menu under its name takes another token.`);
+  throw new Error(code === "unauthorized" ? sentence : message);
 }

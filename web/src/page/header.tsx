@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import logo from "../../static/favicon.svg";
+import { Account } from "../access/account";
 import { useKeys } from "../browser/keys";
 import { IconButton, Link } from "../controls/choices";
 import type { Store } from "../data/source";
@@ -36,6 +37,7 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
             Open a file
           </button>
         )}
+        <Account />
         <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
         <IconButton icon="keys" label="Keys" onClick={showHelp} />
       </div>

@@ -1,0 +1,55 @@
+#include "access/gate.h"
+
+#include "access/tokens.h"
+#include "base/log.h"
+
+namespace ingle {
+
+Result<std::unique_ptr<Gate>> Gate::open(std::unique_ptr<TokenTable> table, bool anonymous_read) {
+  std::unique_ptr<Gate> gate(new Gate(std::move(table), anonymous_read));
+  INGLE_TRY(gate->read_table());
+  return gate;
+}
+
+bool Gate::is_current() const { return steady_now() < lease_end_; }
+
+void Gate::catch_up() {
+  if (is_current()) return;
+  const std::lock_guard lock(reading_);
+  if (is_current()) return;
+  const Nanos started = steady_now();
+  const Status status = read_table();
+  if (!status && !is_failing_) log_warning("the tokens stay as they were last read: " + status.error().message);
+  is_failing_ = !status;
+  lease_end_ = started + kTokenLease;
+}
+
+bool Gate::has_live_tokens() const {
+  const std::lock_guard lock(mutex_);
+  return !holders_.empty();
+}
+
+std::optional<Caller> Gate::holder_of(std::string_view secret) const {
+  const std::string hash = hash_of_secret(secret);
+  const std::lock_guard lock(mutex_);
+  const auto found = holders_.find(hash);
+  if (found == holders_.end()) return {};
+  return found->second;
+}
+
+// The version is read first: a change between the two reads is then seen again, and never missed.
+Status Gate::read_table() {
+  INGLE_ASSIGN(const int64_t version, table_->version());
+  if (version == version_) return {};
+  INGLE_ASSIGN(const std::vector<Token> tokens, table_->list());
+  std::map<std::string, Caller> holders;
+  for (const Token& token : tokens) {
+    if (!token.revoked) holders[token.hash] = {token.scope, token.name, token.tenant};
+  }
+  const std::lock_guard lock(mutex_);
+  holders_.swap(holders);
+  version_ = version;
+  return {};
+}
+
+}  // namespace ingle

@@ -1,0 +1,36 @@
+// Making, revoking and describing tokens.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "access/token_table.h"
+
+namespace ingle {
+
+// A server trusts what it has read of the table for this long. Whoever changes the table then waits as long, so that
+// no request after that is judged by the old tokens, in whichever process.
+inline constexpr Nanos kTokenLease = 200 * kMillisecond;
+
+inline constexpr size_t kMaxTokenNameBytes = 100;
+
+// SHA-256 of the secret's text, in lower-case hex.
+std::string hash_of_secret(std::string_view secret);
+
+// Also refuses a secret that was given in place of a name. The message never repeats it.
+Status check_token_name(std::string_view name);
+
+struct NewToken {
+  Token token;
+  std::string secret;  // 64 lower-case hex digits.
+};
+
+// When these two return, every server on the table goes by the change.
+Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope scope, Nanos now);
+Status revoke_token(TokenTable& table, std::string_view name, Nanos now);
+
+std::string new_token_json(const NewToken& made);
+std::string tokens_json(const std::vector<Token>& tokens);
+
+}  // namespace ingle

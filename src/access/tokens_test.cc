@@ -1,0 +1,97 @@
+#include "access/tokens.h"
+
+#include "access/gate.h"
+#include "base/testing/results.h"
+#include "base/testing/temporary_folder.h"
+#include "store/sqlite/catalog.h"
+#include "store/sqlite/folder.h"
+
+namespace ingle {
+namespace {
+
+using testing::fails_with;
+using testing::must;
+
+// The gate and the table have connections of their own, as a server and a command have.
+class TokensTest : public ::testing::Test {
+ protected:
+  TokensTest() {
+    must(open_folder(folder()));
+    table_ = must(open_token_table(folder()));
+    gate_ = must(Gate::open(must(open_token_table(folder())), true));
+  }
+
+  const std::string& folder() const { return folder_.path(); }
+  TokenTable& table() { return *table_; }
+  std::string create(std::string_view name, Scope scope) { return must(create_token(table(), name, scope, 1)).secret; }
+
+  Gate& gate() {
+    gate_->catch_up();
+    return *gate_;
+  }
+
+ private:
+  testing::TemporaryFolder folder_;
+  std::unique_ptr<TokenTable> table_;
+  std::unique_ptr<Gate> gate_;
+};
+
+TEST_F(TokensTest, OnlyTheHashIsStored) {
+  EXPECT_EQ(hash_of_secret("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  const std::string secret = create("ci", Scope::kSubmit);
+  EXPECT_EQ(secret.size(), 64U);
+  EXPECT_EQ(secret.find_first_not_of("0123456789abcdef"), std::string::npos);
+  std::string stored;
+  for (const std::string& path : must(list_files(folder()))) stored += must(read_file(path, UINT32_MAX));
+  EXPECT_NE(stored.find(hash_of_secret(secret)), std::string::npos);
+  EXPECT_EQ(stored.find(secret), std::string::npos);
+  EXPECT_FALSE(gate().holder_of(hash_of_secret(secret)));
+}
+
+TEST_F(TokensTest, ChangesHoldAtOnceAndTheGateNeverOpensAgain) {
+  EXPECT_TRUE(gate().is_open());
+  const std::string secret = create("ci", Scope::kSubmit);
+  EXPECT_FALSE(gate().is_open());
+  EXPECT_EQ(gate().holder_of(secret).value().scope, Scope::kSubmit);
+  must(revoke_token(table(), "ci", 2));
+  EXPECT_FALSE(gate().holder_of(secret));
+  EXPECT_FALSE(gate().is_open());
+  EXPECT_FALSE(must(Gate::open(must(open_token_table(folder())), true))->is_open());
+}
+
+TEST_F(TokensTest, WithoutAnonymousReadingItIsClosedFromTheStart) {
+  gate().set_anonymous_read(false);
+  EXPECT_FALSE(gate().is_open());
+}
+
+TEST_F(TokensTest, ANameIsFreeAgainOnceRevoked) {
+  const std::string old = create("nightly", Scope::kRead);
+  EXPECT_TRUE(fails_with(create_token(table(), "nightly", Scope::kAdmin, 1), R"(there is a token "nightly")"));
+  EXPECT_TRUE(fails_with(revoke_token(table(), "nigthly", 2), "did you mean nightly?"));
+  must(revoke_token(table(), "nightly", 2));
+  EXPECT_TRUE(fails_with(revoke_token(table(), "nightly", 3), "revoked already"));
+  EXPECT_TRUE(gate().holder_of(create("nightly", Scope::kRead)));
+  EXPECT_FALSE(gate().holder_of(old));
+  EXPECT_EQ(must(table().list()).at(0).revoked, 2);
+}
+
+TEST_F(TokensTest, TheGateKeepsItsCopyIfTheTableIsDamaged) {
+  const std::string secret = create("ci", Scope::kSubmit);
+  EXPECT_TRUE(gate().holder_of(secret));
+  must(must(sqlite::open_head(folder()))->script("UPDATE tokens SET scope = 'root'"));
+  create("another", Scope::kRead);
+  EXPECT_EQ(gate().holder_of(secret).value().scope, Scope::kSubmit);
+  EXPECT_TRUE(fails_with(Gate::open(must(open_token_table(folder())), true), "is damaged"));
+}
+
+TEST(TokenNameTest, IsPrintableAndNoSecret) {
+  for (const char* name : {"ci", "Zoë's laptop", "ana@example.org", "build-da39a3ee5e6b4b0d3255bfef95601890afd80709"}) {
+    EXPECT_TRUE(check_token_name(name)) << name;
+  }
+  for (const char* name : {"", " ci", "a\nb", "\xff"}) EXPECT_TRUE(fails_with(check_token_name(name), "1 to 100"));
+  EXPECT_TRUE(fails_with(check_token_name(std::string(101, 'x')), "1 to 100"));
+  EXPECT_TRUE(fails_with(check_token_name("Bearer " + hash_of_secret("")), "looks like a token"));
+}
+
+}  // namespace
+}  // namespace ingle

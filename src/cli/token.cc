@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "access/tokens.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/asking.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "report/coverage.h"
+#include "report/text.h"
+#include "store/sqlite/catalog.h"
+
+namespace ingle {
+namespace {
+
+constexpr std::string_view kPath = "/api/v1/tokens";
+constexpr std::string_view kDefaultFolder = "ingle-data";
+
+struct Options {
+  std::string data;
+  std::string server;
+  std::string name;
+  std::string scope;
+  std::string format = "table";
+};
+
+// Where the tokens are: exactly one of the two is set.
+struct Home {
+  std::unique_ptr<TokenTable> table;
+  std::optional<Remote> remote;
+};
+
+Result<Home> home_of(const Options& options) {
+  if (!options.data.empty() && !options.server.empty()) return fail(Fault::kUsage, "give --data or --server, not both");
+  Home home;
+  if (options.data.empty() && !(options.server.empty() && environment_variable("INGLE_SERVER").empty())) {
+    INGLE_ASSIGN(home.remote, Remote::at(options.server));
+    return home;
+  }
+  const std::string folder = options.data.empty() ? std::string(kDefaultFolder) : options.data;
+  if (options.data.empty() && !is_folder(folder)) {
+    return fail(Fault::kUsage, "say whose tokens, with --data DIR, or with --server URL or INGLE_SERVER");
+  }
+  INGLE_ASSIGN(home.table, open_token_table(folder));
+  return home;
+}
+
+void describe_home(Flags& flags, Options& options) {
+  flags.push_back({"--data", "DIR", "The server's data folder, also while it runs", &options.data});
+  flags.push_back({"--server", "URL", "Or INGLE_SERVER; INGLE_TOKEN must have the scope admin", &options.server});
+}
+
+void describe_create(Flags& flags, Options& options) {
+  flags.push_back({"NAME", "", "Whom or what it is for", &options.name, {}, true});
+  flags.push_back({"--scope", "", "Each includes those before it", &options.scope, token_scope_names(), true});
+  describe_home(flags, options);
+  add_format_flag(flags, options.format);
+}
+
+// A server can then be closed from its first start.
+Status make_data_folder_if_new(const std::string& folder) {
+  if (folder.empty() || (path_exists(folder) && !list_files(folder).value_or(std::vector{folder}).empty())) return {};
+  INGLE_TRY(open_folder(folder));
+  print_note(fmt::format("made the new data folder {0}; serve it with `ingle serve --data {0}`", folder));
+  return {};
+}
+
+Result<std::string> create_in(TokenTable& table, const Options& options) {
+  INGLE_ASSIGN(const Scope scope, token_scope_named(options.scope));
+  INGLE_ASSIGN(const int64_t version, table.version());
+  INGLE_ASSIGN(const NewToken made, create_token(table, options.name, scope, system_clock().now()));
+  if (version == 0) print_note("this is the first token, so from now on every upload and change needs one");
+  return new_token_json(made);
+}
+
+Status create(const Options& options) {
+  INGLE_TRY(check_token_name(options.name));
+  if (options.server.empty()) INGLE_TRY(make_data_folder_if_new(options.data));
+  INGLE_ASSIGN(const Home home, home_of(options));
+  INGLE_ASSIGN(const std::string body,
+               home.table ? create_in(*home.table, options)
+                          : home.remote->post(kPath, {{"name", options.name}, {"scope", options.scope}}));
+  print_note(fmt::format("the token {} has the scope {}, and is shown only this once", in_quotes(options.name),
+                         options.scope));
+  return print_answer(body, options.format, [](const Setting& made) { return printable(made["token"].text()) + "\n"; });
+}
+
+void describe_list(Flags& flags, Options& options) {
+  describe_home(flags, options);
+  add_format_flag(flags, options.format);
+}
+
+Result<std::string> list_in(TokenTable& table) {
+  INGLE_ASSIGN(const std::vector<Token> tokens, table.list());
+  return tokens_json(tokens);
+}
+
+std::string moment_text(const Setting& seconds) {
+  return seconds ? fmt::format("{} {}", local_time(time_in(seconds)), local_zone(time_in(seconds))) : "-";
+}
+
+Status list(const Options& options) {
+  INGLE_ASSIGN(const Home home, home_of(options));
+  INGLE_ASSIGN(const std::string body, home.table ? list_in(*home.table) : home.remote->get(kPath, {}));
+  return print_answer(body, options.format, [](const Setting& answer) {
+    Table rows = {{"SCOPE", "CREATED", "REVOKED", "NAME"}};
+    for (const Setting& token : answer["tokens"].items()) {
+      rows.push_back({printable(token["scope"].text()), moment_text(token["created"]), moment_text(token["revoked"]),
+                      printable(token["name"].text())});
+    }
+    if (rows.size() == 1) print_note("no token was ever made");
+    return rows.size() == 1 ? "" : table_text(rows, output_takes_colour());
+  });
+}
+
+void describe_revoke(Flags& flags, Options& options) {
+  flags.push_back({"NAME", "", "The token's name", &options.name, {}, true});
+  describe_home(flags, options);
+}
+
+Status revoke(const Options& options) {
+  INGLE_TRY(check_token_name(options.name));  // Before a secret could get into a URL.
+  INGLE_ASSIGN(const Home home, home_of(options));
+  if (home.table) INGLE_TRY(revoke_token(*home.table, options.name, system_clock().now()));
+  if (home.remote) INGLE_TRY(home.remote->remove(kPath, {{"name", options.name}}));
+  print_note(fmt::format("the token {} no longer works", in_quotes(options.name)));
+  return {};
+}
+
+}  // namespace
+
+Command token_command() {
+  const std::vector<std::string> examples = {"ingle token create ana --scope admin --data /var/lib/ingle",
+                                             "ingle token create ci --scope submit --server http://ingle:4040",
+                                             "ingle token list", "ingle token revoke ci"};
+  return {.name = "token",
+          .summary = "Say who may use a server, and for what",
+          .examples = examples,
+          .subcommands = {
+              make_command("create", "Make a token, and print it", {examples[0], examples[1]}, describe_create, create),
+              make_command("list", "List the tokens, without their secrets", {examples[2]}, describe_list, list),
+              make_command("revoke", "Make a token stop working, at once", {examples[3]}, describe_revoke, revoke)}};
+}
+
+}  // namespace ingle

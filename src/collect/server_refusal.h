@@ -1,0 +1,17 @@
+// How an Ingle server says no, as its clients read it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "collect/http_client.h"
+
+namespace ingle {
+
+// The server's own words, if the answer is one of its errors.
+std::optional<std::string> error_message_in(const HttpAnswer& answer);
+
+// If the answer is a 401 or 403: the reason, and what to do about INGLE_TOKEN.
+std::optional<std::string> denial_in(const HttpAnswer& answer);
+
+}  // namespace ingle

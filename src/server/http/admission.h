@@ -1,0 +1,15 @@
+// Whether a request may use its route. docs/access.md has the rules.
+#pragma once
+
+#include <optional>
+
+#include "access/gate.h"
+#include "server/http/message.h"
+
+namespace ingle {
+
+// Sets the request's caller, or gives the refusal. It needs only the head, and never waits. Without a gate, all who
+// reach the listener may use all of it.
+std::optional<Response> check_access(const Gate* gate, const Route& route, Request& request);
+
+}  // namespace ingle
