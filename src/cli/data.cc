@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "report/quantity.h"
+#include "runs/sqlite/backup.h"
 #include "store/sqlite/backup.h"
 
 namespace ingle {
@@ -21,19 +22,32 @@ auto with_progress(Work work) {
   return work([&](uint64_t done, uint64_t total) { bar.show({Progress::kReading, done, total}); });
 }
 
+Status report_faults(const std::string& folder, const std::vector<std::string>& faults) {
+  for (const std::string& fault : faults) print_note(fault);
+  if (faults.empty()) return {};
+  return fail(Fault::kBadInput, fmt::format("{} has {}", folder, format_count(faults.size(), "fault")));
+}
+
 Status check(const std::string& folder) {
-  INGLE_ASSIGN(const Verdict verdict,
+  INGLE_ASSIGN(Verdict verdict,
                with_progress([&](const ByteProgress& progress) { return verify_folder(folder, progress); }));
-  for (const std::string& fault : verdict.faults) print_note(fault);
-  if (!verdict.faults.empty())
-    return fail(Fault::kBadInput, fmt::format("{} has {}", folder, format_count(verdict.faults.size(), "fault")));
-  return write_file("-", fmt::format("{} is sound: {}, {} and {}\n", folder, format_count(verdict.profiles, "profile"),
-                                     format_count(verdict.rollups, "roll-up"), format_count(verdict.packs, "pack")));
+  INGLE_ASSIGN(const runs::Verdict of_runs,
+               with_progress([&](const ByteProgress& progress) { return runs::verify_runs(folder, progress); }));
+  // A catalog that cannot be opened fails both checks alike.
+  for (const std::string& fault : of_runs.faults) {
+    if (verdict.faults.empty() || fault != verdict.faults.front()) verdict.faults.push_back(fault);
+  }
+  INGLE_TRY(report_faults(folder, verdict.faults));
+  std::string line = fmt::format("{} is sound: {}, {} and {}", folder, format_count(verdict.profiles, "profile"),
+                                 format_count(verdict.rollups, "roll-up"), format_count(verdict.packs, "pack"));
+  if (of_runs.runs != 0)
+    line += fmt::format("; {} with {}", format_count(of_runs.runs, "LNT run"), format_count(of_runs.profiles, "profile"));
+  return write_file("-", line + '\n');
 }
 
 Status copy(const std::string& from, const std::string& to) {
   INGLE_ASSIGN(const uint64_t bytes,
-               with_progress([&](const ByteProgress& progress) { return copy_folder(from, to, progress); }));
+               with_progress([&](const ByteProgress& progress) { return copy_folder(from, to, progress, {runs::blobs_to_copy()}); }));
   print_note(fmt::format("copied {} from {} to {}", format_quantity(static_cast<int64_t>(bytes), "bytes"), from, to));
   return check(to);
 }

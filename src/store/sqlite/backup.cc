@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 
 #include "store/local_shelf.h"
 #include "store/sqlite/catalog.h"
@@ -14,44 +15,73 @@ namespace {
 
 constexpr uint64_t kCopyStep = 4 * kMiB;
 
-Status copy_pack(Shelf& from, Shelf& to, const PackRow& pack) {
-  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, in_context(from.place_of(pack.name), from.open(pack.name)));
-  INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, to.create(pack.name));
+Status copy_file(Shelf& from, Shelf& to, const ShelfFile& file) {
+  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, in_context(from.place_of(file.name), from.open(file.name)));
+  INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, to.create(file.name));
   std::string bytes;
-  for (uint64_t offset = 0; offset < pack.bytes; offset += kCopyStep) {
+  for (uint64_t offset = 0; offset < file.bytes; offset += kCopyStep) {
     INGLE_TRY(
-        in_context(from.place_of(pack.name), reader->read(offset, std::min(kCopyStep, pack.bytes - offset), bytes)));
+        in_context(from.place_of(file.name), reader->read(offset, std::min(kCopyStep, file.bytes - offset), bytes)));
     INGLE_TRY(writer->append(bytes));
   }
   return writer->finish();
 }
 
-// Returns the packs that the copy lists.
-Result<std::vector<PackRow>> copy_catalog(const std::string& folder, const std::string& target) {
+Status copy_catalog(const std::string& folder, const std::string& target) {
   INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> source, sqlite::open_head(folder, false));
   INGLE_TRY(source->copy_to(sqlite::head_path(target)));
   const Descriptor file(open(sqlite::head_path(target).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file || fsync(file.get()) != 0) return system_failure("write " + sqlite::head_path(target));
+  return {};
+}
 
-  INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> copy, sqlite::open_head(target, false));
-  std::vector<PackRow> packs;
-  INGLE_TRY(copy->run("SELECT name, bytes FROM packs", {}, [&](const sqlite::Row& row) {
-    packs.push_back({.name = std::string(row.bytes(0)), .bytes = static_cast<uint64_t>(row.integer(1))});
+Result<std::vector<ShelfFile>> listed_packs(const std::string& folder) {
+  INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> catalog, sqlite::open_head(folder, false));
+  std::vector<ShelfFile> packs;
+  INGLE_TRY(catalog->run("SELECT name, bytes FROM packs", {}, [&](const sqlite::Row& row) {
+    packs.push_back({std::string(row.bytes(0)), static_cast<uint64_t>(row.integer(1))});
     return Status();
   }));
   return packs;
 }
 
-Result<uint64_t> fill_folder(const std::string& folder, const std::string& target, const ByteProgress& progress) {
-  INGLE_ASSIGN(const Descriptor hold, hold_shelf(sqlite::packs_path(folder)));
-  INGLE_TRY(make_folder(sqlite::packs_path(target)));
-  INGLE_ASSIGN(const std::vector<PackRow> packs, copy_catalog(folder, target));
+// An upload's .info is written in one go, once its .elf is whole.
+Result<std::vector<ShelfFile>> finished_binaries(const std::string& folder) {
+  std::vector<ShelfFile> files;
+  if (!is_folder(folder)) return files;
+  INGLE_ASSIGN(const std::vector<std::string> names, local_shelf(folder)->list());
+  const auto sized = [&](const std::string& name) { return ShelfFile{name, file_size(folder + '/' + name).value_or(0)}; };
+  for (const std::string& name : names) {
+    const ShelfFile info = sized(name);
+    if (!name.ends_with(".info") || info.bytes == 0) continue;
+    files.insert(files.end(), {sized(name.substr(0, name.rfind('.')) + ".elf"), info});
+  }
+  return files;
+}
+
+Result<uint64_t> fill_folder(const std::string& folder, const std::string& target, const ByteProgress& progress,
+                             const std::vector<FurtherShelf>& shelves) {
+  std::vector<Descriptor> holds;
+  for (const FurtherShelf& shelf : shelves) {
+    if (!is_folder(folder + '/' + shelf.name)) continue;  // The data folder is older than it.
+    INGLE_ASSIGN(holds.emplace_back(), hold_shelf(folder + '/' + shelf.name));
+    INGLE_TRY(make_folder(target + '/' + shelf.name));
+  }
+  INGLE_TRY(copy_catalog(folder, target));
   uint64_t done = file_size(sqlite::head_path(target)).value_or(0);
   uint64_t bytes = done;
-  for (const PackRow& pack : packs) bytes += pack.bytes;
-  for (const PackRow& pack : packs) {
-    INGLE_TRY(copy_pack(*local_shelf(sqlite::packs_path(folder)), *local_shelf(sqlite::packs_path(target)), pack));
-    if (progress) progress(done += pack.bytes, bytes);
+  std::map<std::string, std::vector<ShelfFile>> files;
+  for (const FurtherShelf& shelf : shelves) {
+    INGLE_ASSIGN(files[shelf.name], shelf.files(target));
+    for (const ShelfFile& file : files[shelf.name]) bytes += file.bytes;
+  }
+  for (const FurtherShelf& shelf : shelves) {
+    const std::unique_ptr<Shelf> from = local_shelf(folder + '/' + shelf.name);
+    const std::unique_ptr<Shelf> to = local_shelf(target + '/' + shelf.name);
+    for (const ShelfFile& file : files[shelf.name]) {
+      INGLE_TRY(copy_file(*from, *to, file));
+      if (progress) progress(done += file.bytes, bytes);
+    }
   }
   INGLE_TRY(sqlite::write_format(target));
   return bytes;
@@ -67,17 +97,20 @@ Status check_catalog_file(const std::string& folder, std::vector<std::string>& f
 
 }  // namespace
 
-Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress) {
+Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress,
+                             std::vector<FurtherShelf> shelves) {
   INGLE_TRY(sqlite::check_format(folder));
   INGLE_ASSIGN(const Descriptor lock, own_folder(target));
   INGLE_ASSIGN(const std::vector<std::string> files, list_files(target));
   if (!files.empty())
     return fail(Fault::kUsage,
                 "the folder " + target + " is not empty; nothing is ever overwritten, so name a new one");
-  Result<uint64_t> size = fill_folder(folder, target, progress);
+  shelves.push_back({"packs", listed_packs});
+  shelves.push_back({"binaries", [&](const std::string& /*target*/) { return finished_binaries(folder + "/binaries"); }});
+  Result<uint64_t> size = fill_folder(folder, target, progress, shelves);
   if (!size) {
     std::error_code ignored;
-    std::filesystem::remove_all(sqlite::packs_path(target), ignored);
+    for (const FurtherShelf& shelf : shelves) std::filesystem::remove_all(target + '/' + shelf.name, ignored);
     remove_file(sqlite::head_path(target));
   }
   return size;

@@ -1,8 +1,9 @@
 #include "store/sqlite/catalog.h"
 
-#include <mutex>
+#include <algorithm>
 
 #include "store/local_shelf.h"
+#include "store/sqlite/connection_pool.h"
 #include "store/sqlite/folder.h"
 #include "store/sqlite/transaction.h"
 
@@ -10,43 +11,7 @@ namespace ingle {
 namespace {
 
 using sqlite::Connection;
-
-// Idle connections, kept for their prepared statements and page caches.
-class ConnectionPool {
- public:
-  ConnectionPool(std::string folder, bool may_write) : folder_(std::move(folder)), may_write_(may_write) {}
-
-  Result<sqlite::Lent> begin(const char* sql) {
-    INGLE_ASSIGN(std::unique_ptr<Connection> connection, take());
-    INGLE_TRY(connection->run(sql, {}));
-    return sqlite::Lent(connection.release(),
-                        [this](Connection* used) { give_back(std::unique_ptr<Connection>(used)); });
-  }
-
- private:
-  // Ends the transaction, if it is still open.
-  void give_back(std::unique_ptr<Connection> connection) {
-    if (connection->in_transaction() && !connection->run("ROLLBACK", {})) return;
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(connection));
-  }
-
-  Result<std::unique_ptr<Connection>> take() {
-    std::unique_lock lock(mutex_);
-    if (idle_.empty()) {
-      lock.unlock();
-      return sqlite::open_head(folder_, may_write_);
-    }
-    std::unique_ptr<Connection> connection = std::move(idle_.back());
-    idle_.pop_back();
-    return connection;
-  }
-
-  std::string folder_;
-  bool may_write_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Connection>> idle_;
-};
+using sqlite::ConnectionPool;
 
 class SqliteCatalog : public Catalog {
  public:
@@ -77,12 +42,20 @@ class SqliteCatalog : public Catalog {
     return connection->script("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
+  // LNT's runs are never expired, so the room that their tables take must not push profiles out.
   uint64_t disk_bytes() override {
     const std::string path = sqlite::head_path(folder_);
-    return file_size(path).value_or(0) + file_size(path + "-wal").value_or(0);
+    const uint64_t bytes = file_size(path).value_or(0) + file_size(path + "-wal").value_or(0);
+    return bytes - std::min(bytes, bytes_of_runs().value_or(0));
   }
 
  private:
+  Result<uint64_t> bytes_of_runs() {
+    INGLE_ASSIGN(const sqlite::Lent connection, readers_.begin("BEGIN"));
+    INGLE_ASSIGN(const auto bytes, connection->integer("SELECT max(value, 0) FROM marks WHERE name = 'lnt_bytes'"));
+    return bytes.value_or(0);
+  }
+
   static constexpr int64_t kPagesWorthFreeing = 16;
 
   std::string folder_;

@@ -1,0 +1,1 @@
+ingle_folder(runs USES lnt store LIBRARIES simdjson::simdjson)
