@@ -6,6 +6,7 @@
 namespace ingle {
 
 Command agent_command();
+Command binary_command();
 Command breakdown_command();
 Command calls_command();
 Command completion_command();

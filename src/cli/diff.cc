@@ -159,6 +159,7 @@ Result<std::vector<Attempt>> compare_all(const Options& options, std::vector<Vie
   std::vector<Attempt> attempts;
   for (size_t side = 1; side < sides.size(); ++side) {
     INGLE_ASSIGN(const Runs target, read(side));
+    if (side + 1 == sides.size()) INGLE_TRY(check_binaries_used(sides));
     INGLE_TRY(check_gate(options, wanted, base, target));
     wanted.lists_findings = format_of(options) == "html" && !base.is_stored && !target.is_stored;
     INGLE_TRY(add_sources(options, {sides.data(), &sides[side]}, wanted));

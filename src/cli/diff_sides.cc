@@ -1,6 +1,7 @@
 #include "cli/diff_sides.h"
 
 #include <algorithm>
+#include <map>
 
 #include "sources/sources.h"
 
@@ -65,7 +66,8 @@ void add_side_flags(Flags& flags, SideOptions& options) {
       {"--target", "FILE", "The runs of the target; again for another attempt", &options.targets},
       {"--base-from", "TIME", "Where the base's range starts, if not at --from", &options.base_from},
       {"--base-to", "TIME", "Where it ends", &options.base_to},
-      {"--base-offset", "TIME", "The base's range is the target's, this much earlier", &options.base_offset}};
+      {"--base-offset", "TIME", "The base's range is the target's, this much earlier", &options.base_offset},
+{"--base-binary", "FILE", "The base's binary, in place of --binary; only needed with no build id", &options.base_binaries}};
   flags.insert(flags.end(), more.begin(), more.end());
 }
 
@@ -73,15 +75,32 @@ Result<std::vector<ViewOptions>> sides_of(const SideOptions& options) {
   INGLE_ASSIGN(const std::vector<Sources> sources, sources_of(options));
   const auto has_selector = [](const Sources& side) { return std::any_of(side.begin(), side.end(), is_selector); };
   const bool any_selector = std::any_of(sources.begin(), sources.end(), has_selector);
+  INGLE_ASSIGN(const auto binaries, native::LocalBinaries::open(options.view.binaries));
   std::vector<ViewOptions> sides;
   for (const Sources& words : sources) {
     ViewOptions& side = sides.emplace_back(options.view);
     side.read.sources = words;
     side.work.clear();
+    side.shared_binaries = binaries;
     if (any_selector && !has_selector(words)) side.range.from = side.range.to = "";
   }
   INGLE_ASSIGN(sides[0].range, base_range(options, sides[0].range));
+  if (!options.base_binaries.empty()) {
+    INGLE_ASSIGN(sides[0].shared_binaries,
+                 native::LocalBinaries::open({options.base_binaries, options.view.binaries.folders}));
+  }
   return sides;
+}
+
+Status check_binaries_used(const std::vector<ViewOptions>& sides) {
+  std::map<const native::LocalBinaries*, Sources> sources;
+  for (const ViewOptions& side : sides) {
+    Sources& all = sources[side.shared_binaries.get()];
+    all.insert(all.end(), side.read.sources.begin(), side.read.sources.end());
+  }
+  for (const ViewOptions& side : sides)
+    INGLE_TRY(check_binaries_used(*side.shared_binaries, sources[side.shared_binaries.get()]));
+  return {};
 }
 
 Result<Runs> read_runs(const ViewOptions& side, Detail detail) {
@@ -92,7 +111,7 @@ Result<Runs> read_runs(const ViewOptions& side, Detail detail) {
     ViewOptions view = side;
     view.read.sources = {source};
     if (any_stored && !is_stored(source)) view.range = {};
-    INGLE_ASSIGN(View read, read_view(view, {.detail = detail, .as_runs = true}));
+    INGLE_ASSIGN(View read, read_view(std::move(view), {.detail = detail, .as_runs = true}));
     Runs runs = is_stored(source) ? labelled_runs(std::move(read.profile), read.column_index)
                                   : single_run(std::move(read.profile), read.column_index, source_name(source));
     INGLE_TRY(in_context(source_name(source), builder.add(std::move(runs))));

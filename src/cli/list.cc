@@ -3,9 +3,11 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/list_instructions.h"
 #include "cli/reading.h"
 #include "cli/source_code.h"
 #include "cli/terminal.h"
+#include "report/instructions.h"
 #include "report/listing.h"
 #include "symbols/demangle.h"
 
@@ -18,6 +20,7 @@ struct ListOptions {
   SourceSearch search;
   uint64_t context = ListingStyle().context;
   bool whole = false;
+  bool assembly = false;
   uint64_t limit = 10;
   std::string format = "table";
 };
@@ -26,6 +29,7 @@ void describe(Flags& flags, ListOptions& options) {
   flags.push_back({"REGEX", "", "The functions: a regular expression, or a name as it is", &options.pattern, {}, true});
   add_view_flags(flags, options.view);
   add_source_code_flags(flags, options.search, "Look for source here first");
+  flags.push_back({"--asm", "", "Show machine instructions, between the lines that they come from", &options.assembly});
   flags.push_back({"--context", "N", "How many lines around each that has a value", &options.context});
   flags.push_back({"--whole", "", "Show whole functions", &options.whole});
   flags.push_back({"--limit", "N", "How many functions; 0 is all", &options.limit});
@@ -50,8 +54,33 @@ Failure nothing_to_list(const ListOptions& options, const View& view, const List
                           names.empty() ? "ingle top shows the names" : "did you mean " + join(names, " or ") + '?'));
 }
 
+Status list_assembly(const ListOptions& options, SourceFinder& finder, const DisassemblyStyle& style) {
+  INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kAddresses, .all_types = true}));
+  INGLE_ASSIGN(FoundInstructions found, find_instructions(options.view, view, options.pattern, options.limit));
+  InstructionListing& listing = found.listing;
+  if (listing.is_empty() && !view.profile.samples.empty()) {
+    INGLE_ASSIGN(const Listing lines, list_lines(view.profile, view.column(), options.pattern, 1));
+    return nothing_to_list(options, view, lines);
+  }
+  if (listing.functions.empty() && !found.missing.empty()) return fail(Fault::kUnavailable, join(found.missing, "; and "));
+
+  std::vector<std::string> warnings = std::move(found.missing);
+  for (FunctionInstructions& function : listing.functions)
+    add_source_text(function, [&](const FunctionClues& clues) { return finder.find(clues); }, warnings);
+  view.summary.warnings.insert(view.summary.warnings.end(), warnings.begin(), warnings.end());
+  INGLE_TRY(write_file("-", options.format == "json"
+                                ? instructions_json(view.summary, listing, view.summary.coverage.has_value())
+                                : instructions_text(view.summary, view.types, listing, style)));
+  for (const std::string& warning : warnings) print_warning(warning);
+  return {};
+}
+
 Status run(const ListOptions& options) {
   INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
+  if (options.assembly) {
+    const DisassemblyStyle style{.context = options.whole ? UINT64_MAX : options.context, .colour = output_takes_colour()};
+    return list_assembly(options, finder, style);
+  }
   INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kLines, .all_types = true}));
   INGLE_ASSIGN(const Listing listing, list_lines(view.profile, view.column(), options.pattern, options.limit));
   if (listing.functions.empty() && !view.profile.samples.empty()) return nothing_to_list(options, view, listing);
@@ -76,6 +105,7 @@ Command list_command() {
   return make_command("list", "Show the source of functions, with the cost of each line",
                       {"ingle list parseRefs cpu.pb.gz", "ingle list 'main.(*Server).handle' cpu.pb.gz --whole",
                        "ingle list 'main\\.parse' mem.pb.gz --type alloc_space --work 1000",
+                       "ingle list dot_product perf.data --asm",
                        "ingle list parseRefs production.pb.gz --source-dir ~/src/shop --revision v1.4.0"},
                       describe, run);
 }

@@ -4,6 +4,7 @@
 
 #include "base/gzip.h"
 #include "base/text.h"
+#include "cli/binaries.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/terminal.h"
@@ -27,6 +28,8 @@ struct Options {
   std::string count_type = "cpu";
   std::string sample_rate;
   std::string requests;
+  native::BinarySearch binaries;
+  bool keep_addresses = false;
 };
 
 void describe(Flags& flags, Options& options) {
@@ -39,6 +42,9 @@ void describe(Flags& flags, Options& options) {
   flags.push_back({"--counts", "TYPE", "What the counts of folded text are, such as alloc_space", &options.count_type});
   flags.push_back({"--sample-rate", "HZ", "Of folded CPU samples; 100 by default", &options.sample_rate});
   flags.push_back({"--requests", "N", "How many requests were served in the time of each profile", &options.requests});
+  add_binary_flags(flags, options.binaries);
+  flags.push_back({"--keep-addresses", "", "Leave native frames for the server to name, so that it can show instructions",
+                   &options.keep_addresses});
 }
 
 Result<Labels> labels_of(const Options& options, const Limits& limits) {
@@ -66,10 +72,12 @@ class Pusher {
         requests_(requests),
         limits_(limits) {}
 
-  Status push(const std::string& source) {
+  // `prepare` may change the profile, or refuse it.
+  Status push(const std::string& source, const std::function<Result<Profile>(Profile)>& prepare) {
     const std::string name = source_name(source);
     SeriesKey series = series_;
-    INGLE_ASSIGN(const Profile profile, read(source, series.name));
+    INGLE_ASSIGN(Profile profile, read(source, series.name));
+    INGLE_ASSIGN(profile, in_context(name, prepare(std::move(profile))));
     for (const std::string& warning : profile.warnings) print_warning(fmt::format("{}: {}", name, warning));
     if (is_delta(profile) && profile.metadata.duration == 0 && profile.metadata.time != 0) {
       print_warning(name + " may hold totals since its process started, which are stored as they are; see ingle delta");
@@ -114,7 +122,19 @@ class Pusher {
   Limits limits_;
 };
 
+// A wrong binary names nothing, and is found out before the last profile is sent.
+Result<Profile> with_native_names(Profile profile, const Options& options, native::LocalBinaries& binaries, bool is_last) {
+  if (options.keep_addresses) return native::without_native_names(std::move(profile));
+  INGLE_ASSIGN(profile, binaries.symbolize(std::move(profile)));
+  if (is_last) INGLE_TRY(binaries.check_all_used());
+  note_missing_binaries(profile, true);
+  return profile;
+}
+
 Status run(const Options& options) {
+  if (options.keep_addresses && !(options.binaries.files.empty() && options.binaries.folders.empty()))
+    return fail(Fault::kUsage, "with --keep-addresses the server names the frames; give it the binary with `ingle binary upload`");
+  INGLE_ASSIGN(const auto binaries, native::LocalBinaries::open(options.binaries));
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   INGLE_ASSIGN(const Labels labels, labels_of(options, limits));
   INGLE_ASSIGN(const CountType* count_type, in_context("--counts", count_type_named(options.count_type)));
@@ -128,7 +148,9 @@ Status run(const Options& options) {
   Pusher pusher(remote, {.labels = labels, .name = options.name}, *count_type, sample_rate, requests, limits);
   size_t pushed = 0;
   for (const std::string& source : sources) {
-    Status status = pusher.push(source);
+    Status status = pusher.push(source, [&](Profile profile) {
+      return with_native_names(std::move(profile), options, *binaries, &source == &sources.back());
+    });
     if (!status && sources.size() == 1) return status;
     status ? ++pushed : report_failure(status.error());
     if (!status && status.error().fault == Fault::kUnavailable && !remote.post(kBatchPath, {})) break;

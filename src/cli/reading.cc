@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "cli/binaries.h"
 #include "cli/matched_files.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
@@ -56,7 +57,7 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
 Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   if (!options.at.empty()) return pick_file(sources, options, limits);
-  return options.match ? load_matched(sources, options.type, limits) : load_with_progress(sources, limits);
+  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries) : load_with_progress(sources, limits);
 }
 
 // The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
@@ -102,6 +103,18 @@ Result<const Column*> column_to_show(const Transfer& loaded, const ViewOptions& 
   return choose_column(profile, options.type);
 }
 
+Result<Transfer> load_named(ViewOptions& options, const Needs& needs, Filter& filter) {
+  const bool are_shared = options.shared_binaries != nullptr;
+  if (!are_shared) {
+    INGLE_ASSIGN(options.shared_binaries, native::LocalBinaries::open(options.binaries));
+  }
+  INGLE_ASSIGN(Transfer loaded, load_all(options, needs, filter));
+  INGLE_ASSIGN(loaded.profile, options.shared_binaries->symbolize(std::move(loaded.profile)));
+  if (!are_shared) INGLE_TRY(check_binaries_used(*options.shared_binaries, options.read.sources));
+  note_missing_binaries(loaded.profile, loaded.summary.has_value());
+  return loaded;
+}
+
 }  // namespace
 
 void add_source_flags(Flags& flags, SourceOptions& options) {
@@ -126,6 +139,7 @@ void add_view_flags(Flags& flags, ViewOptions& options) {
   flags.push_back({"--where", "LABEL=VALUE", "Keep the samples with this label; also !=, =~ and !~", &options.where});
   flags.push_back({"--work", "N", "Divide every value by this many operations", &options.work});
   flags.push_back({"--match", "", "Add up versions as one, although lines moved and names changed", &options.match});
+  add_binary_flags(flags, options.binaries);
   add_range_flags(flags, options.range);
   flags.push_back(
       {"--at", "TIME|last|peak", "One snapshot of a gauge for each process, and not the average", &options.at});
@@ -144,12 +158,16 @@ Result<Filter> filter_of(const ViewOptions& options) {
   return filter;
 }
 
-Result<View> read_view(const ViewOptions& options, const Needs& needs) {
+Status check_binaries_used(const native::LocalBinaries& binaries, const std::vector<std::string>& sources) {
+  return std::any_of(sources.begin(), sources.end(), is_stored) ? binaries.check_none_wrong() : binaries.check_all_used();
+}
+
+Result<View> read_view(ViewOptions options, const Needs& needs) {
   INGLE_ASSIGN(Filter filter, filter_of(options));
   INGLE_ASSIGN(const std::optional<double> work, work_of(options.work));
-  INGLE_ASSIGN(Transfer loaded, load_all(options, needs, filter));
+  INGLE_ASSIGN(Transfer loaded, load_named(options, needs, filter));
   INGLE_ASSIGN(const Column* column, column_to_show(loaded, options));
-  View view{.column_index = static_cast<size_t>(column - loaded.profile.columns.data())};
+  View view{.column_index = static_cast<size_t>(column - loaded.profile.columns.data()), .binaries = options.shared_binaries};
   view.profile = std::move(loaded.profile);
   if (!options.type.empty() || !filter.empty()) view.profile.metadata.default_type = view.column().type.name;
 

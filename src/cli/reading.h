@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "cli/stored.h"
+#include "native/local_binaries.h"
 #include "profile/filter.h"
 #include "profile/summary.h"
 
@@ -27,11 +28,17 @@ struct ViewOptions {
   std::vector<std::string> where;
   std::string work;
   bool match = false;
+  native::BinarySearch binaries;
+  // For several views that share the given binaries. Whoever opened them then calls check_binaries_used().
+  std::shared_ptr<native::LocalBinaries> shared_binaries;
 };
 
 void add_view_flags(Flags& flags, ViewOptions& options);
 
 Result<Filter> filter_of(const ViewOptions& options);
+
+// Refuses a --binary that none of the profiles of those sources was of.
+Status check_binaries_used(const native::LocalBinaries& binaries, const std::vector<std::string>& sources);
 
 // The sum of the sources, filtered, and divided by the units of work.
 struct View {
@@ -39,11 +46,12 @@ struct View {
   size_t column_index = 0;
   Summary summary;
   std::vector<TypeTotal> types;
+  std::shared_ptr<native::LocalBinaries> binaries;
 
   const Column& column() const { return profile.columns[column_index]; }
 };
 
 // Warnings are printed. Files give all that they have, whatever the needs.
-Result<View> read_view(const ViewOptions& options, const Needs& needs = {});
+Result<View> read_view(ViewOptions options, const Needs& needs = {});
 
 }  // namespace ingle

@@ -15,6 +15,7 @@ struct ServeOptions {
   std::string retention_size;
   std::string memory;
   std::vector<std::string> source_folders;
+  std::vector<std::string> debug_folders;
   ScrapeOptions scrape;
 };
 
@@ -31,6 +32,7 @@ void describe(Flags& flags, ServeOptions& options) {
       {"--retention-size", "SIZE", "Beyond this the oldest are dropped, such as 50GiB", &options.retention_size});
   flags.push_back({"--memory", "SIZE", "The budget for caches and queries; 2GiB by default", &options.memory});
   flags.push_back({"--source-dir", "DIR", "Show source from this folder or Git repository", &options.source_folders});
+  flags.push_back({"--debug-dir", "DIR", "Name native frames from the binaries here", &options.debug_folders});
   add_scrape_flags(flags, options.scrape);
 }
 
@@ -57,6 +59,8 @@ Result<Config> config_of(const ServeOptions& options) {
   if (!options.anonymous_read.empty()) config.anonymous_read = options.anonymous_read == "on";
   auto next = config.source_code.begin();
   for (const std::string& folder : options.source_folders) next = config.source_code.insert(next, {folder}) + 1;
+  std::vector<std::string>& debug_folders = config.binaries.debug_folders;
+  debug_folders.insert(debug_folders.begin(), options.debug_folders.begin(), options.debug_folders.end());
   return config;
 }
 

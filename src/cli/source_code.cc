@@ -22,17 +22,7 @@ Result<Settings> ask_for_listing(const ViewOptions& options, const std::string& 
   // This one reads no profiles.
   INGLE_ASSIGN(const Settings probe, ask(remote, "/api/v1/source", {{"function", pattern}}));
   if (!probe.root()["source_configured"].flag(false)) return probe;
-
-  INGLE_ASSIGN(Remote::Parameters parameters,
-               selection_parameters(options.read.sources[0], options.range, options.where));
-  INGLE_ASSIGN(const std::string at, moment_for_server(options.at));
-  parameters.insert(parameters.end(), {{"type", options.type},
-                                       {"at", at},
-                                       {"function", pattern},
-                                       {"source", "true"},
-                                       {"limit", std::to_string(limit)}});
-  for (size_t i = 0; i < kFilterParts.size(); ++i) parameters.emplace_back(kFilterParts[i].name, options.patterns[i]);
-  return ask(remote, "/api/v1/lines", parameters);
+  return ask_about_function(options, "/api/v1/lines", pattern, limit, {{"source", "true"}});
 }
 
 // The lines before the function are left empty.
@@ -60,6 +50,19 @@ bool is_same(const Setting& theirs, const FunctionLines& ours) {
 void add_source_code_flags(Flags& flags, SourceSearch& search, const std::string& help) {
   flags.push_back({"--source-dir", "DIR", help, &search.folders});
   flags.push_back({"--revision", "REV", "Read the source from this Git revision", &search.revision});
+}
+
+Result<Settings> ask_about_function(const ViewOptions& options, std::string_view path, const std::string& pattern,
+                                    size_t limit, const Remote::Parameters& more) {
+  INGLE_ASSIGN(const Remote remote, Remote::at(options.range.server));
+  INGLE_ASSIGN(Remote::Parameters parameters,
+               selection_parameters(options.read.sources[0], options.range, options.where));
+  INGLE_ASSIGN(const std::string at, moment_for_server(options.at));
+  parameters.insert(parameters.end(),
+                    {{"type", options.type}, {"at", at}, {"function", pattern}, {"limit", std::to_string(limit)}});
+  parameters.insert(parameters.end(), more.begin(), more.end());
+  for (size_t i = 0; i < kFilterParts.size(); ++i) parameters.emplace_back(kFilterParts[i].name, options.patterns[i]);
+  return ask(remote, path, parameters);
 }
 
 void add_source_from_server(const ViewOptions& options, const std::string& pattern, const Listing& listing,

@@ -28,9 +28,9 @@ Status run(const ViewerOptions& options) {
   INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
   INGLE_ASSIGN(Listener listener, listen_on(options.listen));
   const std::string url = listener.url;
-  INGLE_ASSIGN(View view, read_view(options.view, {Detail::kLines, std::nullopt, true}));
+  INGLE_ASSIGN(View view, read_view(options.view, {Detail::kAddresses, std::nullopt, true}));
   ExportOptions about = export_options_of(options.view, view);
-  Viewer viewer(std::move(view.profile), view.column_index, std::move(about), std::move(finder));
+  Viewer viewer(std::move(view.profile), view.column_index, std::move(about), std::move(finder), {view.binaries, view.summary.coverage.has_value()});
 
   prepare_process();  // Until here Ctrl-C ends the process at once.
   INGLE_TRY(viewer.serve(std::move(listener), limits));

@@ -47,6 +47,16 @@ StoreSettings read_storage(const Setting& map) {
   return storage;
 }
 
+native::BinarySettings read_binaries(const Setting& map) {
+  native::BinarySettings binaries;
+  for (const Setting& folder : map["debug_dirs"].items()) {
+    if (folder.text().empty()) folder.refuse("this needs the path of a folder");
+    binaries.debug_folders.push_back(folder.path());
+  }
+  binaries.memory_bytes = map["memory"].amount(binaries.memory_bytes);
+  return binaries;
+}
+
 Schedule read_schedule(const Setting& map, const Schedule& inherited) {
   return {map["scrape_interval"].duration(inherited.interval), map["scrape_timeout"].duration(inherited.timeout),
           map["cpu_duration"].duration(inherited.cpu_duration)};
@@ -140,6 +150,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   Config config{read_limits(settings.root()["limits"]), read_storage(settings.root()["storage"])};
   config.source_code = read_source_code(settings.root()["source_code"]);
   config.anonymous_read = settings.root()["access"]["anonymous_read"].flag(config.anonymous_read);
+  config.binaries = read_binaries(settings.root()["binaries"]);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "collect/job.h"
+#include "native/settings.h"
 #include "store/settings.h"
 #include "symbols/source_settings.h"
 
@@ -20,6 +21,7 @@ struct Config {
   std::vector<Job> jobs;
   std::vector<SourceFolder> source_code;
   bool anonymous_read = true;
+  native::BinarySettings binaries;
 };
 
 // What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.

@@ -46,13 +46,13 @@ Status Samples::open(const Header& header) {
 
 void Samples::set_only_frame(const FrameLine& line) {
   // Where there are call chains it is a data address, and this sample's chain may be empty.
-  if (!events_[event_].has_chains) stack_.assign(1, frame_of(line));
+  if (!events_[event_].has_chains) stack_.assign(1, frame_of(line, Address::kInProcess));
 }
 
 Status Samples::add_frame(const FrameLine& line) {
   if (!std::exchange(has_chain_, true)) stack_.clear();
   if (stack_.size() >= limits_.max_profile_frames) return too_many_frames(limits_);
-  stack_.push_back(frame_of(line));
+  stack_.push_back(frame_of(line, stack_.empty() ? Address::kOfLeaf : Address::kOfReturn));
   return {};
 }
 
@@ -114,29 +114,51 @@ Status Samples::add_columns(Event& event) {
   return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
 }
 
-FrameId Samples::frame_of(const FrameLine& line) {
-  if (lacks_symbol(line.place)) {
-    uint64_t address = 0;
-    std::from_chars(line.address.data(), line.address.data() + line.address.size(), address, 16);
-    return parse_frame(line.place, address);
-  }
+FrameId Samples::frame_of(const FrameLine& line, Address kind) {
+  if (lacks_symbol(line.place)) return at_address(frames_[at(parse_frame(line.place))], line.address, kind);
   if (places_.bytes() > kCacheBytes) {
     places_ = {};
     frames_by_place_.clear();
   }
   const uint32_t place = places_.intern(line.place);
-  if (place == frames_by_place_.size()) frames_by_place_.push_back(parse_frame(line.place, 0));
-  return frames_by_place_[place];
+  if (place == frames_by_place_.size()) frames_by_place_.push_back(parse_frame(line.place));
+  const FrameId id = frames_by_place_[place];
+  return frames_[at(id)].has_symbol() || kind == Address::kInProcess ? id : unknown_at(id, line, kind);
 }
 
-FrameId Samples::parse_frame(std::string_view text, uint64_t address) {
+// A frame that perf could not name goes by its module, but keeps its address for a binary that can.
+FrameId Samples::unknown_at(FrameId id, const FrameLine& line, Address kind) {
+  const auto [known, is_new] = placeholders_.try_emplace(id);
+  if (is_new) {
+    const std::string_view module = parse_place(line.place).module;
+    const bool is_file = module.starts_with('/') && !module.starts_with("//") && !module.ends_with(".map");
+    if (is_file) known->second = tree_.intern('[' + std::string(module.substr(module.rfind('/') + 1)) + ']');
+  }
+  if (known->second == kEmptyString) return id;
+  Frame frame = frames_[at(id)];
+  frame.name = known->second;
+  return at_address(frame, line.address, kind);
+}
+
+FrameId Samples::at_address(Frame frame, std::string_view digits, Address kind) {
+  std::from_chars(digits.data(), digits.data() + digits.size(), frame.offset, 16);
+  if (frame.mapping == kNoMapping) return intern(frame);
+  if (kind == Address::kOfReturn && frame.offset > 1) --frame.offset;  // Into the call.
+  if (kind == Address::kInProcess) {
+    // In a mapping of all memory, offsets are addresses.
+    frame.mapping = tree_.intern(Mapping{.file = tree_.snapshot().mapping(frame.mapping).file, .size = UINT64_MAX});
+  }
+  return intern(frame);
+}
+
+FrameId Samples::parse_frame(std::string_view text) {
   Place place = parse_place(text);
   has_modules_ = has_modules_ || !place.module.empty();
   has_bare_modules_ = has_bare_modules_ || (!place.module.empty() && !place.has_path());
   if (place.module == kUnknown || place.module == "unknown") place.module = {};
   // A frame with no symbol is named after its module, in brackets. Some modules have them already.
   if (place.symbol == kUnknown) place.symbol = place.module.starts_with('[') ? place.module : std::string_view();
-  Frame frame{.name = tree_.intern(place.symbol), .offset = address, .inlined = place.inlined};
+  Frame frame{.name = tree_.intern(place.symbol), .inlined = place.inlined};
   if (!place.module.empty()) frame.mapping = tree_.intern(Mapping{.file = tree_.intern(place.module)});
   return intern(frame);
 }

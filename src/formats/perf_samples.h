@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/id_index.h"
@@ -65,12 +66,17 @@ class Samples {
     bool has_chains = false;
   };
 
+  // In a call chain perf prints offsets within the module's file.
+  enum class Address { kInProcess, kOfLeaf, kOfReturn };
+
   Status close();
   void choose_event(std::string_view name);
   Status add_columns(Event& event);
   FrameId intern(const Frame& frame);
-  FrameId frame_of(const FrameLine& line);
-  FrameId parse_frame(std::string_view text, uint64_t address);
+  FrameId frame_of(const FrameLine& line, Address kind);
+  FrameId unknown_at(FrameId id, const FrameLine& line, Address kind);
+  FrameId at_address(Frame frame, std::string_view digits, Address kind);
+  FrameId parse_frame(std::string_view text);
   NodeId node_of_stack();
 
   const Limits& limits_;
@@ -86,6 +92,7 @@ class Samples {
   TextIndex stacks_;
   std::vector<NodeId> nodes_by_stack_;
   std::vector<Frame> frames_{Frame{}};  // By FrameId.
+  std::unordered_map<FrameId, StringId> placeholders_;  // For frames with no symbol: their name, if a file has them.
   size_t rows_ = 0;
   uint64_t row_frames_ = 0;
   bool has_modules_ = false;

@@ -14,16 +14,22 @@ uint8_t flags_of(const Binary& binary) {
   return binary.facts().has_dwarf ? kAll : int{Mapping::kFunctions};
 }
 
-// Two addresses of a profile that was partly named may now be the same stack.
-Profile with_nodes(const Profile& profile, const std::vector<NodeId>& nodes, CallTree tree) {
-  SampleBuilder out;
+// The same samples on other stacks, some of which may now be equal. `extend` is that of NodeMap::map(), and grows `tree`.
+template <class Extend>
+Profile with_stacks(Profile profile, const TreeBuilder& tree, Extend extend) {
+  NodeMap<NodeId> images(profile.tree);
+  SampleBuilder samples;
   std::vector<uint32_t> rows;
-  rows.reserve(nodes.size());
-  for (size_t i = 0; i < nodes.size(); ++i)
-    rows.push_back(static_cast<uint32_t>(out.row({nodes[i], profile.samples[i].labels})));
+  rows.reserve(profile.samples.size());
+  for (const Sample& sample : profile.samples)
+    rows.push_back(static_cast<uint32_t>(samples.row({images.map(sample.node, extend), sample.labels})));
   for (const Column& column : profile.columns)
-    out.add(rows, out.add_column(column.type, column.profiles), column.values);
-  return std::move(out).finish(std::move(tree));
+    samples.add(rows, samples.add_column(column.type, column.profiles), column.values);
+  Profile out = std::move(samples).finish(tree.snapshot());
+  out.label_sets = std::move(profile.label_sets);
+  out.metadata = std::move(profile.metadata);
+  out.warnings = std::move(profile.warnings);
+  return out;
 }
 
 }  // namespace
@@ -109,20 +115,27 @@ Profile symbolized(Profile profile, const MappedBinaries& binaries) {
 
   FrameNamer namer(Detail::kAddresses);
   for (uint32_t id = 0; id < source.size().mappings; ++id) namer.add_mapping(source, MappingId{id}, binaries[id].get());
-  NodeMap<NodeId> images(source);
-  const auto extend = [&](NodeId parent, NodeId node) {
+  return with_stacks(std::move(profile), namer.tree(), [&](NodeId parent, NodeId node) {
     const FrameId frame = source.node(node).frame;
     if (!namer.has_frame(frame)) namer.add_frame(source, frame, binaries[at(source.frame(frame).mapping)].get());
     return namer.extend(parent, frame);
-  };
-  std::vector<NodeId> nodes;
-  nodes.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) nodes.push_back(images.map(sample.node, extend));
-  Profile named = with_nodes(profile, nodes, namer.tree().snapshot());
-  named.label_sets = std::move(profile.label_sets);
-  named.metadata = std::move(profile.metadata);
-  named.warnings = std::move(profile.warnings);
-  return named;
+  });
+}
+
+Profile without_native_names(Profile profile) {
+  const CallTree source = profile.tree;
+  TreeBuilder tree;
+  FrameCopier copier(source, tree, Detail::kAddresses);
+  for (uint32_t id = 1; id < source.size().mappings; ++id) copier.copy(MappingId{id});
+  return with_stacks(std::move(profile), tree, [&](NodeId parent, NodeId node) {
+    const Frame& frame = source.frame_of(node);
+    const Mapping& mapping = source.mapping(frame.mapping);
+    if (frame.offset == 0 || mapping.build_id == kEmptyString || source.text(mapping.file).starts_with('['))
+      return tree.child(parent, copier.copy(source.node(node).frame));
+    const Frame& caller = source.frame_of(source.node(node).parent);
+    if (frame.inlined && caller.mapping == frame.mapping && caller.offset == frame.offset) return parent;
+    return tree.child(parent, tree.intern(Frame{.mapping = copier.copy(frame.mapping), .offset = frame.offset}));
+  });
 }
 
 }  // namespace ingle::native

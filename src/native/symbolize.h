@@ -64,4 +64,8 @@ class FrameNamer {
 // The frames that get names keep their mapping and offset.
 Profile symbolized(Profile profile, const MappedBinaries& binaries);
 
+// The reverse, for a store, which keeps the address of a frame only if it has no name. Frames that have no build id or
+// no offset could not be named again, and stay as they are.
+Profile without_native_names(Profile profile);
+
 }  // namespace ingle::native

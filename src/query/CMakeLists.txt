@@ -1,1 +1,1 @@
-ingle_folder(query USES compare store)
+ingle_folder(query USES compare native store)

@@ -161,6 +161,7 @@ Result<Merged> add_up(Query& query, const MergeOptions& options) {
     resolution = {division->grain, options.detail};
     if (!division->label.empty()) resolution.labels = std::vector{division->label};
   }
+  resolution.addresses = options.addresses;
   Merger merger(query, types, options, merged.memory);
   INGLE_TRY(query.scan(types, resolution, [&](const Found& found) { return merger.add(found); }));
   INGLE_ASSIGN(merged.profile, std::move(merger).finish());

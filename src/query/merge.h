@@ -25,6 +25,7 @@ struct MergeOptions {
   Filter filter;
   bool match = false;  // Earlier builds take the spelling of the last, before the filter. See match_builds().
   std::optional<Division> division;
+  bool addresses = false;  // See Resolution.
 };
 
 struct Merged {

@@ -11,6 +11,7 @@
 #include "query/selection.h"
 #include "store/scan.h"
 #include "store/store.h"
+#include "store/tree_namer.h"
 
 namespace ingle {
 
@@ -30,6 +31,7 @@ struct Resolution {
   Detail detail = Detail::kFunctions;  // The store has no more than kLines.
   // Of processes or samples. Nothing means all the labels of samples, and none of processes.
   SampleKeys labels = std::vector<std::string>();
+  bool addresses = false;  // The frames that are named from a binary keep their lines, mapping and offset.
 };
 
 // A selection, looked up in one snapshot, so that all the answers about it agree. merge.h, tally.h and labels.h ask it.
@@ -104,6 +106,12 @@ class Query {
     }
   };
 
+  // What vectors are read over. It is taken once, so that the nodes of all parts agree although binaries come and go.
+  struct ScannedTree {
+    CallTree stored;
+    std::optional<NamedTree> named;
+  };
+
   Query(Store& store, Snapshot snapshot, Selection selection, Deadline deadline)
       : store_(&store),
         snapshot_(std::move(snapshot)),
@@ -130,7 +138,8 @@ class Query {
   std::vector<uint32_t> scan_groups(const SampleKeys& labels) const;
   ScanOptions scan_options(const Resolution& resolution) const;
   Status scan_part(uint32_t part, std::span<const Slice> slices, const std::vector<uint32_t>& groups,
-                   const ScanOptions& options, const Visit<Found>& visit);
+                   const ScanOptions& options, Detail named_detail, const Visit<Found>& visit);
+  Result<ScannedTree> tree_to_scan(TreeId id, Detail named_detail);
   uint64_t failed_matchers(std::string_view labels);
 
   Store* store_;
@@ -148,6 +157,7 @@ class Query {
   // If single profiles were picked: the start and body hash of each, by part and span.
   std::optional<std::multimap<std::pair<uint32_t, uint32_t>, std::pair<Nanos, uint64_t>>> picked_;
   std::map<ProfileType, Facts> facts_;
+  std::map<std::pair<TreeId, Detail>, ScannedTree> native_trees_;  // Only those that have frames of a binary.
   std::unordered_map<std::string, uint64_t> recent_verdicts_;  // failed_matchers(), by label set.
 };
 

@@ -43,19 +43,29 @@ Status Query::scan(std::span<const ProfileType> types, const Resolution& resolut
   }
   const std::vector<uint32_t> groups = scan_groups(resolution.labels);
   const ScanOptions options = scan_options(resolution);
+  const Detail named_detail = resolution.addresses ? Detail::kAddresses : resolution.detail;
   std::vector<Slice> slices;
   for (auto next = matches_.slices.begin(); next != matches_.slices.end();) {
     const uint32_t part = next->part;
     for (slices.clear(); next != matches_.slices.end() && next->part == part; ++next) {
       if (wanted[next->shape]) slices.push_back(*next);
     }
-    if (!slices.empty()) INGLE_TRY(scan_part(part, slices, groups, options, visit));
+    if (!slices.empty()) INGLE_TRY(scan_part(part, slices, groups, options, named_detail, visit));
   }
   return {};
 }
 
+Result<Query::ScannedTree> Query::tree_to_scan(TreeId id, Detail named_detail) {
+  if (const auto known = native_trees_.find({id, named_detail}); known != native_trees_.end()) return known->second;
+  INGLE_ASSIGN(StoredTree stored, snapshot_.tree(id));
+  ScannedTree tree{std::move(stored.tree)};
+  if (tree.stored.size().mappings == 1 || store_->namer() == nullptr) return tree;
+  INGLE_ASSIGN(tree.named, store_->namer()->name(id, tree.stored, named_detail, deadline_));
+  return native_trees_.emplace(std::pair(id, named_detail), std::move(tree)).first->second;
+}
+
 Status Query::scan_part(uint32_t part_id, std::span<const Slice> slices, const std::vector<uint32_t>& groups,
-                        const ScanOptions& options, const Visit<Found>& visit) {
+                        const ScanOptions& options, Detail named_detail, const Visit<Found>& visit) {
   const Part& part = parts_[part_id];
   std::vector<uint32_t> group_of_span(part.index->spans.size(), kLeftOut);
   std::vector<uint32_t> process_of_span(part.index->spans.size());
@@ -64,9 +74,10 @@ Status Query::scan_part(uint32_t part_id, std::span<const Slice> slices, const s
     process_of_span[slice.span] = slice.process;
   }
   const TreeId tree_id = options.detail == Detail::kFunctions ? part.trees.ids.functions : part.trees.ids.lines;
-  INGLE_ASSIGN(const StoredTree tree, snapshot_.tree(tree_id));
+  INGLE_ASSIGN(const ScannedTree tree, tree_to_scan(tree_id, named_detail));
 
   std::vector<VectorReader::Group> passed;
+  std::vector<NodeId> named_nodes;
   const auto pass_on = [&](const Portion& whole) {
     const MatchedProcess& process = matches_.processes[process_of_span[whole.step.span]];
     Portion portion = whole;
@@ -77,12 +88,17 @@ Status Query::scan_part(uint32_t part_id, std::span<const Slice> slices, const s
       });
       portion.groups = passed;
     }
+    if (tree.named) {
+      named_nodes.assign(whole.nodes.begin(), whole.nodes.end());
+      for (NodeId& node : named_nodes) node = tree.named->images[at(node)];
+      portion.nodes = named_nodes;
+    }
     const Nanos start =
         whole.profile != nullptr ? whole.profile->timing.start : part.index->digests[whole.step.span].first_start;
-    return visit({portion, part, tree.tree, tree_id, process, start});
+    return visit({portion, part, tree.named ? tree.named->tree : tree.stored, tree_id, process, start});
   };
   const auto keep = [&](uint32_t span, const ProfileRow& profile) { return is_picked(part_id, span, profile); };
-  Scanner scanner(snapshot_, part, tree.tree, options, deadline_);
+  Scanner scanner(snapshot_, part, tree.stored, options, deadline_);
   for (const Step& step : plan_scan(*part.index, group_of_span, options)) INGLE_TRY(scanner.take(step, pass_on, keep));
   return {};
 }

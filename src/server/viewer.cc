@@ -1,7 +1,9 @@
 #include "server/viewer.h"
 
 #include "base/log.h"
+#include "report/instructions.h"
 #include "report/viewer_json.h"
+#include "server/api/native_routes.h"
 #include "server/api/file_routes.h"
 #include "server/api/source_routes.h"
 #include "server/http/local_only.h"
@@ -18,11 +20,11 @@ std::pair<std::string, std::string> key_of(const std::string& file, const std::s
 
 }  // namespace
 
-Viewer::Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinder finder)
+Viewer::Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinder finder, Code code)
     : profile_(std::move(profile)),
       options_(std::move(options)),
       page_(page_with_profile(viewer_json(profile_, profile_.columns[shown], options_))),
-      finder_(std::move(finder)) {}
+      finder_(std::move(finder)), code_(std::move(code)) {}
 
 Status Viewer::serve(Listener listener, const Limits& limits) {
   Routes routes;
@@ -30,6 +32,8 @@ Status Viewer::serve(Listener listener, const Limits& limits) {
   add_convert_route(routes, limits);
   routes.push_back({"GET", "/api/v1/source", Scope::kRead, Lane::kQuery,
                     [this](const Request& request) { return source(request); }});
+  routes.push_back({"GET", "/api/v1/instructions", Scope::kRead, Lane::kQuery,
+                    [this](const Request& request) { return instructions(request); }});
   routes.push_back({"GET", "/api/v1/export", Scope::kRead, Lane::kQuery,
                     [this](const Request& request) { return converted(request, profile_, options_); }});
   answer_local_names_only(routes, listener);
@@ -47,6 +51,23 @@ Result<Response> Viewer::source(const Request& request) {
   }
   finder_.forget_texts();
   return source_response(true, finder_.find(clues));
+}
+
+Result<Response> Viewer::instructions(const Request& request) {
+  INGLE_ASSIGN(const InstructionsRequest wanted, instructions_request(request));
+  Profile profile = profile_;
+  INGLE_ASSIGN(const Column* column, narrow_as_asked(request, profile));
+  Summary summary = summarize(profile, *column);
+
+  const std::lock_guard lock(mutex_);
+  INGLE_ASSIGN(const native::MappedBinaries binaries, code_.binaries->binaries_of(profile.tree, summary.warnings));
+  const auto find = [&](MappingId id) { return binaries[at(id)]; };
+  INGLE_ASSIGN(InstructionListing listing, list_instructions(profile, *column, wanted.search, find, wanted.limit,
+                                                             Deadline(0, request.is_abandoned)));
+  finder_.forget_texts();
+  for (FunctionInstructions& function : listing.functions)
+    add_source_text(function, [&](const FunctionClues& clues) { return finder_.find(clues); }, summary.warnings);
+  return json_response(instructions_json(summary, listing, code_.is_stored));
 }
 
 bool Viewer::profile_names(const FunctionClues& function) {

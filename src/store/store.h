@@ -16,6 +16,8 @@
 
 namespace ingle {
 
+class TreeNamer;
+
 // Where a store's bytes are.
 struct Backend {
   std::unique_ptr<Catalog> catalog;
@@ -40,6 +42,10 @@ class Store {
   MemoryPool& query_memory() { return query_memory_; }
   DamageList& damage() { return damage_; }
   Nanos now() const { return clock_.now(); }
+
+  // What queries name bare frames with, or null. It is set before the first of them, and outlives the last.
+  TreeNamer* namer() const { return namer_; }
+  void set_namer(TreeNamer& namer) { namer_ = &namer; }
 
   // The rest is for the upkeep.
 
@@ -82,6 +88,7 @@ class Store {
   Cache cache_;
   MemoryPool query_memory_;
   DamageList damage_;
+  TreeNamer* namer_ = nullptr;
   std::atomic<Nanos> horizon_ = 0;
   std::atomic<uint64_t> commit_count_ = 0;
   std::atomic<uint64_t> change_count_ = 0;

@@ -92,15 +92,21 @@ Response download(const Profile& profile, const ExportFormat& format, const Expo
           {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)}}};
 }
 
-Result<Response> converted(const Request& request, Profile profile, ExportOptions options) {
+Result<const Column*> narrow_as_asked(const Request& request, Profile& profile) {
   INGLE_ASSIGN(const Conversion wanted, conversion_of(request));
-  if (!request.parameter("title").empty()) options.title = request.parameter("title");
   INGLE_ASSIGN(const Column* column, choose_column(profile, request.parameter("type")));
   const auto shown = static_cast<size_t>(column - profile.columns.data());
   if (!request.parameter("type").empty() || !wanted.filter.empty()) profile.metadata.default_type = column->type.name;
   profile = filtered(std::move(profile), wanted.filter);
-  if (wanted.format == nullptr) return json_response(viewer_json(profile, profile.columns[shown], options));
-  if (wanted.format->one_type) profile.columns = {profile.columns[shown]};
+  return &profile.columns[shown];
+}
+
+Result<Response> converted(const Request& request, Profile profile, ExportOptions options) {
+  INGLE_ASSIGN(const Conversion wanted, conversion_of(request));
+  if (!request.parameter("title").empty()) options.title = request.parameter("title");
+  INGLE_ASSIGN(const Column* shown, narrow_as_asked(request, profile));
+  if (wanted.format == nullptr) return json_response(viewer_json(profile, *shown, options));
+  if (wanted.format->one_type) profile.columns = {*shown};
   return download(profile, *wanted.format, options);
 }
 

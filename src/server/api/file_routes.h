@@ -20,6 +20,9 @@ Result<const ExportFormat*> format_of(const Request& request);
 // A file for the browser to save.
 Response download(const Profile& profile, const ExportFormat& format, const ExportOptions& options);
 
+// Applies `query` and the filters to a profile that is not stored, and gives its column for `type`.
+Result<const Column*> narrow_as_asked(const Request& request, Profile& profile);
+
 // What `format`, `type`, `query`, `title` and the filters make of a profile that is not stored.
 Result<Response> converted(const Request& request, Profile profile, ExportOptions options);
 

@@ -1,0 +1,160 @@
+#include "store/binary_shelf.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/limits.h"
+#include "base/log.h"
+#include "profile/model_bytes.h"
+#include "store/checksum.h"
+
+namespace ingle {
+namespace {
+
+constexpr std::string_view kBytes = ".elf";
+constexpr std::string_view kInfo = ".info";
+constexpr size_t kSizeBytes = 2;
+
+std::string file_of(const StoredBinary& binary, std::string_view ending) {
+  constexpr size_t kMostDigits = 40;
+  return fmt::format("{}-{:016x}{}", binary.key.substr(0, kMostDigits), binary.checksum, ending);
+}
+
+std::string encode(const StoredBinary& binary) {
+  std::string fields;
+  for (const std::string* text : {&binary.key, &binary.tenant, &binary.build_id, &binary.name, &binary.machine})
+    append_sized_bytes(fields, *text);
+  for (const uint64_t number : {binary.bytes, binary.checksum, binary.contents}) append_varint(fields, number);
+  append_nanos(fields, binary.uploaded);
+  append_checksum(fields);
+  std::string out;
+  append_fixed(out, fields.size(), kSizeBytes);
+  return out + fields;
+}
+
+template <class T>
+Result<T> blaming(const Shelf& shelf, const std::string& file, Result<T> result) {
+  const bool is_damage = !result && result.error().fault == Fault::kInternal;
+  return in_context(shelf.place_of(file) + (is_damage ? " is damaged" : ""), std::move(result));
+}
+
+Result<StoredBinary> read_info(Shelf& shelf, const std::string& file) {
+  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, shelf.open(file));
+  std::string bytes;
+  INGLE_TRY(reader->read(0, kSizeBytes, bytes));
+  Cursor size(bytes);
+  INGLE_TRY(reader->read(kSizeBytes, read_fixed(size, kSizeBytes), bytes));
+  Cursor in(without_checksum(bytes).value_or(""));
+  StoredBinary binary{read_text(in), read_text(in), read_text(in), read_text(in), read_text(in), in.varint(), in.varint()};
+  binary.contents = in.varint();
+  binary.uploaded = read_nanos(in);
+  if (in.failed() || file_of(binary, kInfo) != file) return fail(Fault::kInternal, "its checksum or its name is wrong");
+  return binary;
+}
+
+Result<std::string> read_bytes(Shelf& shelf, const StoredBinary& binary) {
+  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, shelf.open(file_of(binary, kBytes)));
+  std::string bytes;
+  INGLE_TRY(reader->read(0, binary.bytes, bytes));
+  if (fingerprint(bytes) != binary.checksum) return fail(Fault::kInternal, "its checksum is wrong");
+  return bytes;
+}
+
+Status write(Shelf& shelf, const std::string& file, std::string_view bytes) {
+  INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, shelf.create(file));
+  for (size_t done = 0; done < bytes.size(); done += kMiB) INGLE_TRY(writer->append(bytes.substr(done, kMiB)));
+  return writer->finish();
+}
+
+// Those that are damaged add to `damage`.
+Result<std::vector<StoredBinary>> read_infos(Shelf& shelf, const std::vector<std::string>& files,
+                                             std::vector<std::string>& damage) {
+  std::vector<StoredBinary> binaries;
+  for (const std::string& file : files) {
+    if (!file.ends_with(kInfo)) continue;
+    Result<StoredBinary> binary = blaming(shelf, file, read_info(shelf, file));
+    if (!binary && binary.error().fault != Fault::kInternal) return Failure(binary.error());
+    binary ? binaries.push_back(std::move(*binary)) : damage.push_back(binary.error().message);
+  }
+  return binaries;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<BinaryShelf>> BinaryShelf::open(std::unique_ptr<Shelf> shelf) {
+  INGLE_ASSIGN(std::vector<std::string> files, shelf->list());
+  std::vector<std::string> damage;
+  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(*shelf, files, damage));
+  for (const std::string& message : damage) log_warning(message + "; upload that binary again");
+
+  const std::set<std::string> present(files.begin(), files.end());
+  std::erase_if(files, [&](const std::string& file) {
+    return !file.ends_with(kBytes) || present.contains(file.substr(0, file.size() - kBytes.size()).append(kInfo));
+  });
+  if (!files.empty()) shelf->remove(files);
+
+  std::unique_ptr<BinaryShelf> out(new BinaryShelf(std::move(shelf)));
+  for (const StoredBinary& binary : binaries) out->binaries_.emplace(binary.key, binary);
+  return out;
+}
+
+std::vector<StoredBinary> BinaryShelf::list() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<StoredBinary> all;
+  for (const auto& [key, binary] : binaries_) all.push_back(binary);
+  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.uploaded > b.uploaded; });
+  return all;
+}
+
+std::vector<StoredBinary> BinaryShelf::of_build(const std::string& key) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<StoredBinary> files;
+  for (auto [entry, end] = binaries_.equal_range(key); entry != end; ++entry) files.push_back(entry->second);
+  return files;
+}
+
+Result<StoredBinary> BinaryShelf::add(StoredBinary binary, std::string_view bytes) {
+  binary.bytes = bytes.size();
+  binary.checksum = fingerprint(bytes);
+  const std::lock_guard writing(writing_);
+  for (const StoredBinary& known : of_build(binary.key)) {
+    if ((known.contents & binary.contents) == binary.contents) return known;
+  }
+  INGLE_TRY(shelf_->check_room());
+  shelf_->remove({file_of(binary, kInfo), file_of(binary, kBytes)});  // What is left of a damaged copy.
+  INGLE_TRY(write(*shelf_, file_of(binary, kBytes), bytes));
+  INGLE_TRY(write(*shelf_, file_of(binary, kInfo), encode(binary)));
+  const std::lock_guard lock(mutex_);
+  binaries_.emplace(binary.key, binary);
+  return binary;
+}
+
+Result<size_t> BinaryShelf::remove(const std::string& key) {
+  const std::lock_guard writing(writing_);
+  std::vector<std::string> files;
+  for (const StoredBinary& binary : of_build(key))
+    files.insert(files.end(), {file_of(binary, kInfo), file_of(binary, kBytes)});
+  if (!files.empty() && !shelf_->remove(files))
+    return fail(Fault::kUnavailable, "a backup or a check is reading the binaries; try again when it is done");
+  const std::lock_guard lock(mutex_);
+  return binaries_.erase(key);
+}
+
+Result<std::string> BinaryShelf::read(const StoredBinary& binary) const {
+  return blaming(*shelf_, file_of(binary, kBytes), read_bytes(*shelf_, binary));
+}
+
+Result<std::vector<std::string>> check_binaries(Shelf& shelf) {
+  INGLE_ASSIGN(const std::vector<std::string> files, shelf.list());
+  std::vector<std::string> damage;
+  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(shelf, files, damage));
+  for (const StoredBinary& binary : binaries) {
+    const Result<std::string> bytes = blaming(shelf, file_of(binary, kBytes), read_bytes(shelf, binary));
+    if (!bytes) damage.push_back(bytes.error().message);
+  }
+  return damage;
+}
+
+}  // namespace ingle

@@ -1,0 +1,28 @@
+// Stored trees never change, so symbols that arrive after a profile are applied as it is read.
+#pragma once
+
+#include <optional>
+
+#include "base/deadline.h"
+#include "profile/tree_copy.h"
+#include "store/catalog.h"
+
+namespace ingle {
+
+// A stored tree, with names for frames that are stored as a place in a binary.
+struct NamedTree {
+  CallTree tree;
+  Prefix<NodeId> images;  // By stored node. Several may have the same.
+};
+
+// Thread-safe.
+class TreeNamer {
+ public:
+  virtual ~TreeNamer() = default;
+
+  // Nothing if no binary of the tree is known. `detail` is that of the frames that get names.
+  virtual Result<std::optional<NamedTree>> name(TreeId id, const CallTree& stored, Detail detail,
+                                                Deadline& deadline) = 0;
+};
+
+}  // namespace ingle
