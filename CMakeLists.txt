@@ -26,6 +26,7 @@ set(folders
     formats
     analysis
     compare
+    assembly
     report
     store
     access

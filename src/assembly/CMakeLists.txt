@@ -1,0 +1,1 @@
+ingle_folder(assembly USES compare lnt)

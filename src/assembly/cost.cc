@@ -1,0 +1,82 @@
+#include "assembly/cost.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/text.h"
+
+namespace ingle::assembly {
+namespace {
+
+// "cycles" of "cycles:u" and of "cpu_core/cycles/u".
+std::string_view event_of(std::string_view counter) {
+  const std::vector<std::string_view> parts = split(counter, '/');
+  return parts.size() == 3 ? parts[1] : counter.substr(0, counter.find(':'));
+}
+
+size_t distance_from_time(std::string_view counter) {
+  constexpr std::array<std::string_view, 5> kNearest = {"cycles", "cpu-cycles", "cpu-clock", "task-clock",
+                                                        "instructions"};
+  return std::find(kNearest.begin(), kNearest.end(), event_of(counter)) - kNearest.begin();
+}
+
+double sum_of_functions(const lnt::Index& index, std::string_view counter) {
+  double sum = 0;
+  for (const lnt::Function& function : index.functions) sum += lnt::value_of(function, counter);
+  return sum;
+}
+
+Cost cost_among(const lnt::Index& index, const lnt::Function& function, std::string_view counter, double sum) {
+  return {lnt::function_share(index, function, counter).value_or(sum == 0 ? 0 : lnt::value_of(function, counter) / sum),
+          lnt::function_count(index, function, counter)};
+}
+
+}  // namespace
+
+std::string_view name_of(Values values) { return values == Values::kCount ? "count" : "share"; }
+
+Cost cost_of(const lnt::Index& index, const lnt::Function& function, std::string_view counter) {
+  const bool needs_sum = !lnt::function_share(index, function, counter);
+  return cost_among(index, function, counter, needs_sum ? sum_of_functions(index, counter) : 0);
+}
+
+std::vector<Cost> costs_of(const lnt::Index& index, std::string_view counter) {
+  const double sum = sum_of_functions(index, counter);
+  std::vector<Cost> costs;
+  costs.reserve(index.functions.size());
+  for (const lnt::Function& function : index.functions) costs.push_back(cost_among(index, function, counter, sum));
+  return costs;
+}
+
+std::string_view unit_of(std::string_view counter) {
+  return event_of(counter) == "cpu-clock" || event_of(counter) == "task-clock" ? "nanoseconds" : "count";
+}
+
+Result<std::string> choose_counter(const std::vector<const lnt::Index*>& profiles,
+                                   const std::optional<std::string>& wanted) {
+  std::map<std::string, size_t> lacking;  // How many of the profiles lack each.
+  for (const lnt::Index* index : profiles) {
+    for (const std::string& name : lnt::counter_names(*index))
+      --lacking.try_emplace(name, profiles.size()).first->second;
+  }
+  if (wanted && lacking.contains(*wanted)) return *wanted;
+  std::optional<std::tuple<size_t, size_t, std::string>> best;
+  for (const auto& [name, count] : lacking) {
+    const std::tuple rank(count, distance_from_time(name), name);
+    if ((!wanted || event_of(name) == *wanted) && (!best || rank < *best)) best = rank;
+  }
+  if (best) return std::get<std::string>(*best);
+  if (!wanted || wanted->empty()) return std::string();
+  constexpr size_t kMostNames = 20;
+  std::vector<std::string> names;
+  for (const auto& [name, count] : lacking) {
+    if (names.size() < kMostNames) names.push_back(in_quotes(name));
+  }
+  return fail(Fault::kUsage, fmt::format("there is no counter {}; {}", in_quotes(*wanted),
+                                         names.empty() ? "there are none at all" : "choose from " + join(names, ", ")));
+}
+
+}  // namespace ingle::assembly

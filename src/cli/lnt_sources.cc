@@ -1,0 +1,185 @@
+#include "cli/lnt_sources.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/asking.h"
+#include "cli/progress.h"
+#include "cli/terminal.h"
+#include "formats/formats.h"
+#include "formats/lnt.h"
+#include "lnt/reader.h"
+#include "lnt/writer.h"
+#include "profile/profile_builder.h"
+#include "sources/sources.h"
+
+namespace ingle {
+namespace {
+
+constexpr std::string_view kPrefix = "lnt:";
+constexpr Limits kLimits{.max_profile_bytes = lnt::kOwnFile.max_blob_bytes};
+
+assembly::TestResult result_in(const Setting& side) {
+  assembly::TestResult result{.error = side["error"].text()};
+  if (side["profile"]) result.profile = side["profile"].text();
+  for (const auto& [name, metric] : side["metrics"].entries())
+    result.metrics[name] = {number_in(metric["value"]), static_cast<size_t>(number_in(metric["samples"]))};
+  for (const auto& [name, total] : side["counters"].entries()) {
+    const std::string digits = total.text();
+    std::from_chars(digits.data(), digits.data() + digits.size(), result.counters[name]);
+  }
+  return result;
+}
+
+Status read_stored_tests(const std::string& source, const std::string& server, size_t side,
+                         assembly::TestTable& table) {
+  INGLE_ASSIGN(const StoredRun run, StoredRun::parse(source));
+  INGLE_ASSIGN(const Remote remote, Remote::at(server));
+  INGLE_ASSIGN(const std::string body, remote.get("/api/v1/lnt/tests", {{"suite", run.suite}, {"run", run.run}}));
+  INGLE_ASSIGN(const Settings answer, in_context(remote.address(), Settings::parse_json(body, "the answer")));
+  for (const Setting& test : answer.root()["tests"].items())
+    table.tests[test["name"].text()][side] = result_in(test["target"]);
+  return {};
+}
+
+Status read_folder_tests(const std::string& folder, size_t side, assembly::TestTable& table) {
+  INGLE_ASSIGN(const auto files, test_files(folder));
+  for (const auto& [test, file] : files) {
+    assembly::TestResult& result = table.tests[test][side].emplace(assembly::TestResult{.profile = file});
+    const Result<assembly::ProfileReader> profile = open_lnt(file, "");
+    profile ? result.take_counters(*profile->index) : void(result.error = profile.error().message);
+  }
+  return {};
+}
+
+bool starts_as_lnt(std::string_view start) { return looks_like_lnt(start) || looks_like_lnt_version1(start); }
+
+}  // namespace
+
+Result<StoredRun> StoredRun::parse(const std::string& source) {
+  const std::vector<std::string_view> parts = split(std::string_view(source).substr(kPrefix.size()), '/');
+  if (parts.size() < 2 || parts[0].empty() || parts[1].empty()) {
+    return fail(Fault::kUsage,
+                in_quotes(source) + " is neither lnt:SUITE/RUN nor lnt:SUITE/RUN/TEST; ingle lnt runs lists the runs");
+  }
+  return StoredRun{std::string(parts[0]), std::string(parts[1]), parts.size() == 2 ? "" : std::string(parts[2].data())};
+}
+
+bool is_stored_lnt(const std::string& source) { return source.starts_with(kPrefix) && !path_exists(source); }
+
+bool is_run(const std::string& source) {
+  if (!is_stored_lnt(source)) return is_folder(source);
+  const Result<StoredRun> run = StoredRun::parse(source);
+  return !run || run->test.empty();
+}
+
+bool is_lnt_file(const std::string& path) {
+  if (!file_size(path)) return false;
+  const Result<Input> input = Input::of_file(path, kLimits);
+  return input && starts_as_lnt(input->start());
+}
+
+std::string test_name(std::string_view path) {
+  for (const std::string_view end : {".gz", ".json", ".lntprof"}) {
+    if (path.ends_with(end) && path.size() > end.size()) path.remove_suffix(end.size());
+  }
+  return std::string(path);
+}
+
+Result<std::map<std::string, std::string>> test_files(const std::string& folder) {
+  INGLE_ASSIGN(const std::vector<std::string> paths, list_files(folder));
+  std::map<std::string, std::string> files;
+  for (const std::string& path : paths) {
+    if (!path.ends_with(".lntprof") && !is_lnt_file(path)) continue;
+    const std::string name = test_name(path.substr(path.find_first_not_of('/', folder.size())));
+    if (const auto [entry, is_new] = files.emplace(name, path); !is_new)
+      return fail(Fault::kUsage,
+                  fmt::format("{} and {} would both be the test {}", entry->second, path, in_quotes(name)));
+  }
+  if (files.empty()) return fail(Fault::kBadInput, fmt::format("the folder {} has no LNT profiles", folder));
+  return files;
+}
+
+Result<std::string> fetch_lnt(const std::string& source, const std::string& server) {
+  if (!is_stored_lnt(source)) return fetch_source(source, kLimits);
+  INGLE_ASSIGN(const StoredRun run, StoredRun::parse(source));
+  if (run.test.empty()) {
+    return fail(Fault::kUsage,
+                fmt::format("{0} is a whole run; add /TEST for one of the tests that ingle lnt show {0} lists",
+                            printable(source)));
+  }
+  INGLE_ASSIGN(const Remote remote, Remote::at(server));
+  return remote.get("/api/v1/lnt/file", {{"suite", run.suite}, {"run", run.run}, {"test", run.test}});
+}
+
+Result<std::string> unwrap_lnt(const std::string& bytes) {
+  const std::optional<lnt::Form> form = lnt::form_of(bytes);
+  if (form == lnt::Form::kVersion2 || form == lnt::Form::kVersion1) return bytes;
+  INGLE_ASSIGN(Input input, Input::of_bytes(bytes, kLimits));
+  if (!starts_as_lnt(input.start())) {
+    INGLE_ASSIGN(const Format* format, detect_format(input));
+    return fail(Fault::kBadInput,
+                fmt::format("its format is {}, which holds no instructions; see ingle list --asm", format->name));
+  }
+  INGLE_ASSIGN(const std::string_view content, input.whole());
+  return std::string(content);
+}
+
+Result<std::string> to_version2(const std::string& blob) {
+  INGLE_ASSIGN(lnt::Document document, lnt::read_document(blob, lnt::kOwnFile));
+  if (lnt::form_of(blob) == lnt::Form::kJson) document = lnt::as_percentages(std::move(document));
+  return lnt::write_version2(document);
+}
+
+Result<assembly::ProfileReader> open_lnt(const std::string& source, const std::string& server) {
+  struct Blob {
+    std::string bytes;
+    std::optional<Result<lnt::Expanded>> expanded;
+  };
+  const std::string name = source_name(source);
+  const auto blob = std::make_shared<Blob>();
+  INGLE_ASSIGN(const std::string fetched, fetch_lnt(source, server));
+  INGLE_ASSIGN(blob->bytes, in_context(name, unwrap_lnt(fetched)));
+  INGLE_ASSIGN(lnt::Index index, in_context(name, lnt::read_index(blob->bytes, lnt::kOwnFile)));
+  const auto code = [blob, name](size_t function) -> Result<lnt::Code> {
+    if (!blob->expanded) blob->expanded = in_context(name, lnt::Expanded::of(blob->bytes, lnt::kOwnFile));
+    if (!*blob->expanded) return Failure(blob->expanded->error());
+    return in_context(name, (*blob->expanded)->code(function));
+  };
+  return assembly::ProfileReader{std::make_shared<const lnt::Index>(std::move(index)), code};
+}
+
+Result<Profile> load_stored_lnt(const std::vector<std::string>& stored, const std::vector<std::string>& others,
+                                const std::string& server, const Limits& limits) {
+  ProfileBuilder sum;
+  const auto add = [&](const std::string& name, const Profile& profile) {
+    for (const std::string& warning : profile.warnings)
+      sum.samples().warn(name.empty() ? warning : name + ": " + warning);
+    return sum.add(profile);
+  };
+  for (const std::string& source : stored) {
+    INGLE_ASSIGN(const std::string bytes, fetch_lnt(source, server));
+    INGLE_ASSIGN(Profile profile, in_context(source, read_profile(bytes, limits)));
+    if (stored.size() == 1 && others.empty()) return profile;
+    INGLE_TRY(in_context(source, add(source, profile)));
+  }
+  if (!others.empty()) {
+    INGLE_ASSIGN(const Profile profile, load_with_progress(others, limits));
+    INGLE_TRY(add("", profile));
+  }
+  return std::move(sum).finish();
+}
+
+Status read_tests(const std::string& source, const std::string& server, size_t side, assembly::TestTable& table) {
+  INGLE_TRY(is_stored_lnt(source) ? read_stored_tests(source, server, side, table)
+                                  : read_folder_tests(source, side, table));
+  for (const auto& [test, sides] : table.tests) {
+    if (sides[side] && !sides[side]->error.empty()) print_warning(sides[side]->error);
+  }
+  return {};
+}
+
+}  // namespace ingle

@@ -1,0 +1,65 @@
+#include "runs/run_search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "runs/limits.h"
+
+namespace ingle::runs {
+namespace {
+
+constexpr size_t kShortestPrefix = 4;
+
+// Either of the two may hold an @ of its own.
+Result<std::vector<Run>> runs_of_commit(Catalog& catalog, const SuiteKey& suite, const std::string& name) {
+  INGLE_ASSIGN(std::vector<Run> found, all_runs(catalog, suite, {.commit = name}));
+  for (size_t at = name.find('@', 1); found.empty() && at < name.size() - 1; at = name.find('@', at + 1)) {
+    INGLE_ASSIGN(found, all_runs(catalog, suite, {.machine = name.substr(0, at), .commit = name.substr(at + 1)}));
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<std::vector<Run>> all_runs(Catalog& catalog, const SuiteKey& suite, const RunFilter& filter) {
+  std::vector<Run> found;
+  Paging paging{.limit = kMaxPageItems, .descending = true};
+  do {
+    Result<Page<Run>> page = catalog.runs(suite, filter, paging);
+    if (!page && page.error().fault == kNotStored && !filter.machine.empty()) break;
+    if (!page) return Failure(page.error());
+    found.insert(found.end(), page->items.begin(), page->items.end());
+    paging.after = page->next;
+  } while (paging.after);
+  return found;
+}
+
+Result<Run> find_run(Catalog& catalog, const SuiteKey& suite, std::string_view name) {
+  if (name.empty() || name.size() > 2 * kMaxNameBytes + 1)
+    return fail(Fault::kUsage, "name a run by its UUID or by MACHINE@COMMIT");
+  if (Result<Run> run = catalog.run(suite, name); run || run.error().fault != kNotStored) return run;
+
+  INGLE_ASSIGN(std::vector<Run> found, runs_of_commit(catalog, suite, std::string(name)));
+  for (const Run& run : found) {
+    if (run.machine == found[0].machine) continue;
+    return fail(Fault::kUsage, fmt::format("several machines have run the commit {}; name one, as in {}",
+                                           in_quotes(name), in_quotes(run.machine + '@' + run.commit)));
+  }
+  if (!found.empty()) return found[0];
+
+  const std::string prefix = to_lower(name);
+  if (prefix.size() >= kShortestPrefix) {
+    INGLE_ASSIGN(found, all_runs(catalog, suite, {.search = prefix}));
+    std::erase_if(found, [&](const Run& run) { return !run.uuid.starts_with(prefix); });
+  }
+  if (found.size() == 1) return found[0];
+  if (!found.empty())
+    return fail(Fault::kUsage,
+                fmt::format("the UUIDs of {} runs start with {}; give more of it", found.size(), prefix));
+  return fail(kNotStored, fmt::format("the suite {} has no run {}; ingle lnt runs lists them", in_quotes(suite.name),
+                                      in_quotes(name)));
+}
+
+}  // namespace ingle::runs

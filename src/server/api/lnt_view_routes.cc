@@ -1,0 +1,234 @@
+#include "server/api/lnt_view_routes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "report/lnt_report.h"
+#include "runs/run_search.h"
+#include "server/api/parameters.h"
+
+namespace ingle {
+namespace {
+
+using assembly::kNone;
+using runs::RunStore;
+
+constexpr uint64_t kDefaultRuns = 200;
+// By side.
+constexpr Both<std::string_view> kRunParameters = {"base", "run"};
+
+struct SuiteRun {
+  runs::SuiteKey suite;
+  runs::Run run;
+};
+
+std::optional<std::string> given(const Request& request, std::string_view name) {
+  return request.has_parameter(name) ? std::optional(std::string(request.parameter(name))) : std::nullopt;
+}
+
+bool compares(const Request& request) { return !request.parameter("base").empty(); }
+
+Result<SuiteRun> run_of(const Request& request, RunStore& store, size_t side) {
+  const runs::SuiteKey suite{std::string(request.parameter("suite"))};
+  if (suite.name.empty()) return fail(Fault::kUsage, "suite: it is required");
+  INGLE_ASSIGN(runs::Run run, runs::find_run(store.catalog(), suite, request.parameter(kRunParameters[side])));
+  return SuiteRun{suite, std::move(run)};
+}
+
+void write_run(JsonWriter& json, const SuiteRun& found) {
+  json.field("suite", found.suite.name);
+  json.field("uuid", found.run.uuid);
+  json.field("machine", found.run.machine);
+  json.field("commit", found.run.commit);
+  json.field("ordinal", found.run.ordinal);
+  json.field("submitted_at", format_time(found.run.submitted_at));
+  json.field("tests", found.run.tests);
+  json.field("profiles", found.run.profiles);
+}
+
+Result<Response> list_runs(const Request& request, RunStore& store) {
+  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultRuns));
+  INGLE_ASSIGN(const std::vector<runs::Suite> suites, store.catalog().suites(kDefaultTenant));
+  const std::string wanted(request.parameter("suite"));
+  if (!wanted.empty()) INGLE_TRY(store.catalog().suite({wanted}));
+  const runs::RunFilter filter{std::string(request.parameter("machine")), std::string(request.parameter("commit"))};
+  std::set<std::string> machines;
+  std::vector<SuiteRun> found;
+  for (const runs::Suite& suite : suites) {
+    if (!wanted.empty() && suite.name != wanted) continue;
+    INGLE_ASSIGN(const std::vector<runs::Machine> known, store.catalog().machines({suite.name}, ""));
+    for (const runs::Machine& machine : known) machines.insert(machine.name);
+    INGLE_ASSIGN(std::vector<runs::Run> listed, runs::all_runs(store.catalog(), {suite.name}, filter));
+    for (runs::Run& run : listed) found.push_back({{suite.name}, std::move(run)});
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const SuiteRun& a, const SuiteRun& b) { return a.run.submitted_at > b.run.submitted_at; });
+  const size_t count = found.size();
+  if (limit != 0 && limit < count) found.resize(limit);
+  return json_response(json_object([&](JsonWriter& json) {
+    json.key("suites").array(suites, [&](const runs::Suite& suite) { json.value(suite.name); });
+    json.key("machines").array(machines);
+    json.field("run_count", count);
+    json.key("runs").objects(found, [&](const SuiteRun& run) { write_run(json, run); });
+  }));
+}
+
+std::vector<double> numbers_among(const std::vector<runs::Value>& values) {
+  std::vector<double> numbers;
+  for (const runs::Value& value : values) {
+    if (const auto* whole = std::get_if<int64_t>(&value)) numbers.push_back(static_cast<double>(*whole));
+    if (const auto* large = std::get_if<uint64_t>(&value)) numbers.push_back(static_cast<double>(*large));
+    if (const auto* fraction = std::get_if<double>(&value)) numbers.push_back(*fraction);
+  }
+  return numbers;
+}
+
+// One unreadable profile does not hide the other tests.
+Status add_results(RunStore& store, const SuiteRun& found, size_t side, assembly::TestTable& table) {
+  INGLE_ASSIGN(const std::vector<runs::Test> tests, store.catalog().tests(found.suite, found.run.uuid));
+  INGLE_ASSIGN(const std::vector<runs::ProfileRow> profiles, store.catalog().profiles(found.suite, found.run.uuid));
+  for (const runs::Test& test : tests) {
+    assembly::TestResult& result = table.tests[test.name][side].emplace();
+    for (const auto& [name, values] : test.metrics) {
+      if (auto numbers = numbers_among(values); !numbers.empty())
+        result.metrics[name] = assembly::metric_of(std::move(numbers));
+    }
+  }
+  for (const runs::ProfileRow& profile : profiles) {
+    std::optional<assembly::TestResult>& result = table.tests[profile.test][side];
+    if (!result) result.emplace();
+    result->profile = profile.uuid;
+    const auto index = store.index(profile);
+    index ? result->take_counters(**index) : void(result->error = index.error().message);
+  }
+  return {};
+}
+
+Result<Response> list_tests(const Request& request, RunStore& store) {
+  assembly::TestTable table{.has_base = compares(request)};
+  Both<SuiteRun> found;
+  for (size_t side = table.has_base ? kBase : kTarget; side < 2; ++side) {
+    INGLE_ASSIGN(found[side], run_of(request, store, side));
+    INGLE_TRY(add_results(store, found[side], side, table));
+  }
+  return json_response(json_object([&](JsonWriter& json) {
+    table.has_base ? json.key("base").object([&] { write_run(json, found[kBase]); }) : json.field("base", std::nullopt);
+    json.key("target").object([&] { write_run(json, found[kTarget]); });
+    write_tests(json, table);
+  }));
+}
+
+Result<runs::ProfileRow> row_of(const Request& request, RunStore& store, size_t side) {
+  INGLE_ASSIGN(const SuiteRun found, run_of(request, store, side));
+  if (!request.has_parameter("test")) return fail(Fault::kUsage, "test: it is required");
+  INGLE_ASSIGN(const std::vector<runs::ProfileRow> profiles, store.catalog().profiles(found.suite, found.run.uuid));
+  const std::string_view test = request.parameter("test");
+  std::vector<std::string> names;
+  for (const runs::ProfileRow& profile : profiles) {
+    if (profile.test == test) return profile;
+    names.push_back(profile.test);
+  }
+  const std::optional<std::string> guess = closest_word(test, names);
+  return fail(runs::kNotStored, fmt::format("the run {} has no profile of a test {}{}", found.run.uuid, in_quotes(test),
+                                            guess ? "; did you mean " + in_quotes(*guess) + '?' : ""));
+}
+
+Result<assembly::ProfileReader> profile_of(const Request& request, RunStore& store, size_t side) {
+  INGLE_ASSIGN(const runs::ProfileRow row, row_of(request, store, side));
+  INGLE_ASSIGN(const std::shared_ptr<const lnt::Index> index, store.index(row));
+  return assembly::ProfileReader{
+      index, [&store, row, index](size_t function) { return store.code(row, index->functions[function].name); }};
+}
+
+Result<assembly::ProfileComparison> comparison_of(const Request& request, RunStore& store) {
+  INGLE_ASSIGN(const size_t values, choice_parameter(request, "values", {"count", "share"}));
+  INGLE_ASSIGN(const assembly::ProfileReader base, profile_of(request, store, kBase));
+  INGLE_ASSIGN(const assembly::ProfileReader target, profile_of(request, store, kTarget));
+  INGLE_ASSIGN(std::string counter,
+               assembly::choose_counter({base.index.get(), target.index.get()}, given(request, "counter")));
+  return assembly::compare_profiles({base, target}, std::move(counter), static_cast<assembly::Values>(values));
+}
+
+Result<Response> list_functions(const Request& request, RunStore& store) {
+  INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", 0));
+  if (compares(request)) {
+    INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
+    return json_response(json_object([&](JsonWriter& json) { write_function_changes(json, comparison, limit); }));
+  }
+  INGLE_ASSIGN(const assembly::ProfileReader profile, profile_of(request, store, kTarget));
+  INGLE_ASSIGN(const std::string counter, assembly::choose_counter({profile.index.get()}, given(request, "counter")));
+  return json_response(json_object([&](JsonWriter& json) { write_functions(json, *profile.index, counter, limit); }));
+}
+
+Failure no_function(const std::optional<std::string>& name) {
+  return fail(runs::kNotStored, name ? "there is no function " + in_quotes(*name) : "there are no functions");
+}
+
+// A name is looked for in the target first.
+Result<assembly::Pair> pair_of(const Request& request, const assembly::ProfileComparison& comparison) {
+  const std::optional<std::string> name = given(request, "function");
+  const assembly::FunctionChange* change = name ? nullptr : comparison.most_changed();
+  for (const size_t side : {kTarget, kBase}) {
+    const auto at = name ? lnt::find_function(*comparison.profiles[side].index, *name) : std::nullopt;
+    if (change != nullptr || !at) continue;
+    change = &*std::find_if(comparison.functions.begin(), comparison.functions.end(),
+                            [&](const assembly::FunctionChange& other) { return other.match.at[side] == *at; });
+  }
+  if (change == nullptr) return no_function(name);
+  const std::optional<std::string> base_name = given(request, "base_function");
+  if (!base_name) return change->match.at;
+  const std::optional<size_t> base = lnt::find_function(*comparison.profiles[kBase].index, *base_name);
+  if (!base) return no_function(base_name);
+  return assembly::Pair{static_cast<uint32_t>(*base), change->match.at[kTarget]};
+}
+
+Result<Response> show_code(const Request& request, RunStore& store) {
+  if (compares(request)) {
+    INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
+    INGLE_ASSIGN(const assembly::Pair at, pair_of(request, comparison));
+    INGLE_ASSIGN(const assembly::CodeComparison code, comparison.code_at(at));
+    return json_response(json_object([&](JsonWriter& json) { write_code_comparison(json, code); }));
+  }
+  INGLE_ASSIGN(const assembly::ProfileReader profile, profile_of(request, store, kTarget));
+  const lnt::Index& index = *profile.index;
+  INGLE_ASSIGN(const std::string counter, assembly::choose_counter({&index}, given(request, "counter")));
+  const std::optional<std::string> name = given(request, "function");
+  if (index.functions.empty()) return no_function(name);
+  const size_t at =
+      name ? lnt::find_function(index, *name).value_or(kNone) : assembly::rank_functions(index, counter)[0].function;
+  if (at == kNone) return no_function(name);
+  INGLE_ASSIGN(const assembly::Disassembly code, assembly::read_function(profile, static_cast<uint32_t>(at), counter));
+  return json_response(json_object([&](JsonWriter& json) { write_disassembly(json, code); }));
+}
+
+Result<Response> send_file(const Request& request, RunStore& store) {
+  INGLE_ASSIGN(const runs::ProfileRow row, row_of(request, store, kTarget));
+  INGLE_ASSIGN(std::string blob, store.blob(row));
+  return Response{.content_type = "application/octet-stream",
+                  .body = std::move(blob),
+                  .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}.lntprof\"", row.uuid)}},
+                  .may_compress = false};
+}
+
+}  // namespace
+
+void add_lnt_view_routes(Routes& routes, RunStore& store) {
+  const auto add = [&](const std::string& name, Result<Response> (*answer)(const Request&, RunStore&)) {
+    const auto handle = [&store, answer](const Request& request) -> Result<Response> {
+      Result<Response> response = answer(request, store);
+      if (response || response.error().fault != runs::kNotStored) return response;
+      return error_response(404, "not_found", response.error().message, ErrorStyle::kNested);
+    };
+    routes.push_back({"GET", "/api/v1/lnt/" + name, Scope::kRead, Lane::kQuery, handle});
+  };
+  add("runs", list_runs);
+  add("tests", list_tests);
+  add("functions", list_functions);
+  add("code", show_code);
+  add("file", send_file);
+}
+
+}  // namespace ingle
