@@ -21,7 +21,7 @@ function(ingle_build_page files_variable)
     VERBATIM)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${web}/src/* ${web}/static/*)
-  set(files index.html app.js app.css favicon.svg export.html svg.js svg.css)
+  set(files index.html app.js chunk.js benchmarks.js app.css favicon.svg export.html svg.js svg.css)
   list(TRANSFORM files PREPEND ${copy}/dist/)
   add_custom_command(
     OUTPUT ${files}

@@ -78,7 +78,7 @@ function port(box: Arrangement["boxes"][number], towards: Point): Point {
 }
 
 /** It passes through each point, upright there. */
-function curveThrough([first, ...rest]: Point[]): string {
+export function curveThrough([first, ...rest]: Point[]): string {
   const parts = rest.map(({ x, y }, index) => {
     const last = rest[index - 1] ?? first;
     const middle = (last.y + y) / 2;

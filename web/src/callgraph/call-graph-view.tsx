@@ -1,9 +1,8 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { useViewport } from "../browser/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { useDarkTheme } from "../browser/theme";
 import { Tooltip, type Pointer } from "../browser/tooltip";
-import { IconButton, Picker } from "../controls/choices";
+import { Picker } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { CallGraph } from "../data/answers";
 import { actionKeys, inspecting } from "../explore/actions";
@@ -15,12 +14,10 @@ import { useView } from "../state/use-view";
 import { searchFor } from "../text/function-names";
 import { shareOf } from "../text/quantity";
 import { arrange, BOX_HEIGHT, type Arrangement } from "./arrange";
-import "./call-graph.css";
+import { Zoomable } from "./zoomable";
 
 const SIZES = ["12", "24", "48", "96"];
 const USUAL_SIZE = "24";
-// Below this scale the names cannot be read, so the graph scrolls instead.
-const SMALLEST_AT_FIRST = 0.75;
 
 interface Props {
   question: Question;
@@ -53,7 +50,10 @@ export function CallGraphView({ question, hovered }: Props) {
             />
           </p>
           {graph.functions.length > 0 ? (
-            <Scroller graph={graph} arrangement={arrangement} hovered={hovered} />
+            // It opens on the heaviest function.
+            <Zoomable size={arrangement} focus={{ x: arrangement.boxes[0].x }}>
+              {(scale) => <Drawing graph={graph} arrangement={arrangement} hovered={hovered} scale={scale} />}
+            </Zoomable>
           ) : (
             <p class="placeholder">There are no functions here.</p>
           )}
@@ -66,41 +66,10 @@ export function CallGraphView({ question, hovered }: Props) {
 interface DrawingProps extends Pick<Props, "hovered"> {
   graph: CallGraph;
   arrangement: Arrangement;
+  scale: number;
 }
 
-function Scroller(props: DrawingProps) {
-  const { arrangement } = props;
-  const scroller = useRef<HTMLDivElement>(null);
-  const { width, height } = useViewport(scroller);
-  const [chosenScale, setScale] = useState<number | null>(null);
-  const scale = chosenScale ?? Math.min(1, Math.max(SMALLEST_AT_FIRST, (width - 2) / arrangement.width));
-  const scaleBy = (factor: number) => () => setScale(Math.min(Math.max(scale * factor, 0.1), 2.5));
-  const fit = () => setScale(Math.min(1, (width - 12) / arrangement.width, (height - 12) / arrangement.height));
-  useKeys({ "+": scaleBy(1.25), "=": scaleBy(1.25), "-": scaleBy(0.8), "0": fit });
-  // It opens on the heaviest function.
-  useLayoutEffect(
-    () => scroller.current!.scrollTo({ left: arrangement.boxes[0].x * scale - width / 2 }),
-    [width, chosenScale],
-  );
-
-  function pan({ buttons, pointerType, movementX, movementY }: PointerEvent) {
-    if (buttons === 1 && pointerType === "mouse") scroller.current!.scrollBy(-movementX, -movementY);
-  }
-  return (
-    <div class="call-graph">
-      <div ref={scroller} class="call-graph-scroller" onPointerMove={pan}>
-        <Drawing {...props} scale={scale} />
-      </div>
-      <div class="call-graph-tools">
-        <IconButton icon="zoomIn" label="Zoom in" onClick={scaleBy(1.25)} />
-        <IconButton icon="zoomOut" label="Zoom out" onClick={scaleBy(0.8)} />
-        <IconButton icon="fit" label="Show all of it" onClick={fit} />
-      </div>
-    </div>
-  );
-}
-
-function Drawing({ graph, arrangement, hovered, scale }: DrawingProps & { scale: number }) {
+function Drawing({ graph, arrangement, hovered, scale }: DrawingProps) {
   const state = useView();
   const { view, update } = state;
   const theme = useDarkTheme() ? DARK : LIGHT;

@@ -1,4 +1,5 @@
 // What a DataSource answers. These are the API's own shapes: see docs/openapi.yaml.
+import type { Code } from "../instructions/code";
 
 /** In Unix seconds. */
 export interface Span {
@@ -251,4 +252,23 @@ export interface Target {
 export interface Targets {
   targets: Target[];
   discovery: { job: string; mechanism: string; last_error: string }[];
+}
+
+/** A function as its binary has it. Its costs include what it calls. */
+export interface MachineFunction extends Code {
+  binary: string;
+  build_id: string;
+  total: number;
+  /** For each instruction, its index in `lines`. */
+  instruction_lines: (number | null)[];
+  /** `matches` says that the line is of the function that was asked about, or is inlined into it. */
+  lines: { function: string; inlined: boolean; matches: boolean; file: string; line: number; text: string | null }[];
+}
+
+export interface Instructions extends Summary {
+  functions: MachineFunction[];
+  /** Why some or all of them cannot be shown. */
+  missing: { message: string }[];
+  /** False if nothing suggests that the function is machine code. */
+  native: boolean;
 }

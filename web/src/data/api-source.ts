@@ -17,6 +17,8 @@ export class ApiSource implements data.DataSource, data.Store {
     return askFile("export", { ...stackParameters(selection), format, ...byFunction });
   };
 
+  readonly instructions = askInstructions;
+
   async services({ from, to }: data.TimeRange, signal: AbortSignal) {
     return (await askJson<{ services: answers.Service[] }>("services", { from, to }, { signal })).services;
   }
@@ -98,6 +100,11 @@ export class ApiSource implements data.DataSource, data.Store {
   async deletePin(name: string) {
     await askJson("pins", { name }, { method: "DELETE" });
   }
+}
+
+export function askInstructions(selection: data.Selection, name: string, signal: AbortSignal) {
+  const parameters = { ...stackParameters(selection), function: name, exact: true };
+  return askJson<answers.Instructions>("instructions", parameters, { signal, seconds: LONG_WAIT });
 }
 
 export function anyOf(names: string[] = []): string {

@@ -88,6 +88,9 @@ export interface DataSource {
   readonly title: string;
   /** Null where no server can write the file. */
   readonly download: ((selection: Selection, format: ExportFormat) => Promise<Blob>) | null;
+  /** Null where no server holds the profile's addresses. */
+  readonly instructions:
+    ((selection: Selection, name: string, signal: AbortSignal) => Promise<answers.Instructions>) | null;
   types(scope: Scope, signal: AbortSignal): Promise<answers.ProfileType[]>;
   labels(scope: Scope, signal: AbortSignal): Promise<answers.Labels>;
   /** The first that hold `search`. */

@@ -63,7 +63,7 @@ export function Transforms({ switches, onFlip }: SwitchesProps) {
 }
 
 /** `/` enters it, Escape clears it, and Enter hands over to the graph, which goes to its next match. */
-export function SearchBox() {
+export function SearchBox({ label = "Search functions" }: { label?: string }) {
   const { view, update } = useView();
   const input = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => input.current!.select() });
@@ -79,8 +79,8 @@ export function SearchBox() {
       <input
         ref={input}
         type="search"
-        placeholder="Search functions"
-        aria-label="Search functions"
+        placeholder={label}
+        aria-label={label}
         spellcheck={false}
         value={view.search}
         onInput={(event) => update({ search: event.currentTarget.value }, "replace")}

@@ -1,6 +1,6 @@
 // What a server does for a file that the page holds: it reads the format, finds source, and writes downloads.
 import type { FunctionLines, SourceText } from "../data/answers";
-import { stackParameters } from "../data/api-source";
+import { askInstructions, stackParameters } from "../data/api-source";
 import { askFile, askJson, LONG_WAIT } from "../data/http";
 import type { DataSource } from "../data/source";
 import type { WholeProfile } from "./whole-profile";
@@ -12,6 +12,7 @@ interface Found {
 
 export interface FileServer {
   download: NonNullable<DataSource["download"]>;
+  instructions: DataSource["instructions"];
   source: (of: FunctionLines, signal?: AbortSignal) => Promise<Found | undefined>;
 }
 
@@ -24,6 +25,7 @@ const source: FileServer["source"] = async ({ name, file, start_line, lines }, s
 /** The server of `ingle view`, which has the profile itself. */
 export const VIEW_SERVER: FileServer = {
   source,
+  instructions: askInstructions,
   download: (selection, format) => askFile("export", { ...stackParameters(selection), format }),
 };
 
@@ -37,6 +39,7 @@ export async function openFiles(files: File[]): Promise<{ profile: WholeProfile;
     profile: await askJson<WholeProfile>("convert", { format: "viewer", title }, post),
     server: {
       source,
+      instructions: null,
       download: (selection, format) => askFile("convert", { ...stackParameters(selection), format, title }, post),
     },
   };

@@ -18,6 +18,7 @@ export class FileSource implements data.DataSource {
   readonly store = null;
   readonly title: string;
   readonly download: data.DataSource["download"];
+  readonly instructions: data.DataSource["instructions"];
   private last: { key: string; tree: NameTree } | null = null;
 
   constructor(
@@ -26,6 +27,7 @@ export class FileSource implements data.DataSource {
   ) {
     this.title = profile.title;
     this.download = server?.download ?? null;
+    this.instructions = server?.instructions ?? null;
   }
 
   types(): Promise<answers.ProfileType[]> {

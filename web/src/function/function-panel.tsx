@@ -13,6 +13,7 @@ import { categoryTitle, typePhrase } from "../text/type-names";
 import { History, OverlayPicker, useHistory } from "../timeline/history";
 import { BreakdownSection } from "./breakdown";
 import "./function.css";
+import { InstructionsSection } from "./instructions";
 import { AllocationSites, Callers } from "./neighbours";
 import { Section } from "./section";
 import { SourceSection } from "./source";
@@ -31,7 +32,7 @@ export function FunctionPanel({ question, top }: Props) {
   const isTaken = earlier.some(({ kind }) => kind === "renumbered");
   const aliases = earlier.map(({ base }) => base!);
   const subject: Subject = name ? { function: name, aliases: isTaken ? [] : aliases } : { category: view.category };
-  const { store } = question.source;
+  const { store, instructions } = question.source;
   const row = top.value?.functions.find((candidate) => candidate.name === name);
   const body = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => body.current!.scrollTo(0, 0), [name, view.category]);
@@ -65,6 +66,7 @@ export function FunctionPanel({ question, top }: Props) {
           {["gc", "allocation"].includes(subject.category ?? "") && <AllocationSites question={question} />}
           <BreakdownSection question={question} subject={subject} />
           {name && <SourceSection question={question} name={name} />}
+          {name && instructions && <InstructionsSection question={question} name={name} ask={instructions} />}
           {name && <Callers question={question} name={name} />}
         </div>
       </div>

@@ -17,6 +17,7 @@ import { DEFAULT_VIEW } from "../state/view";
 import "./app.css";
 import { EmptyState } from "./empty-state";
 import { Header } from "./header";
+import { LazyBenchmarks } from "./lazy-benchmarks";
 
 interface Props {
   source: DataSource;
@@ -76,6 +77,7 @@ export function App({ source, hasServer }: Props) {
           </div>
         )}
         {page === "overview" && store && <Overview source={source} store={store} />}
+        {page === "benchmarks" && <LazyBenchmarks />}
         {page === "targets" && store && <TargetsPage store={store} />}
         {page === "compare" && store && (
           <Compare source={source} store={store} files={compared} onFiles={setCompared} />

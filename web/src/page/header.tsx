@@ -46,7 +46,7 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
   );
 }
 
-/** Explore and the file each come back as they were left. A comparison starts from what is being explored. */
+/** Explore, the benchmarks and the file each come back as they were left. A comparison starts from what is being explored. */
 function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
   const { view } = useView();
   const left = useRef<Partial<Record<View["page"], View>>>({}).current;
@@ -55,6 +55,8 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
   const explore = left.explore?.from ? { ...left.explore, from: fresh.from, to: fresh.to } : (left.explore ?? fresh);
   const { query, type, from, to } = view;
   const comparing: View = page === "explore" ? { ...fresh, query, type, from, to } : (left.compare ?? fresh);
+  const kept = page === "benchmarks" ? fresh : (left.benchmarks ?? fresh);
+  const benchmarks: View = { ...kept, page: "benchmarks", from: fresh.from, to: fresh.to };
   const link = (to: View, title: string) => (
     <Link to={to} current={to.page === page}>
       <span class="clip">{title}</span>
@@ -65,6 +67,7 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
       {link({ ...fresh, page: "overview" }, "Overview")}
       {link(page === "file" ? (left.explore ?? fresh) : explore, "Explore")}
       {link({ ...comparing, page: "compare" }, "Compare")}
+      {link(benchmarks, "Benchmarks")}
       {link({ ...fresh, page: "targets" }, "Targets")}
       {fileTitle !== undefined && link(left.file ?? { ...DEFAULT_VIEW, page: "file" }, fileTitle || "File")}
     </nav>

@@ -29,6 +29,23 @@ const GROUPS: Record<string, Row[]> = {
   ],
 };
 
+const OF_BENCHMARKS: Record<string, Row[]> = {
+  Anywhere: [
+    ["/", "Search; Enter then opens the first match"],
+    ["n N", "Next and previous function"],
+    ["1 2", "Instructions, control flow"],
+    ["s", "Share or count"],
+    ["Esc", "Back to the tests; then to the runs"],
+  ],
+  "In a function": [
+    ["h H", "Next and previous hot spot, hottest first"],
+    ["l L", "Next and previous loop, hottest or most changed first"],
+    ["↑ ↓", "Walk the instructions"],
+    ["Enter", "Follow the branch; Back returns"],
+    ["+ - 0", "Zoom the graph in, out and to the whole"],
+  ],
+};
+
 // What takes the place of a row, if anything does.
 const COMPARING: Record<string, Row[]> = {
   "1 2 3 4": [["1 2", "Difference, side by side"]],
@@ -49,7 +66,7 @@ export function KeyHelp({ dialog, page }: { dialog: RefObject<HTMLDialogElement 
         <h2>Keys</h2>
         <IconButton icon="close" label="Close" onClick={close} />
       </header>
-      {Object.entries(GROUPS).map(([title, rows]) => (
+      {Object.entries(page === "benchmarks" ? OF_BENCHMARKS : GROUPS).map(([title, rows]) => (
         <section key={title}>
           <h3>{title}</h3>
           {rows.flatMap(onThisPage).map(([keys, meaning]) => (

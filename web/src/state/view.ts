@@ -2,7 +2,7 @@ import { formatSelector, originOf, parseSelector, SERVICE_LABEL, type Matcher } 
 import type { Folding, Scope, StackFilter } from "../data/source";
 
 export const CHOICES = {
-  page: ["overview", "explore", "compare", "targets", "file", "exported"],
+  page: ["overview", "explore", "compare", "benchmarks", "targets", "file", "exported"],
   tab: ["flame", "sandwich", "graph", "profiles", "sides"],
   sort: ["self", "total", "name"],
 } as const;
@@ -42,6 +42,18 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   by: string;
   share: boolean;
   revision: string;
+
+  /** Of the benchmarks. With `base`, two runs are compared. */
+  suite: string;
+  machine: string;
+  run: string;
+  test: string;
+  counter: string;
+  values: string;
+  /** The column that a table is sorted by. */
+  order: string;
+  /** The marked row of a function's instructions, from 0. */
+  row: string;
 
   /** Frames of different versions are not matched. */
   verbatim: boolean;
@@ -93,6 +105,14 @@ export const DEFAULT_VIEW: View = {
   by: "",
   share: false,
   revision: "",
+  suite: "",
+  machine: "",
+  run: "",
+  test: "",
+  counter: "",
+  values: "",
+  order: "",
+  row: "",
   verbatim: false,
   base: "",
   offset: "",

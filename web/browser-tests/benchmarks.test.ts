@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import type { Route } from "playwright-core";
+import { eventually, expectText, Explorer } from "./explorer";
+import { startServer } from "./processes";
+import { profileOf, recording, submit, type Line } from "./runs";
+
+const MARKUP = "<img src=x onerror='throw 1'></script>";
+
+const code = ({ page }: Explorer) => page.getByRole("region", { name: "Code" });
+const marked = ({ page }: Explorer) => page.getByRole("row", { selected: true });
+const names = ({ page }: Explorer, table: string) => page.getByRole("table", { name: table }).getByRole("link");
+
+async function expectInSight(explorer: Explorer, rows: string): Promise<void> {
+  const listing = explorer.page.getByRole("grid", { name: "Instructions" });
+  await eventually(async () => {
+    const frame = (await listing.boundingBox())!;
+    const boxes = await Promise.all((await listing.locator(rows).all()).map((row) => row.boundingBox()));
+    assert.ok(boxes.length > 0);
+    assert.ok(boxes.every((box) => box && box.y >= frame.y && box.y + box.height <= frame.y + frame.height + 1));
+  });
+}
+
+test("a C++ benchmark before and after an optimisation: the comparison lands on the changed loop", async (t) => {
+  const server = await startServer(t);
+  const steady = { name: "picture/load", execution_time: 0.5 };
+  await submit(server, "by-columns", [{ name: "picture/blur", profile: recording("before") }, steady]);
+  await submit(server, "by-rows", [{ name: "picture/blur", profile: recording("after") }, steady]);
+  const explorer = await Explorer.open(t, server);
+  const { page } = explorer;
+  await expectText(page.locator("main"), /Waiting for profiles/);
+  assert.ok(!explorer.requests.some((url) => url.includes("benchmarks.js")));
+
+  await explorer.link("Benchmarks").click();
+  await explorer.link("Compare with by-columns").click();
+  await expectText(page.getByRole("row").nth(1), /^picture\/blur.* → .*−\d\d%/s);
+  await explorer.link("picture/blur").click();
+  await expectText(names(explorer, "Functions").first(), /column_means/);
+  await expectText(code(explorer).getByRole("heading"), /^picture::column_means/);
+
+  // The base's loop steps from row to row of the picture, 0x1000 bytes at a time, and has the hottest instruction.
+  const loop = page.locator(".in-stop");
+  await expectText(code(explorer).locator('[aria-current="true"]'), /^Loop at \w+\s+−\d\d%/);
+  await expectText(loop.locator(":scope > :first-child"), /add\s+\$0x1000,/);
+  await expectText(loop.locator(".hottest"), /\d (m?s)/);
+  await expectInSight(explorer, ".in-stop");
+  assert.ok((await loop.count()) < 16);
+
+  await page.keyboard.press("2");
+  await eventually(async () => assert.equal(await page.locator(".flow-loop.current").count(), 2));
+  await page.reload();
+  await page.locator('.flow-block[aria-current="true"]').first().click();
+  await expectInSight(explorer, ".in-stop .hottest");
+  await explorer.button("Swap the sides").click();
+  await expectText(code(explorer).locator('[aria-current="true"]'), /^Loop at \w+\s+\+\d+%/);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("from no runs to one profile: counters, values, sorting, search, a download and Back", async (t) => {
+  const server = await startServer(t);
+  const explorer = await Explorer.open(t, `${server}/?page=benchmarks`);
+  const { page } = explorer;
+  await expectText(page.locator("main"), /No benchmark runs yet.*api\/suites\/nts\/runs/s);
+  const tests = [
+    { name: "blur", profile: recording("before"), execution_time: [3, 1, 2] },
+    { name: "bare", constructor: 7 },
+  ];
+  await submit(server, "c1", tests);
+  await explorer.link("c1").click();
+  await expectText(page.getByRole("table"), /blur\s+2\s.*bare\s+no profile\s+7\s*$/s);
+
+  await explorer.link("blur").click();
+  await expectText(marked(explorer), /^[\d.]+%/);
+  await page.keyboard.press("s");
+  await expectText(marked(explorer), /^[\d.]+ m?s/);
+  await explorer.button(/^Functions/).click();
+  await expectText(names(explorer, "Functions"), /blur.*checksum.*column_means/s);
+  await page.keyboard.press("/");
+  await page.keyboard.type("CHECK");
+  await page.keyboard.press("Enter");
+  await expectText(code(explorer), /^picture::checksum.*imul/s);
+  await page.reload();
+  await expectText(code(explorer), /^picture::checksum.*\d ms/s);
+  await page.goBack();
+  await expectText(code(explorer), /^picture::column_means/);
+
+  await page.getByLabel("Counter").selectOption("page-faults:u");
+  await expectText(code(explorer), /^picture::blur/);
+  const [download] = await Promise.all([page.waitForEvent("download"), explorer.button("Download").click()]);
+  assert.equal((await readFile(await download.path())).toString("base64"), recording("before"));
+  await page.keyboard.press("Escape");
+  await expectText(names(explorer, "Tests"), /^blur$/);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("100,000 instructions: hot spots, branches and a graph that is cut down", async (t) => {
+  const server = await startServer(t);
+  const lines = Array.from({ length: 100_000 }, (_, index): Line => {
+    return index % 10 === 9 ? [`jne    ${(4 * (index - 9)).toString(16)} <long>`] : ["add    $0x1,%rax"];
+  });
+  lines[70_008] = ["imul   %rbx,%rax", 600];
+  lines[20_003] = ["div    %rcx", 400];
+  const run = await submit(server, "c1", [{ name: "long", profile: profileOf({ long: lines }) }]);
+  const explorer = await Explorer.open(t, `${server}/?page=benchmarks&suite=nts&run=${run}&test=long`);
+  const { page } = explorer;
+  await expectText(marked(explorer), /^60\.0%\s+445e0\s+imul/);
+  await expectInSight(explorer, '[aria-selected="true"]');
+  assert.ok((await code(explorer).getByRole("row").count()) < 100);
+
+  await page.keyboard.press("ArrowDown");
+  await expectText(marked(explorer), /jne\s+445c0/);
+  await page.keyboard.press("Enter");
+  await expectText(marked(explorer), /^\s*445c0\s.*loop 60\.0%/s);
+  await page.goBack();
+  await expectText(marked(explorer), /jne\s+445c0/);
+  for (const spot of [/imul/, /^40\.0%.*div/s]) {
+    await page.keyboard.press("h");
+    await expectText(marked(explorer), spot);
+  }
+  await page.keyboard.press("End");
+  await eventually(() => assert.match(page.url(), /row=99999/));
+  await expectInSight(explorer, '[aria-selected="true"]');
+
+  await explorer.button("Control flow").click();
+  await expectText(code(explorer).getByRole("status"), /Too large to draw whole.*80 of 10,000 blocks, with 100%/);
+  await explorer.button(/^Block at 13880/).press("Enter");
+  await expectText(marked(explorer), /13880/);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("names stay text, a late answer is dropped, and a failure is said", async (t) => {
+  const server = await startServer(t);
+  const profile = profileOf({
+    [MARKUP]: [[`call   0 ${MARKUP}`, 9], ["ret"]],
+    slow: [["ret", 2]],
+    "a/b%2F#?": [["ret", 1]],
+  });
+  const run = await submit(server, "<b>c1", [{ name: MARKUP, profile }], "<i>m");
+  const explorer = await Explorer.open(t, `${server}/?page=benchmarks`, { viewport: { width: 400, height: 800 } });
+  const { page } = explorer;
+  await explorer.link("<b>c1").click();
+  await names(explorer, "Tests").click();
+  await expectText(marked(explorer), /call\s+0 <img src=x/);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+
+  const held = new Promise<Route>((resolve) => void page.route(/function=slow/, resolve));
+  await explorer.link("slow").click();
+  const late = await held;
+  await explorer.link("a/b%2F#?").click();
+  await expectText(code(explorer), /^a\/b%2F#\?/);
+  await late.continue();
+  await explorer.button("Control flow").click();
+  await expectText(code(explorer), /^a\/b%2F#\?/);
+
+  await page.goto(`${server}/?page=benchmarks&suite=nts&run=${run}&test=absent`);
+  await expectText(page.getByRole("alert"), /Could not load.*absent/s);
+  assert.deepEqual(explorer.faults, []);
+});
