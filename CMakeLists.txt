@@ -30,6 +30,7 @@ set(folders
     report
     store
     access
+    runs
     query
     collect
     sources

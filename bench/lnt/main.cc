@@ -63,7 +63,8 @@ auto timed(std::vector<Nanos>& times, Work work) {
   return result;
 }
 
-Status time_request(Served& server, const std::string& route, const lnt::Function& function, std::vector<Nanos>& times) {
+Status time_request(Served& server, const std::string& route, const lnt::Function& function,
+                    std::vector<Nanos>& times) {
   INGLE_ASSIGN(const std::string answer, timed(times, [&] { return server.get(route, function.name); }));
   uint64_t instructions = 0;
   for (size_t at = 0; (at = answer.find(R"({"address":)", at + 1)) != std::string::npos;) ++instructions;
@@ -93,7 +94,8 @@ Status run_round(const std::string& program, const std::string& data, const std:
 
 // Those whose lengths are next to the median.
 std::vector<lnt::Function> middle_of(std::vector<lnt::Function> functions) {
-  std::stable_sort(functions.begin(), functions.end(), [](const auto& a, const auto& b) { return a.length < b.length; });
+  std::stable_sort(functions.begin(), functions.end(),
+                   [](const auto& a, const auto& b) { return a.length < b.length; });
   const auto count = static_cast<ptrdiff_t>(std::min(functions.size(), kLaterRequests + 2));
   const auto first = functions.begin() + (std::ssize(functions) - count) / 2;
   return {first, first + count};
@@ -128,8 +130,8 @@ Status measure(const std::string& program, const std::string& data, const char* 
   INGLE_ASSIGN(const uint64_t expanded, baseline.expand());
   uint64_t instructions = 0;
   for (const lnt::Function& function : index.functions) instructions += function.length;
-  fmt::print(stderr, "{} bytes, {} expanded; {} instructions in {} functions, of which the median has {}\n", blob.size(),
-             expanded, instructions, index.functions.size(), middle[middle.size() / 2].length);
+  fmt::print(stderr, "{} bytes, {} expanded; {} instructions in {} functions, of which the median has {}\n",
+             blob.size(), expanded, instructions, index.functions.size(), middle[middle.size() / 2].length);
 
   const std::string submission = submission_of(blob);
   Times times;

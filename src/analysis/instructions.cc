@@ -165,7 +165,8 @@ class Lister {
   void for_outermost(size_t key_count, KeyOf key_of, Add add) const {
     std::vector<uint32_t> keys(nodes_.size());
     for (uint32_t node = 1; node < keys.size(); ++node) keys[node] = key_of(frame_of(node));
-    const std::vector<bool> is_outermost = outermost_nodes([&](uint32_t node) { return parent_of(node); }, keys, key_count);
+    const std::vector<bool> is_outermost =
+        outermost_nodes([&](uint32_t node) { return parent_of(node); }, keys, key_count);
     for (uint32_t node = 1; node < keys.size(); ++node) {
       if (is_outermost[node] && labels_[node]) add(keys[node], node);
     }
@@ -173,7 +174,8 @@ class Lister {
 
   // A sample counts once in each total, however often its stack repeats the address or the function.
   void find_heat() {
-    for (uint32_t node = 1; node < nodes_.size(); ++node) sites_[site_of_[frame_of(node)]].heat.self += nodes_[node].self;
+    for (uint32_t node = 1; node < nodes_.size(); ++node)
+      sites_[site_of_[frame_of(node)]].heat.self += nodes_[node].self;
     for (const Site& site : sites_) hosts_[site.host].heat.self += site.heat.self;
     const auto host_of = [&](uint32_t frame) { return sites_[site_of_[frame]].host; };
     for_outermost(
@@ -200,9 +202,14 @@ class Lister {
                : note(MissingCode::kNoCode, host.mapping, code.error().message);
       return {};
     }
-    FunctionInstructions& function = out_.functions.emplace_back(
-        FunctionInstructions{readable(std::string(symbol->name)), std::string(tree_.text(tree_.mapping(host.mapping).file)),
-                             binary->facts().build_id, host.heat.self, host.heat.total, host.labels, {{"total", "self"}}});
+    FunctionInstructions& function =
+        out_.functions.emplace_back(FunctionInstructions{readable(std::string(symbol->name)),
+                                                         std::string(tree_.text(tree_.mapping(host.mapping).file)),
+                                                         binary->facts().build_id,
+                                                         host.heat.self,
+                                                         host.heat.total,
+                                                         host.labels,
+                                                         {{"total", "self"}}});
     std::vector<lnt::Instruction>& instructions = function.code.instructions;
     for (native::Instruction& one : *code) instructions.push_back({one.address, std::move(one.text), {0, 0}});
     for (const uint32_t id : host.sites) {
@@ -232,7 +239,8 @@ class Lister {
       const auto [entry, is_new] = known.try_emplace({inner.name, inner.file, inner.line, is_asked}, known.size());
       index = entry->second;
       if (is_new)
-        function.lines.push_back({readable(inner.name), inner.file, inner.start_line, inner.line, frames.size() > 1, is_asked});
+        function.lines.push_back(
+            {readable(inner.name), inner.file, inner.start_line, inner.line, frames.size() > 1, is_asked});
     }
   }
 

@@ -30,9 +30,9 @@ void note_missing_binaries(const Profile& profile, bool is_stored) {
     const bool is_file = !file.empty() && !file.starts_with('[') && !file.starts_with("//") && !file.ends_with(".map");
     if (!is_file || counts[id] * kOneInSoManyStacks <= profile.samples.size()) continue;
     const std::string build = printable(tree.text(mapping.build_id));
-    const std::string note = fmt::format(
-        "frames in {}{} have no names; give a copy that has symbols with --binary{}", printable(file),
-        build.empty() ? "" : " (build id " + build + ')', is_stored && !build.empty() ? ", or `ingle binary upload` it" : "");
+    const std::string note = fmt::format("frames in {}{} have no names; give a copy that has symbols with --binary{}",
+                                         printable(file), build.empty() ? "" : " (build id " + build + ')',
+                                         is_stored && !build.empty() ? ", or `ingle binary upload` it" : "");
     if (noted.insert(note).second) print_note(note);
   }
 }

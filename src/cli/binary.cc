@@ -96,12 +96,12 @@ Command binary_command() {
   return {.name = "binary",
           .summary = "Give a server the binaries that name native frames",
           .examples = {example, "ingle binary list"},
-          .subcommands = {make_command("upload", "Send binaries, which also name the profiles that came before",
-                                       {example}, describe_upload, upload),
-                          make_command("list", "List the uploaded binaries", {"ingle binary list"}, describe_list, list),
-                          make_command("delete", "Drop the files of one build",
-                                       {"ingle binary delete 5f0d3c1e9a7b42c8d6e1f0a9b8c7d6e5f4a3b2c1"},
-                                       describe_delete, remove)}};
+          .subcommands = {
+              make_command("upload", "Send binaries, which also name the profiles that came before", {example},
+                           describe_upload, upload),
+              make_command("list", "List the uploaded binaries", {"ingle binary list"}, describe_list, list),
+              make_command("delete", "Drop the files of one build",
+                           {"ingle binary delete 5f0d3c1e9a7b42c8d6e1f0a9b8c7d6e5f4a3b2c1"}, describe_delete, remove)}};
 }
 
 }  // namespace ingle

@@ -16,6 +16,7 @@ Command delta_command();
 Command history_command();
 Command labels_command();
 Command list_command();
+Command lnt_command();
 Command pin_command();
 Command profiles_command();
 Command push_command();

@@ -41,13 +41,15 @@ Status check(const std::string& folder) {
   std::string line = fmt::format("{} is sound: {}, {} and {}", folder, format_count(verdict.profiles, "profile"),
                                  format_count(verdict.rollups, "roll-up"), format_count(verdict.packs, "pack"));
   if (of_runs.runs != 0)
-    line += fmt::format("; {} with {}", format_count(of_runs.runs, "LNT run"), format_count(of_runs.profiles, "profile"));
+    line +=
+        fmt::format("; {} with {}", format_count(of_runs.runs, "LNT run"), format_count(of_runs.profiles, "profile"));
   return write_file("-", line + '\n');
 }
 
 Status copy(const std::string& from, const std::string& to) {
-  INGLE_ASSIGN(const uint64_t bytes,
-               with_progress([&](const ByteProgress& progress) { return copy_folder(from, to, progress, {runs::blobs_to_copy()}); }));
+  INGLE_ASSIGN(const uint64_t bytes, with_progress([&](const ByteProgress& progress) {
+                 return copy_folder(from, to, progress, {runs::blobs_to_copy()});
+               }));
   print_note(fmt::format("copied {} from {} to {}", format_quantity(static_cast<int64_t>(bytes), "bytes"), from, to));
   return check(to);
 }

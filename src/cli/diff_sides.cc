@@ -67,7 +67,8 @@ void add_side_flags(Flags& flags, SideOptions& options) {
       {"--base-from", "TIME", "Where the base's range starts, if not at --from", &options.base_from},
       {"--base-to", "TIME", "Where it ends", &options.base_to},
       {"--base-offset", "TIME", "The base's range is the target's, this much earlier", &options.base_offset},
-{"--base-binary", "FILE", "The base's binary, in place of --binary; only needed with no build id", &options.base_binaries}};
+      {"--base-binary", "FILE", "The base's binary, in place of --binary; only needed with no build id",
+       &options.base_binaries}};
   flags.insert(flags.end(), more.begin(), more.end());
 }
 

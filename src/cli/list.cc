@@ -62,11 +62,13 @@ Status list_assembly(const ListOptions& options, SourceFinder& finder, const Dis
     INGLE_ASSIGN(const Listing lines, list_lines(view.profile, view.column(), options.pattern, 1));
     return nothing_to_list(options, view, lines);
   }
-  if (listing.functions.empty() && !found.missing.empty()) return fail(Fault::kUnavailable, join(found.missing, "; and "));
+  if (listing.functions.empty() && !found.missing.empty())
+    return fail(Fault::kUnavailable, join(found.missing, "; and "));
 
   std::vector<std::string> warnings = std::move(found.missing);
   for (FunctionInstructions& function : listing.functions)
-    add_source_text(function, [&](const FunctionClues& clues) { return finder.find(clues); }, warnings);
+    add_source_text(
+        function, [&](const FunctionClues& clues) { return finder.find(clues); }, warnings);
   view.summary.warnings.insert(view.summary.warnings.end(), warnings.begin(), warnings.end());
   INGLE_TRY(write_file("-", options.format == "json"
                                 ? instructions_json(view.summary, listing, view.summary.coverage.has_value())
@@ -78,7 +80,8 @@ Status list_assembly(const ListOptions& options, SourceFinder& finder, const Dis
 Status run(const ListOptions& options) {
   INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
   if (options.assembly) {
-    const DisassemblyStyle style{.context = options.whole ? UINT64_MAX : options.context, .colour = output_takes_colour()};
+    const DisassemblyStyle style{.context = options.whole ? UINT64_MAX : options.context,
+                                 .colour = output_takes_colour()};
     return list_assembly(options, finder, style);
   }
   INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kLines, .all_types = true}));
@@ -102,12 +105,12 @@ Status run(const ListOptions& options) {
 }  // namespace
 
 Command list_command() {
-  return make_command("list", "Show the source of functions, with the cost of each line",
-                      {"ingle list parseRefs cpu.pb.gz", "ingle list 'main.(*Server).handle' cpu.pb.gz --whole",
-                       "ingle list 'main\\.parse' mem.pb.gz --type alloc_space --work 1000",
-                       "ingle list dot_product perf.data --asm",
-                       "ingle list parseRefs production.pb.gz --source-dir ~/src/shop --revision v1.4.0"},
-                      describe, run);
+  return make_command(
+      "list", "Show the source of functions, with the cost of each line",
+      {"ingle list parseRefs cpu.pb.gz", "ingle list 'main.(*Server).handle' cpu.pb.gz --whole",
+       "ingle list 'main\\.parse' mem.pb.gz --type alloc_space --work 1000", "ingle list dot_product perf.data --asm",
+       "ingle list parseRefs production.pb.gz --source-dir ~/src/shop --revision v1.4.0"},
+      describe, run);
 }
 
 }  // namespace ingle

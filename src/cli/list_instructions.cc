@@ -17,7 +17,8 @@ FunctionInstructions function_in(const Setting& json) {
   for (const Setting& line : json["lines"].items()) {
     function.lines.push_back({line["function"].text(), line["file"].text(), 0,
                               parse_integer(line["line"].text()).value_or(0), line["inlined"].flag(false),
-                              line["matches"].flag(false), line["text"] ? std::optional(line["text"].text()) : std::nullopt});
+                              line["matches"].flag(false),
+                              line["text"] ? std::optional(line["text"].text()) : std::nullopt});
   }
   const std::vector<Setting> own = json["instruction_self"].items();
   const std::vector<Setting> lines = json["instruction_lines"].items();
@@ -30,7 +31,8 @@ FunctionInstructions function_in(const Setting& json) {
     function.code.instructions.push_back(
         {address, instruction["text"].text(), {number_in(instruction["count"]), number_in(own[i])}});
     const auto line = static_cast<uint64_t>(parse_integer(lines[i].text()).value_or(-1));
-    function.line_of.push_back(line < function.lines.size() ? std::optional(static_cast<uint32_t>(line)) : std::nullopt);
+    function.line_of.push_back(line < function.lines.size() ? std::optional(static_cast<uint32_t>(line))
+                                                            : std::nullopt);
   }
   return function;
 }
@@ -66,7 +68,8 @@ void divide(InstructionListing& listing, double work) {
 Result<FoundInstructions> find_instructions(const ViewOptions& options, View& view, const std::string& pattern,
                                             uint64_t limit) {
   const std::vector<std::string>& sources = options.read.sources;
-  INGLE_ASSIGN(const native::MappedBinaries binaries, view.binaries->binaries_of(view.profile.tree, view.profile.warnings));
+  INGLE_ASSIGN(const native::MappedBinaries binaries,
+               view.binaries->binaries_of(view.profile.tree, view.profile.warnings));
   const auto find = [&](MappingId id) { return binaries[at(id)]; };
   FoundInstructions here;
   INGLE_ASSIGN(here.listing, list_instructions(view.profile, view.column(), FunctionSearch(pattern), find, limit));

@@ -10,7 +10,8 @@
 
 namespace ingle {
 
-Result<Profile> load_matched(const std::vector<std::string>& sources, const std::string& type, const Limits& limits, native::LocalBinaries& binaries) {
+Result<Profile> load_matched(const std::vector<std::string>& sources, const std::string& type, const Limits& limits,
+                             native::LocalBinaries& binaries) {
   const std::string key = "ingle::file";
   INGLE_ASSIGN(const std::vector<std::string> files, expand_folders(sources));
   ProfileBuilder sum;

@@ -43,7 +43,8 @@ void describe(Flags& flags, Options& options) {
   flags.push_back({"--sample-rate", "HZ", "Of folded CPU samples; 100 by default", &options.sample_rate});
   flags.push_back({"--requests", "N", "How many requests were served in the time of each profile", &options.requests});
   add_binary_flags(flags, options.binaries);
-  flags.push_back({"--keep-addresses", "", "Leave native frames for the server to name, so that it can show instructions",
+  flags.push_back({"--keep-addresses", "",
+                   "Leave native frames for the server to name, so that it can show instructions",
                    &options.keep_addresses});
 }
 
@@ -123,7 +124,8 @@ class Pusher {
 };
 
 // A wrong binary names nothing, and is found out before the last profile is sent.
-Result<Profile> with_native_names(Profile profile, const Options& options, native::LocalBinaries& binaries, bool is_last) {
+Result<Profile> with_native_names(Profile profile, const Options& options, native::LocalBinaries& binaries,
+                                  bool is_last) {
   if (options.keep_addresses) return native::without_native_names(std::move(profile));
   INGLE_ASSIGN(profile, binaries.symbolize(std::move(profile)));
   if (is_last) INGLE_TRY(binaries.check_all_used());
@@ -133,7 +135,8 @@ Result<Profile> with_native_names(Profile profile, const Options& options, nativ
 
 Status run(const Options& options) {
   if (options.keep_addresses && !(options.binaries.files.empty() && options.binaries.folders.empty()))
-    return fail(Fault::kUsage, "with --keep-addresses the server names the frames; give it the binary with `ingle binary upload`");
+    return fail(Fault::kUsage,
+                "with --keep-addresses the server names the frames; give it the binary with `ingle binary upload`");
   INGLE_ASSIGN(const auto binaries, native::LocalBinaries::open(options.binaries));
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   INGLE_ASSIGN(const Labels labels, labels_of(options, limits));

@@ -57,7 +57,8 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
 Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   if (!options.at.empty()) return pick_file(sources, options, limits);
-  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries) : load_with_progress(sources, limits);
+  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries)
+                       : load_with_progress(sources, limits);
 }
 
 // The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
@@ -159,7 +160,8 @@ Result<Filter> filter_of(const ViewOptions& options) {
 }
 
 Status check_binaries_used(const native::LocalBinaries& binaries, const std::vector<std::string>& sources) {
-  return std::any_of(sources.begin(), sources.end(), is_stored) ? binaries.check_none_wrong() : binaries.check_all_used();
+  return std::any_of(sources.begin(), sources.end(), is_stored) ? binaries.check_none_wrong()
+                                                                : binaries.check_all_used();
 }
 
 Result<View> read_view(ViewOptions options, const Needs& needs) {
@@ -167,7 +169,8 @@ Result<View> read_view(ViewOptions options, const Needs& needs) {
   INGLE_ASSIGN(const std::optional<double> work, work_of(options.work));
   INGLE_ASSIGN(Transfer loaded, load_named(options, needs, filter));
   INGLE_ASSIGN(const Column* column, column_to_show(loaded, options));
-  View view{.column_index = static_cast<size_t>(column - loaded.profile.columns.data()), .binaries = options.shared_binaries};
+  View view{.column_index = static_cast<size_t>(column - loaded.profile.columns.data()),
+            .binaries = options.shared_binaries};
   view.profile = std::move(loaded.profile);
   if (!options.type.empty() || !filter.empty()) view.profile.metadata.default_type = view.column().type.name;
 

@@ -13,7 +13,9 @@ Result<Transfer> load_stored(const std::string& source, const StoredRequest& req
   INGLE_ASSIGN(const std::string at, moment_for_server(request.at));
   INGLE_ASSIGN(const Remote remote, Remote::at(request.range.server));
   const Needs& needs = request.needs;
-  const char* detail = needs.detail == Detail::kFunctions ? "functions" : needs.detail == Detail::kLines ? "lines" : "addresses";
+  const char* detail = needs.detail == Detail::kFunctions ? "functions"
+                       : needs.detail == Detail::kLines   ? "lines"
+                                                          : "addresses";
   JsonWriter labels;
   if (needs.labels) labels.array(*needs.labels);
   parameters.insert(parameters.end(), {{"type", request.type},

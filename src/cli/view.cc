@@ -30,7 +30,8 @@ Status run(const ViewerOptions& options) {
   const std::string url = listener.url;
   INGLE_ASSIGN(View view, read_view(options.view, {Detail::kAddresses, std::nullopt, true}));
   ExportOptions about = export_options_of(options.view, view);
-  Viewer viewer(std::move(view.profile), view.column_index, std::move(about), std::move(finder), {view.binaries, view.summary.coverage.has_value()});
+  Viewer viewer(std::move(view.profile), view.column_index, std::move(about), std::move(finder),
+                {view.binaries, view.summary.coverage.has_value()});
 
   prepare_process();  // Until here Ctrl-C ends the process at once.
   INGLE_TRY(viewer.serve(std::move(listener), limits));

@@ -26,7 +26,8 @@ constexpr std::string_view kUnnamed = "[unnamed]";
 bool looks_like_version2(std::string_view start) {
   if (lnt::form_of(start) != lnt::Form::kVersion2) return false;
   // LNT's writer puts the header at offset 0, and the next section right after it.
-  const bool in_order = start.size() >= 4 && start[1] == 0 && start[2] != 0 && (start[2] == start[3] || start[2] & 0x80);
+  const bool in_order =
+      start.size() >= 4 && start[1] == 0 && start[2] != 0 && (start[2] == start[3] || start[2] & 0x80);
   return in_order || (start.find("BZh") != std::string_view::npos && lnt::split_sections(start));
 }
 
@@ -142,7 +143,8 @@ class Converter {
   void add_column(Tally& tally) {
     balance(tally);
     SampleBuilder& samples = out_.samples();
-    const size_t column = samples.add_column({tally.name, tally.is_percent ? "percent" : perf::period_unit(tally.name)});
+    const size_t column =
+        samples.add_column({tally.name, tally.is_percent ? "percent" : perf::period_unit(tally.name)});
     for (const auto& [row, amount] : tally.rows) {
       if (amount == std::floor(amount) && std::abs(amount) < 0x1p63) {
         samples.add(row, column, static_cast<int64_t>(amount));

@@ -62,8 +62,8 @@ class Reader : perf::Listener {
     std::vector<std::string> warnings = recording_.take_warnings();
     if (!cut_off_.empty()) warnings.insert(warnings.begin(), cut_off_);
     if (tally_.empty()) {
-      return fail(Fault::kBadInput,
-                  "the recording has no samples; " + (warnings.empty() ? "record for longer, or more often" : warnings[0]));
+      return fail(Fault::kBadInput, "the recording has no samples; " +
+                                        (warnings.empty() ? "record for longer, or more often" : warnings[0]));
     }
     Profile profile = std::move(tally_).finish(recording_);
     profile.warnings.insert(profile.warnings.end(), warnings.begin(), warnings.end());

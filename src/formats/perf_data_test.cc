@@ -99,15 +99,17 @@ TEST(PerfData, TrimsPaddedBuildIdsAndDropsAmbiguousOnes) {
 }
 
 TEST(PerfData, MovesReturnAddressesBackAndJoinsContexts) {
-  MadeRecording made = shop().map(UINT32_MAX, "[kernel.kallsyms]_text", kKernel, 0x1000, kKernel, PERF_RECORD_MISC_KERNEL);
+  MadeRecording made =
+      shop().map(UINT32_MAX, "[kernel.kallsyms]_text", kKernel, 0x1000, kKernel, PERF_RECORD_MISC_KERNEL);
   made.kernel_sample(kShop, kKernel + 0x10,
                      {PERF_CONTEXT_KERNEL, kKernel + 0x14, kKernel + 0x21, PERF_CONTEXT_USER, 0x1030, 0x2000});
   made.kernel_sample(kShop, kKernel + 0x10, {PERF_CONTEXT_USER, 0x1030});
   made.sample(kShop, {0x1030, 0x1041, 0x7777, 0, 0x8888}).sample(kShop, {0x9999});
-  EXPECT_EQ(samples_of(made), (Stacks{{"shop+0xfff;shop+0x30;[kernel.kallsyms]+0x20;[kernel.kallsyms]+0x10 comm=shop", 1},
-                                      {"shop+0x30;[kernel.kallsyms]+0x10 comm=shop", 1},
-                                      {"[unknown];shop+0x40;shop+0x30 comm=shop", 1},
-                                      {"0x9999 comm=shop", 1}}));
+  EXPECT_EQ(samples_of(made),
+            (Stacks{{"shop+0xfff;shop+0x30;[kernel.kallsyms]+0x20;[kernel.kallsyms]+0x10 comm=shop", 1},
+                    {"shop+0x30;[kernel.kallsyms]+0x10 comm=shop", 1},
+                    {"[unknown];shop+0x40;shop+0x30 comm=shop", 1},
+                    {"0x9999 comm=shop", 1}}));
 }
 
 TEST(PerfData, InheritsMappingsUntilExec) {
@@ -225,7 +227,8 @@ TEST(PerfData, ExpandsRecordsAcrossCompressedOnesOfBothKinds) {
   for (uint64_t i = 0; i < 5000; ++i) plain.sample(kShop, {0x1000 + i % 7});
   const std::string stream = packed(plain.bytes().substr(shop().bytes().size()));
   const std::string rest = stream.substr(20);
-  const MadeRecording made = shop().record(81, 0, stream.substr(0, 20)).record(83, 0, words_of({rest.size()}) + rest + "pad");
+  const MadeRecording made =
+      shop().record(81, 0, stream.substr(0, 20)).record(83, 0, words_of({rest.size()}) + rest + "pad");
   EXPECT_EQ(samples_of(made), samples_of(plain));
   EXPECT_TRUE(fails_with(read_profile(made.bytes(), {.max_profile_bytes = 100'000}), "max_profile_bytes"));
   EXPECT_TRUE(fails_with(read_profile(shop().record(81, 0, "not zstd").bytes(), {}), "compressed record is damaged"));

@@ -91,7 +91,7 @@ class Samples {
   std::vector<FrameId> frames_by_place_;
   TextIndex stacks_;
   std::vector<NodeId> nodes_by_stack_;
-  std::vector<Frame> frames_{Frame{}};  // By FrameId.
+  std::vector<Frame> frames_{Frame{}};                  // By FrameId.
   std::unordered_map<FrameId, StringId> placeholders_;  // For frames with no symbol: their name, if a file has them.
   size_t rows_ = 0;
   uint64_t row_frames_ = 0;

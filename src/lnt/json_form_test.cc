@@ -62,7 +62,8 @@ TEST(LntJson, EachRuleIsChecked) {
       {R"({"counters": {}, "functions": []})", "the key \"disassembly_format\" is missing"},
       {R"({"version": 3})", "the key \"version\" does not belong here"},
       {R"({"counters": {}, "counters": {}})", "the key \"counters\" is there twice"},
-      {R"({"disassembly_format": "", "counters": {"a": 1.5}, "functions": []})", "JSON, counters.a: it must be a whole"},
+      {R"({"disassembly_format": "", "counters": {"a": 1.5}, "functions": []})",
+       "JSON, counters.a: it must be a whole"},
       {R"({"disassembly_format": "", "counters": {"": 1}, "functions": []})", "a name is empty"},
       {with_functions(f + "," + f), "JSON, functions: the name \"f\" is there twice"},
       {with_functions(R"({"name": "", "instructions": []})"), "JSON, functions[0]: a name is empty"},
@@ -77,7 +78,8 @@ TEST(LntJson, EachRuleIsChecked) {
       {with_counters(R"({"b": 1})"), "the same as those of the function's first instruction"},
       {with_counters("{}"), "the same as those"},
   };
-  for (const auto& [text, message] : cases) EXPECT_TRUE(fails_with(check_submission(gzipped(text)), message)) << message;
+  for (const auto& [text, message] : cases)
+    EXPECT_TRUE(fails_with(check_submission(gzipped(text)), message)) << message;
 }
 
 TEST(LntJson, EachCapAdmitsItsNumberAndNoMore) {
@@ -87,7 +89,8 @@ TEST(LntJson, EachCapAdmitsItsNumberAndNoMore) {
        [](size_t n) { return with_functions(R"({"instructions": [], "name": ")" + std::string(n, 'x') + "\"}"); }},
       {kMaxJsonFunctions,
        [](size_t n) {
-         return with_functions(list_of(n, [](size_t i) { return R"({"instructions": [], "name": ")" + std::to_string(i) + "\"}"; }));
+         return with_functions(
+             list_of(n, [](size_t i) { return R"({"instructions": [], "name": ")" + std::to_string(i) + "\"}"; }));
        }},
       {kMaxJsonInstructions, [](size_t n) {
          return with_instructions(list_of(n, [](size_t) { return R"({"address": 0, "counters": {}, "text": ""})"; }));

@@ -23,19 +23,59 @@ constexpr Id kUnset = UINT32_MAX;
 
 // By the names in Python's pickletools.
 enum Opcode : uint8_t {
-  kMark = '(', kStop = '.', kPop = '0', kPopMark = '1', kDup = '2', kProto = 0x80, kFrame = 0x95,
-  kNone = 'N', kNewTrue = 0x88, kNewFalse = 0x89, kFloat = 'F', kBinFloat = 'G',
-  kInt = 'I', kBinInt = 'J', kBinInt1 = 'K', kBinInt2 = 'M', kLong = 'L', kLong1 = 0x8A, kLong4 = 0x8B,
-  kString = 'S', kBinString = 'T', kShortBinString = 'U', kBinBytes = 'B', kShortBinBytes = 'C', kBinBytes8 = 0x8E,
-  kUnicode = 'V', kBinUnicode = 'X', kShortBinUnicode = 0x8C, kBinUnicode8 = 0x8D,
-  kEmptyList = ']', kList = 'l', kAppend = 'a', kAppends = 'e',
-  kEmptyTuple = ')', kTuple = 't', kTuple1 = 0x85, kTuple2 = 0x86, kTuple3 = 0x87,
-  kEmptyDict = '}', kDict = 'd', kSetItem = 's', kSetItems = 'u',
-  kGet = 'g', kBinGet = 'h', kLongBinGet = 'j', kPut = 'p', kBinPut = 'q', kLongBinPut = 'r', kMemoize = 0x94,
+  kMark = '(',
+  kStop = '.',
+  kPop = '0',
+  kPopMark = '1',
+  kDup = '2',
+  kProto = 0x80,
+  kFrame = 0x95,
+  kNone = 'N',
+  kNewTrue = 0x88,
+  kNewFalse = 0x89,
+  kFloat = 'F',
+  kBinFloat = 'G',
+  kInt = 'I',
+  kBinInt = 'J',
+  kBinInt1 = 'K',
+  kBinInt2 = 'M',
+  kLong = 'L',
+  kLong1 = 0x8A,
+  kLong4 = 0x8B,
+  kString = 'S',
+  kBinString = 'T',
+  kShortBinString = 'U',
+  kBinBytes = 'B',
+  kShortBinBytes = 'C',
+  kBinBytes8 = 0x8E,
+  kUnicode = 'V',
+  kBinUnicode = 'X',
+  kShortBinUnicode = 0x8C,
+  kBinUnicode8 = 0x8D,
+  kEmptyList = ']',
+  kList = 'l',
+  kAppend = 'a',
+  kAppends = 'e',
+  kEmptyTuple = ')',
+  kTuple = 't',
+  kTuple1 = 0x85,
+  kTuple2 = 0x86,
+  kTuple3 = 0x87,
+  kEmptyDict = '}',
+  kDict = 'd',
+  kSetItem = 's',
+  kSetItems = 'u',
+  kGet = 'g',
+  kBinGet = 'h',
+  kLongBinGet = 'j',
+  kPut = 'p',
+  kBinPut = 'q',
+  kLongBinPut = 'r',
+  kMemoize = 0x94,
 };
 
 constexpr std::pair<uint8_t, std::string_view> kOpcodesOfCode[] = {
-    {'c', "GLOBAL"}, {0x93, "STACK_GLOBAL"}, {'R', "REDUCE"}, {'b', "BUILD"}, {'i', "INST"},
+    {'c', "GLOBAL"}, {0x93, "STACK_GLOBAL"}, {'R', "REDUCE"},     {'b', "BUILD"}, {'i', "INST"},
     {'o', "OBJ"},    {0x81, "NEWOBJ"},       {0x92, "NEWOBJ_EX"}, {0x82, "EXT1"}, {0x83, "EXT2"},
     {0x84, "EXT4"},  {'P', "PERSID"},        {'Q', "BINPERSID"}};
 
@@ -65,7 +105,8 @@ class Machine {
       const auto opcode = static_cast<uint8_t>(read_fixed(in_, 1));
       stopped = opcode == kStop;
       if (stopped) out_.root = pop();
-      if (!stopped && !run_scalar(opcode) && !run_container(opcode) && !run_control(opcode)) reject(why_refused(opcode));
+      if (!stopped && !run_scalar(opcode) && !run_container(opcode) && !run_control(opcode))
+        reject(why_refused(opcode));
       if (in_.failed()) return damage(place(), "it is cut off");
       if (!cause_.empty()) return damage(place(), cause_);
       if (allowance_.exceeded()) return allowance_.refusal(place());
@@ -79,48 +120,77 @@ class Machine {
   // Each of these three returns false for an opcode that is not its own.
   bool run_scalar(uint8_t opcode) {
     switch (opcode) {
-      case kNone: return push(Kind::kNone, 0);
-      case kNewTrue: return push(Kind::kBool, 1);
-      case kNewFalse: return push(Kind::kBool, 0);
+      case kNone:
+        return push(Kind::kNone, 0);
+      case kNewTrue:
+        return push(Kind::kBool, 1);
+      case kNewFalse:
+        return push(Kind::kBool, 0);
       case kInt:
-      case kLong: return push_decimal(line());
-      case kBinInt: return push_signed(in_.bytes(4));
-      case kBinInt1: return push(Kind::kWhole, read_fixed(in_, 1));
-      case kBinInt2: return push(Kind::kWhole, read_fixed(in_, 2));
-      case kLong1: return push_signed(sized(1));
-      case kLong4: return push_signed(sized(4));
-      case kFloat: return push_float(parse_whole_text<double>(line()));
-      case kBinFloat: return push(Kind::kFloat, __builtin_bswap64(read_fixed(in_, 8)));
-      case kString: return push_text(unquote_bytes(line()));
-      case kUnicode: return push_text(unescape_unicode(line()));
+      case kLong:
+        return push_decimal(line());
+      case kBinInt:
+        return push_signed(in_.bytes(4));
+      case kBinInt1:
+        return push(Kind::kWhole, read_fixed(in_, 1));
+      case kBinInt2:
+        return push(Kind::kWhole, read_fixed(in_, 2));
+      case kLong1:
+        return push_signed(sized(1));
+      case kLong4:
+        return push_signed(sized(4));
+      case kFloat:
+        return push_float(parse_whole_text<double>(line()));
+      case kBinFloat:
+        return push(Kind::kFloat, __builtin_bswap64(read_fixed(in_, 8)));
+      case kString:
+        return push_text(unquote_bytes(line()));
+      case kUnicode:
+        return push_text(unescape_unicode(line()));
       case kShortBinString:
       case kShortBinBytes:
-      case kShortBinUnicode: return push_text(std::string(sized(1)));
+      case kShortBinUnicode:
+        return push_text(std::string(sized(1)));
       case kBinString:
       case kBinBytes:
-      case kBinUnicode: return push_text(std::string(sized(4)));
+      case kBinUnicode:
+        return push_text(std::string(sized(4)));
       case kBinBytes8:
-      case kBinUnicode8: return push_text(std::string(sized(8)));
-      default: return false;
+      case kBinUnicode8:
+        return push_text(std::string(sized(8)));
+      default:
+        return false;
     }
   }
 
   bool run_container(uint8_t opcode) {
     switch (opcode) {
-      case kEmptyList: return push_items(Kind::kList, {});
-      case kEmptyTuple: return push_items(Kind::kTuple, {});
-      case kEmptyDict: return push_items(Kind::kDict, {});
-      case kList: return push_items(Kind::kList, pop_to_mark());
-      case kTuple: return push_items(Kind::kTuple, pop_to_mark());
-      case kDict: return push_items(Kind::kDict, pop_to_mark());
+      case kEmptyList:
+        return push_items(Kind::kList, {});
+      case kEmptyTuple:
+        return push_items(Kind::kTuple, {});
+      case kEmptyDict:
+        return push_items(Kind::kDict, {});
+      case kList:
+        return push_items(Kind::kList, pop_to_mark());
+      case kTuple:
+        return push_items(Kind::kTuple, pop_to_mark());
+      case kDict:
+        return push_items(Kind::kDict, pop_to_mark());
       case kTuple1:
       case kTuple2:
-      case kTuple3: return push_items(Kind::kTuple, pop_last(opcode - kTuple1 + 1));
-      case kAppend: return add_items(Kind::kList, pop_last(1));
-      case kAppends: return add_items(Kind::kList, pop_to_mark());
-      case kSetItem: return add_items(Kind::kDict, pop_last(2));
-      case kSetItems: return add_items(Kind::kDict, pop_to_mark());
-      default: return false;
+      case kTuple3:
+        return push_items(Kind::kTuple, pop_last(opcode - kTuple1 + 1));
+      case kAppend:
+        return add_items(Kind::kList, pop_last(1));
+      case kAppends:
+        return add_items(Kind::kList, pop_to_mark());
+      case kSetItem:
+        return add_items(Kind::kDict, pop_last(2));
+      case kSetItems:
+        return add_items(Kind::kDict, pop_to_mark());
+      default:
+        return false;
     }
   }
 
@@ -132,18 +202,41 @@ class Machine {
       case kFrame:
         if (read_fixed(in_, 8) > in_.remaining()) in_.give_up();
         break;
-      case kMark: marks_.push_back(stack_.size()); break;
-      case kPop: depth() == 0 ? pop_to_mark() : pop_last(1); break;
-      case kPopMark: pop_to_mark(); break;
-      case kDup: stack_.push_back(top()); break;
-      case kGet: recall(parse_whole_text<uint64_t>(line()).value_or(UINT64_MAX)); break;
-      case kBinGet: recall(read_fixed(in_, 1)); break;
-      case kLongBinGet: recall(read_fixed(in_, 4)); break;
-      case kPut: remember(parse_whole_text<uint64_t>(line()).value_or(UINT64_MAX)); break;
-      case kBinPut: remember(read_fixed(in_, 1)); break;
-      case kLongBinPut: remember(read_fixed(in_, 4)); break;
-      case kMemoize: remember(remembered_); break;
-      default: return false;
+      case kMark:
+        marks_.push_back(stack_.size());
+        break;
+      case kPop:
+        depth() == 0 ? pop_to_mark() : pop_last(1);
+        break;
+      case kPopMark:
+        pop_to_mark();
+        break;
+      case kDup:
+        stack_.push_back(top());
+        break;
+      case kGet:
+        recall(parse_whole_text<uint64_t>(line()).value_or(UINT64_MAX));
+        break;
+      case kBinGet:
+        recall(read_fixed(in_, 1));
+        break;
+      case kLongBinGet:
+        recall(read_fixed(in_, 4));
+        break;
+      case kPut:
+        remember(parse_whole_text<uint64_t>(line()).value_or(UINT64_MAX));
+        break;
+      case kBinPut:
+        remember(read_fixed(in_, 1));
+        break;
+      case kLongBinPut:
+        remember(read_fixed(in_, 4));
+        break;
+      case kMemoize:
+        remember(remembered_);
+        break;
+      default:
+        return false;
     }
     return true;
   }

@@ -20,7 +20,8 @@ struct Pickle {
 
   struct Value {
     Kind kind = Kind::kNone;
-    // The truth of a kBool, the magnitude of a kWhole or kNegative, the bits of a kFloat, or a position in a list below.
+    // The truth of a kBool, the magnitude of a kWhole or kNegative, the bits of a kFloat, or a position in a list
+    // below.
     uint64_t bits = 0;
   };
 

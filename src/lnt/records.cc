@@ -25,7 +25,8 @@ void append_value(std::string& out, double value) {
 
 double read_value(Cursor& in) {
   const uint64_t code = in.varint();
-  const double value = code == kDoubleFollows ? read_double(in) : std::bit_cast<float>(static_cast<uint32_t>(code >> 1));
+  const double value =
+      code == kDoubleFollows ? read_double(in) : std::bit_cast<float>(static_cast<uint32_t>(code >> 1));
   if (!std::isfinite(value)) in.give_up();
   return value;
 }
@@ -112,7 +113,8 @@ std::optional<Result<FunctionWithCode>> read_function_record(std::string_view re
   if (const uint64_t outcome = in.varint_below(kOutcomes); outcome != kInstructions) {
     const std::string_view message = in.sized_bytes();
     if (!is_used_up(in)) return {};
-    return Result<FunctionWithCode>(fail(outcome == kTooLarge ? Fault::kTooLarge : Fault::kBadInput, std::string(message)));
+    return Result<FunctionWithCode>(
+        fail(outcome == kTooLarge ? Fault::kTooLarge : Fault::kBadInput, std::string(message)));
   }
   Function function = read_function(in);
   const Rows rows = read_rows(in, function);

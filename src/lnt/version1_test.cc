@@ -54,14 +54,18 @@ TEST(LntVersion1, ItIsRefusedWithAdviceUnlessAskedFor) {
 }
 
 TEST(LntVersion1, RarerSpellingsAreRead) {
-  const std::string totals = "S\"a\\'\\101\\x42\\q\"\nF12.9\n"      // STRING and FLOAT
-                             "C\1b\x8B\2\0\0\0\xFF\0"s               // SHORT_BINBYTES and LONG4
-                             "\x8D\1\0\0\0\0\0\0\0c\x8A\0"s          // BINUNICODE8 and an empty LONG1
-                             "T\1\0\0\0dJ\0\0\1\0r\xFF\0\0\0"s       // BINSTRING, BININT and LONG_BINPUT
-                             "Ve\\\\u\xE9\nj\xFF\0\0\0N0(N1\x88"s "20" "0";  // LONG_BINGET, POP, POP_MARK and DUP
+  const std::string totals =
+      "S\"a\\'\\101\\x42\\q\"\nF12.9\n"  // STRING and FLOAT
+      "C\1b\x8B\2\0\0\0\xFF\0"s          // SHORT_BINBYTES and LONG4
+      "\x8D\1\0\0\0\0\0\0\0c\x8A\0"s     // BINUNICODE8 and an empty LONG1
+      "T\1\0\0\0dJ\0\0\1\0r\xFF\0\0\0"s  // BINSTRING, BININT and LONG_BINPUT
+      "Ve\\\\u\xE9\nj\xFF\0\0\0N0(N1\x88"s
+      "20"
+      "0";  // LONG_BINGET, POP, POP_MARK and DUP
   const Index index = must(read(profile_with(totals, ""))).index;
   EXPECT_EQ(index.disassembly_format, "raw");
-  EXPECT_EQ(index.counters, (std::vector<Total>{{"a'AB\\q", 12}, {"b", 255}, {"c", 0}, {"d", 65536}, {"e\\\\ué", 65536}}));
+  EXPECT_EQ(index.counters,
+            (std::vector<Total>{{"a'AB\\q", 12}, {"b", 255}, {"c", 0}, {"d", 65536}, {"e\\\\ué", 65536}}));
 }
 
 TEST(LntVersion1, NothingIsImportedOrCalled) {
@@ -108,7 +112,8 @@ TEST(LntVersion1, OtherShapesAreRefused) {
       {profile_with("Va\nFnan\n", ""), "a counter must be a number"},
       {profile_with("Va\nI01\n", ""), "a counter must be a number"},
       {function_with("((}I1\nll"), "an instruction must be a list of its counters, address and text"},
-      {function_with("((}J\xFF\xFF\xFF\xFFV\nll"), "an address must be a whole number of 0 or more, in the function \"f\""},
+      {function_with("((}J\xFF\xFF\xFF\xFFV\nll"),
+       "an address must be a whole number of 0 or more, in the function \"f\""},
       {function_with("]p0\ng0\nag0\nag0\na"), "an address must be"},  // It holds itself.
       {repeated("]", 500'000) + repeated("a", 499'999) + ".", "must be a dictionary"},
   };

@@ -51,7 +51,8 @@ TEST(LntVersion2, TheGoldenIsReadAndWritten) {
 }
 
 TEST(LntVersion2, SectionsHoldWhatTheFormatSays) {
-  const std::string blob = must(write_version2(one_function({{0x80, "a", {100}}, {0x84, "b", {-0.0}}, {0x84, "a", {}}})));
+  const std::string blob =
+      must(write_version2(one_function({{0x80, "a", {100}}, {0x84, "b", {-0.0}}, {0x84, "a", {}}})));
   const Sections sections = must(split_sections(blob));
   EXPECT_EQ(sections[kHeader], "raw\n");
   EXPECT_EQ(sections[kCounterNamePool], "\1c\n");
@@ -107,8 +108,7 @@ TEST(LntVersion2, TheWriterRefusesTheRest) {
 }
 
 TEST(LntVersion2, OfEqualNamesTheLastStays) {
-  const std::string blob =
-      with_section(two_instructions(), kFunctions, "\3z\n\0\0\0\0\0a\n\2\0\0\0\0a\n\1\0\1\1\0"s);
+  const std::string blob = with_section(two_instructions(), kFunctions, "\3z\n\0\0\0\0\0a\n\2\0\0\0\0a\n\1\0\1\1\0"s);
   const Document document = must(read_document(blob));
   EXPECT_EQ(document.index.functions, (std::vector<Function>{{"a", {}, 1}, {"z", {}, 0}}));
   EXPECT_EQ(document.code[0].instructions[0].text, "b");

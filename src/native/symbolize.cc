@@ -14,7 +14,8 @@ uint8_t flags_of(const Binary& binary) {
   return binary.facts().has_dwarf ? kAll : int{Mapping::kFunctions};
 }
 
-// The same samples on other stacks, some of which may now be equal. `extend` is that of NodeMap::map(), and grows `tree`.
+// The same samples on other stacks, some of which may now be equal. `extend` is that of NodeMap::map(), and grows
+// `tree`.
 template <class Extend>
 Profile with_stacks(Profile profile, const TreeBuilder& tree, Extend extend) {
   NodeMap<NodeId> images(profile.tree);

@@ -33,7 +33,8 @@ Result<native::ElfFacts> facts_of(std::string_view bytes) {
 
 Status BinaryLibrary::set_folders(const std::vector<std::string>& folders) {
   for (const std::string& folder : folders) {
-    if (!is_folder(folder)) return fail(Fault::kUsage, fmt::format("the debug folder {} does not exist", in_quotes(folder)));
+    if (!is_folder(folder))
+      return fail(Fault::kUsage, fmt::format("the debug folder {} does not exist", in_quotes(folder)));
   }
   const std::lock_guard lock(folders_mutex_);
   folders_ = native::DebugFolders(folders, {native::kSystemDebugFolder});
@@ -41,14 +42,16 @@ Status BinaryLibrary::set_folders(const std::vector<std::string>& folders) {
   return {};
 }
 
-Result<StoredBinary> BinaryLibrary::upload(std::string_view bytes, std::string_view name, std::string_view expected_id) {
+Result<StoredBinary> BinaryLibrary::upload(std::string_view bytes, std::string_view name,
+                                           std::string_view expected_id) {
   constexpr size_t kMaxNameBytes = 255;
   INGLE_ASSIGN(const native::ElfFacts facts, facts_of(bytes));
   const std::string key = build_key(facts.build_id);
   if (key.empty())
     return fail(Fault::kBadInput, "it has no build id, so no profile can be matched to it; link it with --build-id");
   if (!expected_id.empty() && build_key(expected_id) != key)
-    return fail(Fault::kBadInput, fmt::format("its build id is {}, and not {}", facts.build_id, in_quotes(expected_id)));
+    return fail(Fault::kBadInput,
+                fmt::format("its build id is {}, and not {}", facts.build_id, in_quotes(expected_id)));
   if (contents_of(facts) == 0) return fail(Fault::kBadInput, "it has neither code nor symbols nor DWARF");
 
   const StoredBinary binary{.key = key,
@@ -89,7 +92,8 @@ BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view build_id) {
   Whereabouts found = known->second;
   found.uploads = shelf_->of_build(build_key(build_id));
   if (found.uploads.empty() && found.paths.empty()) return {};
-  for (const StoredBinary& upload : found.uploads) found.edition = hash_words(found.edition, upload.checksum, upload.uploaded);
+  for (const StoredBinary& upload : found.uploads)
+    found.edition = hash_words(found.edition, upload.checksum, upload.uploaded);
   found.edition = hash_words(found.edition, shared_uploads_) | 1;
   return found;
 }

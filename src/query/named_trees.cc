@@ -88,7 +88,8 @@ struct NamedTrees::Entry {
   Nanos used = 0;
 };
 
-Result<std::optional<NamedTree>> NamedTrees::name(TreeId id, const CallTree& stored, Detail detail, Deadline& deadline) {
+Result<std::optional<NamedTree>> NamedTrees::name(TreeId id, const CallTree& stored, Detail detail,
+                                                  Deadline& deadline) {
   std::vector<uint64_t> editions(stored.size().mappings);
   for (uint32_t mapping = 1; mapping < editions.size(); ++mapping)
     editions[mapping] = library_.edition_of(stored.text(stored.mapping(MappingId{mapping}).build_id));

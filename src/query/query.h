@@ -158,7 +158,7 @@ class Query {
   std::optional<std::multimap<std::pair<uint32_t, uint32_t>, std::pair<Nanos, uint64_t>>> picked_;
   std::map<ProfileType, Facts> facts_;
   std::map<std::pair<TreeId, Detail>, ScannedTree> native_trees_;  // Only those that have frames of a binary.
-  std::unordered_map<std::string, uint64_t> recent_verdicts_;  // failed_matchers(), by label set.
+  std::unordered_map<std::string, uint64_t> recent_verdicts_;      // failed_matchers(), by label set.
 };
 
 Result<PinRow> find_pin(CatalogReader& catalog, std::string_view tenant, std::string_view name);

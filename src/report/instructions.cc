@@ -35,7 +35,8 @@ std::string remark_of(const InstructionLine& line, bool colour) {
   std::replace(code.begin(), code.end(), '\t', ' ');
   const std::string place = fmt::format("{}:{}", line.file.substr(line.file.rfind('/') + 1), line.line);
   const std::string inlined = line.inlined ? "  (inlined " + printable(display_name(line.function)) + ')' : "";
-  return styled(printable(place), kFaint, colour) + (code.empty() ? "" : "  " + styled(printable(code), kBold, colour)) +
+  return styled(printable(place), kFaint, colour) +
+         (code.empty() ? "" : "  " + styled(printable(code), kBold, colour)) +
          (inlined.empty() ? "" : styled(inlined, kFaint, colour));
 }
 
@@ -80,8 +81,8 @@ std::string no_binary_text(const MissingCode& missing, const std::string& name, 
 
 }  // namespace
 
-void add_source_text(FunctionInstructions& function,
-                                         const std::function<FunctionSource(const FunctionClues&)>& find, std::vector<std::string>& warnings) {
+void add_source_text(FunctionInstructions& function, const std::function<FunctionSource(const FunctionClues&)>& find,
+                     std::vector<std::string>& warnings) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<InstructionLine*>> by_function;
   for (InstructionLine& line : function.lines) by_function[{line.file, line.function}].push_back(&line);
   for (const auto& [key, lines] : by_function) {
@@ -94,7 +95,8 @@ void add_source_text(FunctionInstructions& function,
     const std::string start = source.path + " may not be the source that was built: ";
     const std::string& reason = source.mismatch.empty() ? source.doubt : source.mismatch;
     const auto is_about_it = [&](const std::string& warning) { return warning.starts_with(start); };
-    if (!reason.empty() && std::none_of(warnings.begin(), warnings.end(), is_about_it)) warnings.push_back(start + reason);
+    if (!reason.empty() && std::none_of(warnings.begin(), warnings.end(), is_about_it))
+      warnings.push_back(start + reason);
   }
 }
 
@@ -102,9 +104,10 @@ std::string missing_text(const MissingCode& missing, bool is_stored) {
   const std::string name = missing.binary.empty() ? "the program" : printable(missing.binary);
   switch (missing.reason) {
     case MissingCode::kNoAddresses:
-      return is_stored ? "the store no longer has this function's addresses, since it keeps those only of frames that "
-                         "arrive without a name; open the profile's own file, or upload it with `--keep-addresses`"
-                       : "the profile has no addresses for this function; perf.data, pprof and gperftools' files have them";
+      return is_stored
+                 ? "the store no longer has this function's addresses, since it keeps those only of frames that "
+                   "arrive without a name; open the profile's own file, or upload it with `--keep-addresses`"
+                 : "the profile has no addresses for this function; perf.data, pprof and gperftools' files have them";
     case MissingCode::kNoBinary:
       return no_binary_text(missing, name, is_stored);
     case MissingCode::kNoCode:
@@ -124,7 +127,9 @@ std::string instructions_text(const Summary& summary, const std::vector<TypeTota
   for (const FunctionInstructions& function : listing.functions) {
     text += '\n';
     if (names_builds)
-      text += styled(printable(fmt::format("In {}, build {}", function.binary, function.build_id)), kFaint, style.colour) + '\n';
+      text +=
+          styled(printable(fmt::format("In {}, build {}", function.binary, function.build_id)), kFaint, style.colour) +
+          '\n';
     text += disassembly_text(analysed(summary, function), style, remarks_of(function, style.colour));
   }
   const std::string more = more_rows(listing.function_count - listing.functions.size(), "function", style.colour);
@@ -136,8 +141,9 @@ std::string instructions_json(const Summary& summary, const InstructionListing& 
     write_summary(json, summary);
     json.field("native", listing.is_native);
     json.field("function_count", listing.function_count);
-    json.key("functions").objects(listing.functions,
-                                  [&](const FunctionInstructions& function) { write_function(json, summary, function); });
+    json.key("functions").objects(listing.functions, [&](const FunctionInstructions& function) {
+      write_function(json, summary, function);
+    });
     json.key("missing").objects(listing.missing, [&](const MissingCode& missing) {
       json.field("reason", kMissingReasons[missing.reason]);
       json.field("binary", unless_empty(missing.binary));

@@ -109,7 +109,8 @@ void BlobFiles::keep_sweeping() {
     lock.unlock();
     const Nanos started = steady_now();
     const Result<bool> swept = catching_out_of_memory([this] { return sweep(); });
-    if (!swept && !has_warned) log_warning("cannot sweep the files of runs, and will try again: " + swept.error().message);
+    if (!swept && !has_warned)
+      log_warning("cannot sweep the files of runs, and will try again: " + swept.error().message);
     has_warned = !swept;
     const std::chrono::nanoseconds pause(std::max(kShortestPause, 20 * (steady_now() - started)));
     lock.lock();

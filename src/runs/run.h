@@ -53,8 +53,8 @@ struct Run {
   std::string uuid;  // In lower case.
   std::string machine;
   std::string commit;
-  Nanos submitted_at = 0;  // In whole seconds.
-  std::string parameters;  // A JSON object. Lists leave it empty.
+  Nanos submitted_at = 0;          // In whole seconds.
+  std::string parameters;          // A JSON object. Lists leave it empty.
   std::optional<int64_t> ordinal;  // Of its commit.
   uint64_t tests = 0;
   uint64_t profiles = 0;

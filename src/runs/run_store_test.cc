@@ -111,7 +111,8 @@ TEST(Backup, CopiesOnlyFinishedBinaries) {
   const testing::TemporaryFolder folder;
   must(open_folder(folder / "data"));
   must(make_folder(folder / "data/binaries"));
-  for (const std::string name : {"a.elf", "a.info", "b.elf"}) must(write_file(folder / ("data/binaries/" + name), name));
+  for (const std::string name : {"a.elf", "a.info", "b.elf"})
+    must(write_file(folder / ("data/binaries/" + name), name));
   must(copy_folder(folder / "data", folder / "copy"));
   EXPECT_EQ(must(list_files(folder / "copy/binaries")),
             (std::vector{folder / "copy/binaries/a.elf", folder / "copy/binaries/a.info"}));

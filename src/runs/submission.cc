@@ -202,7 +202,8 @@ Status read_part(const Json& part, Submission& submission) {
     INGLE_TRY(require(part, {"value"}));
     return apply_changes(part, run.commit);
   }
-  if (part.key != "run_parameters") return mistake("there is no such key; what else describes a run goes in run_parameters");
+  if (part.key != "run_parameters")
+    return mistake("there is no such key; what else describes a run goes in run_parameters");
   INGLE_TRY(expect(part, Json::kObject));
   run.parameters = part.serialize();
   return {};

@@ -52,9 +52,9 @@ TEST(Submission, KeepsEveryValueExactly) {
 }
 
 TEST(Submission, RefusesJsonThatIsNotWellFormed) {
-  for (const char* text : {"{,}", "{\"a\"}", "{\"a\":}", "{\"a\":1,}", "{\"a\":[1,]}", "{\"a\":[1 2]}", "{\"a\":[}", "{}}",
-                           "{\"a\":01}", "{\"a\":1.}", "{\"a\":tru}", "{\"a\":1e999}", "{\"a\":\"\\ud800\"}", "{a:1}",
-                           "{\"a\":{}", "{\"a\":null null}", "{\"a\":[null}]}", "{\"a\":true:1}"})
+  for (const char* text : {"{,}", "{\"a\"}", "{\"a\":}", "{\"a\":1,}", "{\"a\":[1,]}", "{\"a\":[1 2]}", "{\"a\":[}",
+                           "{}}", "{\"a\":01}", "{\"a\":1.}", "{\"a\":tru}", "{\"a\":1e999}", "{\"a\":\"\\ud800\"}",
+                           "{a:1}", "{\"a\":{}", "{\"a\":null null}", "{\"a\":[null}]}", "{\"a\":true:1}"})
     EXPECT_FALSE(parse_json_object(text)) << text;
   EXPECT_TRUE(fails_with(parse_json_object("{\"a\": [1, nul]}"), "near byte 10"));
 }

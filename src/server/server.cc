@@ -1,15 +1,21 @@
 #include "server/server.h"
 
+#include "base/files.h"
 #include "base/log.h"
+#include "runs/sqlite/catalog.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
+#include "server/api/lnt_view_routes.h"
+#include "server/api/native_routes.h"
 #include "server/api/queries.h"
 #include "server/api/source_routes.h"
 #include "server/api/status.h"
 #include "server/api/token_routes.h"
 #include "server/ingest/batch.h"
 #include "server/ingest/pyroscope.h"
+#include "server/lnt/routes.h"
 #include "server/page.h"
+#include "store/local_shelf.h"
 #include "store/sqlite/catalog.h"
 
 namespace ingle {
@@ -36,41 +42,69 @@ Server::Server(std::unique_ptr<Store> store, const Options& options, const Limit
                  options.data_folder, limits, clock, metrics_),
       source_code_(clock) {}
 
+Status Server::open_binaries(const std::string& data_folder, const native::BinarySettings& settings,
+                             const Clock& clock) {
+  const std::string folder = data_folder + "/binaries";
+  INGLE_TRY(make_folder(folder));
+  INGLE_ASSIGN(std::unique_ptr<BinaryShelf> shelf, BinaryShelf::open(local_shelf(folder)));
+  binaries_ = std::make_unique<BinaryLibrary>(std::move(shelf), settings.memory_bytes / 2, clock);
+  named_trees_ = std::make_unique<NamedTrees>(*binaries_, settings.memory_bytes / 2);
+  store_->set_namer(*named_trees_);
+  return binaries_->set_folders(settings.debug_folders);
+}
+
+Status Server::open_runs(const std::string& data_folder, const Clock& clock) {
+  INGLE_ASSIGN(runs::Backend backend, runs::open_runs(data_folder));
+  runs_ = std::make_unique<runs::RunStore>(std::move(backend), clock, metrics_);
+  return {};
+}
+
+Routes Server::make_routes(const Limits& limits, const Clock& clock) {
+  Routes routes;
+  add_page_routes(routes);
+  add_token_routes(routes, *gate_, clock);
+  add_status_routes(routes, metrics_, collector_, nullptr);
+  QueryRoutes queries(routes, *store_, limits);
+  add_label_routes(queries);
+  add_stack_routes(queries);
+  add_tally_routes(queries);
+  add_source_routes(routes, queries, source_code_);
+  add_native_routes(routes, queries, *binaries_, source_code_);
+  add_convert_route(routes, limits);
+  add_diff_routes(routes, *store_, source_code_, limits);
+  add_metric_routes(queries);
+  add_pin_routes(routes, *store_);
+  add_lnt_run_routes(routes, *runs_, clock);
+  add_lnt_profile_routes(routes, *runs_);
+  add_lnt_view_routes(routes, *runs_);
+  add_pyroscope_routes(routes, intake_, clock);
+  add_batch_route(routes, intake_);
+  return routes;
+}
+
 Result<std::unique_ptr<Server>> Server::start(const Options& options, const Config& config, const Clock& clock) {
   INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
   INGLE_ASSIGN(Backend backend, open_folder(options.data_folder));
   INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(backend), config.storage, clock));
   std::unique_ptr<Server> server(new Server(std::move(store), options, config.limits, clock));
   server->url_ = listener.url;
+  INGLE_TRY(server->open_binaries(options.data_folder, config.binaries, clock));
+  INGLE_TRY(server->open_runs(options.data_folder, clock));
   INGLE_ASSIGN(std::unique_ptr<TokenTable> tokens, open_token_table(options.data_folder));
   INGLE_ASSIGN(server->gate_, Gate::open(std::move(tokens), config.anonymous_read));
   INGLE_TRY(server->source_code_.configure(config.source_code));
   INGLE_TRY(server->collector_.start(config));
 
-  Routes routes;
-  add_page_routes(routes);
-  add_token_routes(routes, *server->gate_, clock);
-  add_status_routes(routes, server->metrics_, server->collector_, nullptr);
-  QueryRoutes queries(routes, *server->store_, config.limits);
-  add_label_routes(queries);
-  add_stack_routes(queries);
-  add_tally_routes(queries);
-  add_source_routes(routes, queries, server->source_code_);
-  add_convert_route(routes, config.limits);
-  add_diff_routes(routes, *server->store_, server->source_code_, config.limits);
-  add_metric_routes(queries);
-  add_pin_routes(routes, *server->store_);
-  add_pyroscope_routes(routes, server->intake_, clock);
-  add_batch_route(routes, server->intake_);
-  INGLE_ASSIGN(server->http_, HttpServer::start(std::move(listener.socket), std::move(routes), config.limits,
-                                                server->metrics_, server->gate_.get()));
+  INGLE_ASSIGN(server->http_, HttpServer::start(std::move(listener.socket), server->make_routes(config.limits, clock),
+                                                config.limits, server->metrics_, server->gate_.get()));
   server->upkeep_.start();
   describe_access(*server->gate_, listener.loopback);
   return server;
 }
 
 void Server::reload(const Result<Config>& config) {
-  const Status status = config ? source_code_.configure(config->source_code) : Status();
+  Status status = config ? source_code_.configure(config->source_code) : Status();
+  if (config && status) status = binaries_->set_folders(config->binaries.debug_folders);
   if (config && status) gate_->set_anonymous_read(config->anonymous_read);
   collector_.reload(status ? config : Failure(status.error()));
 }

@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "report/instructions.h"
 #include "report/viewer_json.h"
-#include "server/api/native_routes.h"
 #include "server/api/file_routes.h"
+#include "server/api/native_routes.h"
 #include "server/api/source_routes.h"
 #include "server/http/local_only.h"
 #include "server/page.h"
@@ -24,7 +24,8 @@ Viewer::Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinde
     : profile_(std::move(profile)),
       options_(std::move(options)),
       page_(page_with_profile(viewer_json(profile_, profile_.columns[shown], options_))),
-      finder_(std::move(finder)), code_(std::move(code)) {}
+      finder_(std::move(finder)),
+      code_(std::move(code)) {}
 
 Status Viewer::serve(Listener listener, const Limits& limits) {
   Routes routes;
@@ -66,7 +67,8 @@ Result<Response> Viewer::instructions(const Request& request) {
                                                              Deadline(0, request.is_abandoned)));
   finder_.forget_texts();
   for (FunctionInstructions& function : listing.functions)
-    add_source_text(function, [&](const FunctionClues& clues) { return finder_.find(clues); }, summary.warnings);
+    add_source_text(
+        function, [&](const FunctionClues& clues) { return finder_.find(clues); }, summary.warnings);
   return json_response(instructions_json(summary, listing, code_.is_stored));
 }
 

@@ -47,7 +47,8 @@ Result<StoredBinary> read_info(Shelf& shelf, const std::string& file) {
   Cursor size(bytes);
   INGLE_TRY(reader->read(kSizeBytes, read_fixed(size, kSizeBytes), bytes));
   Cursor in(without_checksum(bytes).value_or(""));
-  StoredBinary binary{read_text(in), read_text(in), read_text(in), read_text(in), read_text(in), in.varint(), in.varint()};
+  StoredBinary binary{read_text(in), read_text(in), read_text(in), read_text(in),
+                      read_text(in), in.varint(),   in.varint()};
   binary.contents = in.varint();
   binary.uploaded = read_nanos(in);
   if (in.failed() || file_of(binary, kInfo) != file) return fail(Fault::kInternal, "its checksum or its name is wrong");

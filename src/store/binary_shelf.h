@@ -49,8 +49,8 @@ class BinaryShelf {
   explicit BinaryShelf(std::unique_ptr<Shelf> shelf) : shelf_(std::move(shelf)) {}
 
   std::unique_ptr<Shelf> shelf_;
-  std::mutex writing_;        // Held throughout add() and remove().
-  mutable std::mutex mutex_;  // Guards the next.
+  std::mutex writing_;                                 // Held throughout add() and remove().
+  mutable std::mutex mutex_;                           // Guards the next.
   std::multimap<std::string, StoredBinary> binaries_;  // By key.
 };
 

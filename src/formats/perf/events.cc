@@ -18,9 +18,9 @@ constexpr uint64_t kBranchCounters = 1U << 19;  // PERF_SAMPLE_BRANCH_COUNTERS, 
 constexpr auto kHardwareNames = std::to_array<std::string_view>(
     {"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses", "bus-cycles",
      "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"});
-constexpr auto kSoftwareNames = std::to_array<std::string_view>(
-    {"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations", "minor-faults", "major-faults",
-     "alignment-faults", "emulation-faults", "dummy"});
+constexpr auto kSoftwareNames =
+    std::to_array<std::string_view>({"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
+                                     "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"});
 
 // For a recording that ends before its names.
 std::string implied_name(const perf_event_attr& attributes) {
@@ -48,7 +48,8 @@ Event event_from(std::string_view bytes) {
               .stamps_all_records = attributes.sample_id_all != 0};
   // The kernel turns the frequency of a clock into a period. Other events have theirs adjusted as they go.
   event.has_fixed_period = attributes.sample_period != 0 && (!attributes.freq || event.is_clock);
-  if (event.has_fixed_period) event.period = attributes.freq ? kSecond / attributes.sample_freq : attributes.sample_period;
+  if (event.has_fixed_period)
+    event.period = attributes.freq ? kSecond / attributes.sample_freq : attributes.sample_period;
   return event;
 }
 

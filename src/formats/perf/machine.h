@@ -24,10 +24,10 @@ struct Region {
   std::string symbol;    // Of a BPF program or other code that the kernel made.
   uint64_t start = 0;
   uint64_t size = 0;
-  uint64_t offset = 0;    // Of `start` within the file.
-  bool has_file = true;   // Otherwise it is a JIT's, whose frames go by address.
-  uint64_t inode = 0;     // Of a file whose record has no build id.
-  uint64_t serial = 0;    // Tells it from every other region of the machine.
+  uint64_t offset = 0;   // Of `start` within the file.
+  bool has_file = true;  // Otherwise it is a JIT's, whose frames go by address.
+  uint64_t inode = 0;    // Of a file whose record has no build id.
+  uint64_t serial = 0;   // Tells it from every other region of the machine.
 };
 
 // A later region hides the parts of earlier ones that it overlaps.
@@ -72,7 +72,7 @@ struct Process {
 struct Thread {
   std::string name;
   std::shared_ptr<Process> process;
-  uint64_t start_time = 0;  // 0 if it is older than the recording.
+  uint64_t start_time = 0;   // 0 if it is older than the recording.
   uint64_t exit_number = 0;  // 0 while it lives.
 };
 

@@ -158,8 +158,9 @@ Status Recording::take_feature(Feature feature, std::string_view content) {
       break;
     }
     case Feature::kFolder:
-      return fail(Fault::kBadInput, "this is one part of a recording made with --threads, which is not read; give "
-                                    "the output of `perf script`, or record without --threads");
+      return fail(Fault::kBadInput,
+                  "this is one part of a recording made with --threads, which is not read; give "
+                  "the output of `perf script`, or record without --threads");
   }
   return {};
 }
@@ -193,8 +194,9 @@ std::optional<Nanos> Recording::time_of_day(uint64_t time) const {
 std::vector<std::string> Recording::take_warnings() {
   std::vector<std::string> warnings = replay_.take_warnings();
   if (std::exchange(has_traces_, false)) {
-    warnings.emplace_back("hardware traces, such as Intel PT's and Arm SPE's, are not decoded; give the output of "
-                          "`perf script --itrace`");
+    warnings.emplace_back(
+        "hardware traces, such as Intel PT's and Arm SPE's, are not decoded; give the output of "
+        "`perf script --itrace`");
   }
   return warnings;
 }

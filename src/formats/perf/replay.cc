@@ -113,8 +113,9 @@ std::vector<std::string> Replay::take_warnings() {
     warnings.push_back(fmt::format("skipped {} of its records, as too short or of no known event", troubles.damaged));
   }
   if (troubles.deferred) {
-    warnings.emplace_back("deferred call chains are not read, so stacks lack their callers in user space; record "
-                          "with `--call-graph fp`, or give the output of `perf script`");
+    warnings.emplace_back(
+        "deferred call chains are not read, so stacks lack their callers in user space; record "
+        "with `--call-graph fp`, or give the output of `perf script`");
   }
   return warnings;
 }

@@ -33,7 +33,8 @@ MadeRecording& MadeRecording::at(uint64_t time) {
 
 MadeRecording& MadeRecording::sample(perf::Task task, const std::vector<uint64_t>& chain, uint64_t cgroup,
                                      const std::string& details) {
-  const std::string start = words_of({chain[0], pair_of(task.pid, task.tid), time_, chain.size() + 1, PERF_CONTEXT_USER});
+  const std::string start =
+      words_of({chain[0], pair_of(task.pid, task.tid), time_, chain.size() + 1, PERF_CONTEXT_USER});
   return record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, start + words_of(chain) + details + words_of({cgroup}));
 }
 

@@ -25,7 +25,8 @@ double random_value(std::mt19937& random) {
 
 lnt::FunctionWithCode random_function(std::mt19937& random) {
   lnt::FunctionWithCode out{.function = {.name = random_text(random)}};
-  for (size_t i = random() % 4; i > 0; --i) out.function.counters.push_back({random_text(random), random_value(random)});
+  for (size_t i = random() % 4; i > 0; --i)
+    out.function.counters.push_back({random_text(random), random_value(random)});
   lnt::keep_last_by_name(out.function.counters);
   out.code.counters = lnt::names_of(out.function.counters);
   uint64_t address = 0;
@@ -58,7 +59,8 @@ lnt::Document shop_document() {
 lnt::Document random_document(std::mt19937& random) {
   lnt::Document document;
   document.index.disassembly_format = random_text(random);
-  for (size_t i = random() % 4; i > 0; --i) document.index.counters.push_back({random_text(random), random_number(random)});
+  for (size_t i = random() % 4; i > 0; --i)
+    document.index.counters.push_back({random_text(random), random_number(random)});
   lnt::keep_last_by_name(document.index.counters);
   std::vector<lnt::FunctionWithCode> functions(random() % 40);
   for (lnt::FunctionWithCode& function : functions) function = random_function(random);

@@ -139,11 +139,11 @@ Sample sample_of(const Test& test, size_t repetition, uint64_t& bytes) {
 
 Result<std::vector<Suite>> read_suites(sqlite::Connection& db, std::string_view tenant) {
   std::vector<Suite> suites;
-  INGLE_TRY(db.run("SELECT id, name FROM lnt_suites WHERE tenant = ? ORDER BY name", {tenant},
-                   [&](const Row& row) -> Status {
-                     INGLE_ASSIGN(suites.emplace_back(), read_suite({db, row.integer(0), row.bytes(1)}));
-                     return {};
-                   }));
+  INGLE_TRY(
+      db.run("SELECT id, name FROM lnt_suites WHERE tenant = ? ORDER BY name", {tenant}, [&](const Row& row) -> Status {
+        INGLE_ASSIGN(suites.emplace_back(), read_suite({db, row.integer(0), row.bytes(1)}));
+        return {};
+      }));
   return suites;
 }
 
@@ -151,7 +151,9 @@ Result<Suite> read_suite(const SuiteRows& suite) {
   Suite found{std::string(suite.name)};
   const auto add = [&](const Row& row) {
     const int64_t kind = row.integer(0);
-    (kind == kMetric ? found.metrics : kind == kMachineField ? found.machine_fields : found.commit_fields)
+    (kind == kMetric         ? found.metrics
+     : kind == kMachineField ? found.machine_fields
+                             : found.commit_fields)
         .emplace_back(row.bytes(1));
     return Status();
   };

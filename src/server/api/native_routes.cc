@@ -62,7 +62,8 @@ std::vector<std::string> labels_for_source(const Query& query, SourceLibrary& li
   return {names.begin(), names.end()};
 }
 
-Result<Response> instructions(const Request& request, Query& query, BinaryLibrary& binaries, SourceLibrary& source_code) {
+Result<Response> instructions(const Request& request, Query& query, BinaryLibrary& binaries,
+                              SourceLibrary& source_code) {
   INGLE_ASSIGN(const InstructionsRequest wanted, instructions_request(request));
   MergeOptions options{.labels = labels_for_source(query, source_code), .addresses = true};
   INGLE_ASSIGN(options.filter, filter_of(request));
@@ -89,7 +90,8 @@ Result<InstructionsRequest> instructions_request(const Request& request) {
   if (function.empty()) return fail(Fault::kUsage, "the parameter function is missing; give a name");
   INGLE_ASSIGN(const bool exact, switch_parameter(request, "exact"));
   INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultLimit));
-  return InstructionsRequest{FunctionSearch(function, exact), limit == 0 ? kMostFunctions : std::min(limit, kMostFunctions)};
+  return InstructionsRequest{FunctionSearch(function, exact),
+                             limit == 0 ? kMostFunctions : std::min(limit, kMostFunctions)};
 }
 
 void add_native_routes(Routes& routes, QueryRoutes& queries, BinaryLibrary& binaries, SourceLibrary& source_code) {

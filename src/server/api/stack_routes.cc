@@ -71,7 +71,8 @@ Result<Response> calls(const Request& request, Query& query) {
 Result<Merged> merge_to_take_away(const Request& request, Query& query, bool as_runs = false) {
   INGLE_ASSIGN(const size_t detail, choice_parameter(request, "detail", {"lines", "functions", "addresses"}));
   INGLE_ASSIGN(const size_t types, choice_parameter(request, "types", {"all", "one"}));
-  MergeOptions options{.detail = detail == 1 ? Detail::kFunctions : Detail::kLines, .whole_kind = types == 0, .addresses = detail == 2};
+  MergeOptions options{
+      .detail = detail == 1 ? Detail::kFunctions : Detail::kLines, .whole_kind = types == 0, .addresses = detail == 2};
   if (as_runs) {
     INGLE_ASSIGN(const Filter filter, filter_of(request));
     return merge_as_runs(query, options.detail, filter);

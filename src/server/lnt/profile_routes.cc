@@ -16,9 +16,10 @@ using runs::RunStore;
 // A blob names its texts and counters by number, and JSON spells them out each time.
 Status check_answer(const ProfileRow& profile, uint64_t bytes) {
   if (bytes <= runs::kMaxAnswerBytes) return {};
-  return fail(Fault::kInternal,
-              fmt::format("cannot serve profile {}: its instructions would be more than {} MiB of JSON; download its blob",
-                          profile.uuid, runs::kMaxAnswerBytes / kMiB));
+  return fail(
+      Fault::kInternal,
+      fmt::format("cannot serve profile {}: its instructions would be more than {} MiB of JSON; download its blob",
+                  profile.uuid, runs::kMaxAnswerBytes / kMiB));
 }
 
 Result<Response> get_profile(RunStore& store, const ProfileRow& profile, const Request& /*request*/) {

@@ -200,8 +200,8 @@ Result<Response> delete_run(runs::RunStore& store, const Request& request) {
 void add_lnt_run_routes(Routes& routes, runs::RunStore& store, const Clock& clock) {
   Catalog& catalog = store.catalog();
   const auto add = [&](const char* method, const char* path, Scope scope, auto handle, auto& subject) -> Route& {
-    Route& route = routes.emplace_back(
-        lnt_route(method, path, scope, [handle, &subject](const Request& request) { return handle(subject, request); }));
+    Route& route = routes.emplace_back(lnt_route(
+        method, path, scope, [handle, &subject](const Request& request) { return handle(subject, request); }));
     if (scope != Scope::kRead) route.lane = Lane::kUpload;
     return route;
   };

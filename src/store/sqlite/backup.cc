@@ -50,7 +50,9 @@ Result<std::vector<ShelfFile>> finished_binaries(const std::string& folder) {
   std::vector<ShelfFile> files;
   if (!is_folder(folder)) return files;
   INGLE_ASSIGN(const std::vector<std::string> names, local_shelf(folder)->list());
-  const auto sized = [&](const std::string& name) { return ShelfFile{name, file_size(folder + '/' + name).value_or(0)}; };
+  const auto sized = [&](const std::string& name) {
+    return ShelfFile{name, file_size(folder + '/' + name).value_or(0)};
+  };
   for (const std::string& name : names) {
     const ShelfFile info = sized(name);
     if (!name.ends_with(".info") || info.bytes == 0) continue;
@@ -106,7 +108,8 @@ Result<uint64_t> copy_folder(const std::string& folder, const std::string& targe
     return fail(Fault::kUsage,
                 "the folder " + target + " is not empty; nothing is ever overwritten, so name a new one");
   shelves.push_back({"packs", listed_packs});
-  shelves.push_back({"binaries", [&](const std::string& /*target*/) { return finished_binaries(folder + "/binaries"); }});
+  shelves.push_back(
+      {"binaries", [&](const std::string& /*target*/) { return finished_binaries(folder + "/binaries"); }});
   Result<uint64_t> size = fill_folder(folder, target, progress, shelves);
   if (!size) {
     std::error_code ignored;

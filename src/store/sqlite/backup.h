@@ -27,7 +27,7 @@ struct FurtherShelf {
 // itself, and is marked as one only when it is whole. It has head.db, the packs, the uploaded binaries and `shelves`.
 // Returns its size.
 Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress = {},
- std::vector<FurtherShelf> shelves = {});
+                             std::vector<FurtherShelf> shelves = {});
 
 // verify(), after SQLite's own check of the catalog.
 Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& progress = {});

@@ -16,8 +16,7 @@ class ConnectionPool {
   Result<Lent> begin(const char* sql) {
     INGLE_ASSIGN(std::unique_ptr<Connection> connection, take());
     INGLE_TRY(connection->run(sql, {}));
-    return Lent(connection.release(),
-                        [this](Connection* used) { give_back(std::unique_ptr<Connection>(used)); });
+    return Lent(connection.release(), [this](Connection* used) { give_back(std::unique_ptr<Connection>(used)); });
   }
 
  private:
