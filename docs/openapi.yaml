@@ -990,6 +990,305 @@ paths:
       responses:
         "200": { description: It is gone. }
         default: { $ref: "#/components/responses/Error" }
+  /api/suites:
+    get:
+      x-scope: read
+      summary: The suites of LNT's API, which lnt-api.md describes
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema: { type: object, properties: { items: { type: array, items: { $ref: "#/components/schemas/Suite" } } } }
+        default: &lnt_error { $ref: "#/components/responses/LntError" }
+  /api/suites/{suite}:
+    parameters: [&in_suite { name: suite, in: path, required: true, schema: { type: string }, example: nts }]
+    get:
+      x-scope: read
+      summary: The metrics and fields that a suite's runs have used
+      responses:
+        "200": { description: The suite., content: { application/json: { schema: { $ref: "#/components/schemas/Suite" } } } }
+        default: *lnt_error
+  /api/suites/{suite}/machines:
+    parameters: [*in_suite]
+    get:
+      x-scope: read
+      summary: The machines
+      parameters:
+        - &lnt_search { name: search, in: query, description: "A part of a name, tag or field, in either case.", schema: { type: string } }
+        - { name: tracked, in: query, schema: { type: boolean } }
+        - { name: sort, in: query, schema: { type: string, enum: [name, -name, last_run_at, -last_run_at], default: name } }
+      responses:
+        "200":
+          description: All that pass.
+          content:
+            application/json:
+              schema: { type: object, properties: { items: { type: array, items: { $ref: "#/components/schemas/Machine" } } } }
+        default: *lnt_error
+  /api/suites/{suite}/machines/{name}:
+    parameters: [*in_suite, { name: name, in: path, required: true, schema: { type: string } }]
+    get:
+      x-scope: read
+      summary: One machine
+      responses: &machine_responses
+        "200": { description: The machine., content: { application/json: { schema: { $ref: "#/components/schemas/Machine" } } } }
+        default: *lnt_error
+    patch:
+      x-scope: manage
+      summary: Change tracked or fields. What is left out stays, and a null removes a field.
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/Machine" } } } }
+      responses: *machine_responses
+  /api/suites/{suite}/commits:
+    parameters: [*in_suite]
+    get:
+      x-scope: read
+      summary: The commits
+      parameters:
+        - &on_machine { name: machine, in: query, description: Only what was run on it., schema: { type: string } }
+        - &has_profiles { name: has_profiles, in: query, schema: { type: boolean } }
+        - *lnt_search
+        - { name: sort, in: query, description: By ordinal leaves out those with none., schema: { type: string, enum: [first_seen, -first_seen, ordinal, -ordinal], default: first_seen } }
+        - &lnt_limit { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 25 } }
+        - &lnt_cursor { name: cursor, in: query, description: The cursor.next of the page before., schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Commit" } }
+                  cursor: &next_page
+                    type: object
+                    properties:
+                      next: { type: string, nullable: true, description: Null on the last page. }
+                      previous: { type: string, nullable: true, description: Always null. }
+        default: *lnt_error
+  /api/suites/{suite}/commits/{value}:
+    parameters: [*in_suite, { name: value, in: path, required: true, schema: { type: string } }]
+    get:
+      x-scope: read
+      summary: One commit
+      responses: &commit_responses
+        "200":
+          description: The commit, and its neighbours by ordinal.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Commit"
+                  - type: object
+                    properties:
+                      previous: &neighbour { type: object, nullable: true, allOf: [{ $ref: "#/components/schemas/Commit" }] }
+                      next: *neighbour
+        default: *lnt_error
+    patch:
+      x-scope: manage
+      summary: Change ordinal, tag or fields. What is left out stays, and a null clears.
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/Commit" } } } }
+      responses: *commit_responses
+  /api/suites/{suite}/runs:
+    parameters: [*in_suite]
+    get:
+      x-scope: read
+      summary: The runs, without their parameters
+      parameters:
+        - *on_machine
+        - { name: commit, in: query, schema: { type: string } }
+        - *has_profiles
+        - { name: search, in: query, description: "A part of the machine or the commit, or the start of the UUID.", schema: { type: string } }
+        - { name: after, in: query, description: Submitted later than this time., schema: { type: string } }
+        - { name: before, in: query, description: Submitted earlier., schema: { type: string } }
+        - { name: sort, in: query, schema: { type: string, enum: [submitted_at, -submitted_at], default: submitted_at } }
+        - *lnt_limit
+        - *lnt_cursor
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { type: object, properties: { items: { type: array, items: { $ref: "#/components/schemas/Run" } }, cursor: *next_page } }
+        default: *lnt_error
+    post:
+      x-scope: submit
+      summary: Store a run, whole or not at all. Whatever it names is made on first use.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [format_version, machine, commit, tests]
+              additionalProperties: false
+              properties:
+                format_version: { type: string, enum: ["5"] }
+                uuid: { type: string, format: uuid, description: Made if it is absent. }
+                machine: { required: [name], allOf: [{ $ref: "#/components/schemas/Machine" }] }
+                commit: { required: [value], allOf: [{ $ref: "#/components/schemas/Commit" }] }
+                run_parameters: { type: object }
+                tests:
+                  type: array
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: { type: string }
+                      profile: { type: string, format: byte, nullable: true, description: Version 2 or gzipped JSON. }
+                    additionalProperties: { description: "A metric: one value, or a list with one for each repetition." }
+      responses:
+        "201":
+          description: It is on disk.
+          headers: { Location: { description: The path of the run., schema: { type: string } } }
+          content: &one_run { application/json: { schema: { $ref: "#/components/schemas/Run" } } }
+        default: *lnt_error
+  /api/suites/{suite}/runs/{uuid}:
+    parameters: &by_uuid [*in_suite, &in_uuid { name: uuid, in: path, required: true, schema: { type: string, format: uuid } }]
+    get:
+      x-scope: read
+      summary: One run
+      responses:
+        "200": { description: The run., content: *one_run }
+        default: *lnt_error
+    delete:
+      x-scope: manage
+      summary: Remove a run, with its samples and profiles
+      responses:
+        "204": { description: It is gone. }
+        default: *lnt_error
+  /api/suites/{suite}/runs/{uuid}/samples:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: The metrics of each repetition of each test
+      parameters: [{ name: test, in: query, description: Only this one., schema: { type: string } }, *lnt_limit, *lnt_cursor]
+      responses:
+        "200":
+          description: One page, by test.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: { type: array, items: { type: object, properties: { test: { type: string }, metrics: { type: object } } } }
+                  cursor: *next_page
+        default: *lnt_error
+  /api/suites/{suite}/runs/{uuid}/profiles:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: The tests that have a profile
+      responses:
+        "200":
+          description: By test.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: { type: array, items: { type: object, properties: { test: { type: string }, uuid: { type: string } } } }
+        default: *lnt_error
+  /api/suites/{suite}/profiles/{uuid}:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: A profile's totals
+      responses:
+        "200":
+          description: The profile.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  uuid: { type: string }
+                  test: { type: string }
+                  run_uuid: { type: string }
+                  counters: &lnt_totals { type: object, additionalProperties: { type: integer, description: "Unsigned, of 64 bits." } }
+                  disassembly_format: { type: string }
+        default: *lnt_error
+  /api/suites/{suite}/profiles/{uuid}/functions:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: A profile's functions
+      responses:
+        "200":
+          description: By the sum of their counters, descending, and then by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name: { type: string }
+                        counters: &raw_counters { type: object, description: "As stored: percentages or counts.", additionalProperties: { type: number } }
+                        length: { type: integer, description: In instructions. }
+        default: *lnt_error
+  /api/suites/{suite}/profiles/{uuid}/functions/{name}:
+    parameters:
+      - *in_suite
+      - *in_uuid
+      - { name: name, in: path, required: true, description: "The whole rest of the path, so it may hold /.", schema: { type: string } }
+    get:
+      x-scope: read
+      summary: One function's instructions
+      responses: &lnt_function
+        "200":
+          description: The function.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: { type: string }
+                  counters: *raw_counters
+                  disassembly_format: { type: string }
+                  instructions: &raw_instructions
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        address: { type: integer, description: "Unsigned, of 64 bits." }
+                        counters: *raw_counters
+                        text: { type: string }
+        default: *lnt_error
+  /api/suites/{suite}/profiles/{uuid}/disassembly:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: The same for any name, the empty one too
+      parameters: [{ name: function, in: query, required: true, allowEmptyValue: true, schema: { type: string } }]
+      responses: *lnt_function
+  /api/suites/{suite}/profiles/{uuid}/document:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: The whole profile
+      responses:
+        "200":
+          description: Its functions are by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  disassembly_format: { type: string }
+                  counters: *lnt_totals
+                  functions: { type: array, items: { type: object, properties: { name: { type: string }, instructions: *raw_instructions } } }
+        default: *lnt_error
+  /api/suites/{suite}/profiles/{uuid}/blob:
+    parameters: *by_uuid
+    get:
+      x-scope: read
+      summary: The profile as it was submitted
+      responses:
+        "200": { description: Its bytes., content: { application/octet-stream: { schema: { type: string, format: binary } } } }
+        default: *lnt_error
   /api/v1/targets:
     get:
       x-scope: read
@@ -1127,14 +1426,47 @@ components:
           schema: { $ref: "#/components/schemas/FlameGraph" }
     Error:
       description: 400 a bad parameter, 413 too much for the memory, 500 damaged data, 503 try again.
-      content:
+      content: &nested_error
         application/json:
           schema:
             type: object
             required: [error]
             properties:
               error: { $ref: "#/components/schemas/Error" }
+    LntError:
+      description: 400 invalid_request, 404 not_found, 409 duplicate, ordinal_conflict or conflict, 413 too_large, 500 internal_error, 503 unavailable.
+      content: *nested_error
   schemas:
+    Suite:
+      type: object
+      properties:
+        name: { type: string }
+        metrics: &used_names { type: array, items: { type: object, properties: { name: { type: string } } } }
+        machine_fields: *used_names
+        commit_fields: *used_names
+    Machine:
+      type: object
+      properties:
+        name: { type: string }
+        tracked: { type: boolean, default: true }
+        fields: &lnt_fields { type: object, description: "Strings, numbers, true or false." }
+        last_run_at: { type: string, format: date-time, nullable: true, readOnly: true }
+    Commit:
+      type: object
+      properties:
+        value: { type: string }
+        ordinal: { type: integer, nullable: true, description: "Its place in the suite's order, which no other commit has." }
+        tag: { type: string, nullable: true }
+        fields: *lnt_fields
+    Run:
+      type: object
+      required: [uuid, machine, commit, submitted_at]
+      properties:
+        uuid: { type: string, format: uuid }
+        machine: { type: string }
+        commit: { type: string }
+        submitted_at: { type: string, format: date-time }
+        run_parameters: { type: object, description: Absent from lists. }
     Error:
       type: object
       required: [code, message]

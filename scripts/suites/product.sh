@@ -22,7 +22,7 @@ suite_web() {
 }
 
 suite_e2e() {
-  need git:program:git util-linux:program:prlimit
+  need git:program:git util-linux:program:prlimit bzip2:program:bzip2
   build_ingle
   build_example
   (cd tests/e2e && go test -count=1 -parallel 4 ./...)
