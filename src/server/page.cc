@@ -41,7 +41,8 @@ void add_file(Routes& routes, EmbeddedFile file) {
 }
 
 void add_assets(Routes& routes) {
-  for (const std::string_view name : {"app.js", "app.css", "favicon.svg"}) add_file(routes, {name, web_file(name)});
+  for (const std::string_view name : {"app.js", "chunk.js", "benchmarks.js", "app.css", "favicon.svg"})
+    add_file(routes, {name, web_file(name)});
 }
 
 }  // namespace

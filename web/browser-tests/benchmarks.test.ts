@@ -62,11 +62,9 @@ test("from no runs to one profile: counters, values, sorting, search, a download
   const explorer = await Explorer.open(t, `${server}/?page=benchmarks`);
   const { page } = explorer;
   await expectText(page.locator("main"), /No benchmark runs yet.*api\/suites\/nts\/runs/s);
-  const tests = [
-    { name: "blur", profile: recording("before"), execution_time: [3, 1, 2] },
-    { name: "bare", constructor: 7 },
-  ];
-  await submit(server, "c1", tests);
+  const blur = { name: "blur", profile: recording("before"), execution_time: [3, 1, 2] };
+  const bare = { name: "bare", constructor: 7 };
+  await submit(server, "c1", [blur, bare]);
   await explorer.link("c1").click();
   await expectText(page.getByRole("table"), /blur\s+2\s.*bare\s+no profile\s+7\s*$/s);
 
