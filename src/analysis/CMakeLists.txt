@@ -1,1 +1,1 @@
-ingle_folder(analysis USES symbols)
+ingle_folder(analysis USES lnt native)

@@ -93,7 +93,8 @@ class Lister {
 
   bool matches(const std::string& name) {
     const auto [verdict, is_new] = verdicts_.try_emplace(name);
-    return is_new ? verdict->second = search_.matches(name) : verdict->second;
+    if (is_new) verdict->second = search_.matches(name);
+    return verdict->second;
   }
 
   // Those that have an address, of the mappings in which one matches.

@@ -9,6 +9,7 @@
 #include "cli/asking.h"
 #include "cli/lnt_commands.h"
 #include "cli/lnt_sources.h"
+#include "collect/percent_encode.h"
 #include "lnt/reader.h"
 #include "sources/sources.h"
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/text.h"
+#include "collect/percent_encode.h"
 
 namespace ingle {
 namespace {
@@ -15,15 +16,6 @@ std::string part(CURLU* url, CURLUPart which, unsigned flags = 0) {
   if (curl_url_get(url, which, &text, flags) != CURLUE_OK) return "";
   const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
   return text;
-}
-
-std::string percent_encode(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool plain = is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
-    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
-  }
-  return encoded;
 }
 
 Failure bad_address(std::string_view text, std::string_view cause) {

@@ -275,15 +275,16 @@ Status scan_profile_rows(sqlite::Connection& db, const std::function<Status(cons
 }
 
 Result<uint64_t> check_rows(sqlite::Connection& db) {
-  INGLE_TRY(db.run("SELECT fields FROM lnt_machines UNION ALL SELECT fields FROM lnt_commits", {},
-                   [](const Row& row) -> Status {
-                     INGLE_TRY(decode_fields(row.bytes(0)));
-                     return {};
-                   }));
-  INGLE_TRY(db.run("SELECT last_sample, name, metrics FROM lnt_tests", {}, [](const Row& row) -> Status {
+  const auto check_fields = [](const Row& row) -> Status {
+    INGLE_TRY(decode_fields(row.bytes(0)));
+    return {};
+  };
+  const auto check_test = [](const Row& row) -> Status {
     INGLE_TRY(test_of(row));
     return {};
-  }));
+  };
+  INGLE_TRY(db.run("SELECT fields FROM lnt_machines UNION ALL SELECT fields FROM lnt_commits", {}, check_fields));
+  INGLE_TRY(db.run("SELECT last_sample, name, metrics FROM lnt_tests", {}, check_test));
   INGLE_ASSIGN(const auto partial, db.integer(R"(
     SELECT 1 FROM lnt_runs r WHERE tests != (SELECT count(*) FROM lnt_tests WHERE run = r.id)
       OR profiles != (SELECT count(*) FROM lnt_profiles WHERE run = r.id)

@@ -198,14 +198,14 @@ Result<Response> delete_run(runs::RunStore& store, const Request& request) {
 }  // namespace
 
 void add_lnt_run_routes(Routes& routes, runs::RunStore& store, const Clock& clock) {
-  Catalog& catalog = store.catalog();
+  runs::Catalog& catalog = store.catalog();
   const auto add = [&](const char* method, const char* path, Scope scope, auto handle, auto& subject) -> Route& {
     Route& route = routes.emplace_back(lnt_route(
         method, path, scope, [handle, &subject](const Request& request) { return handle(subject, request); }));
     if (scope != Scope::kRead) route.lane = Lane::kUpload;
     return route;
   };
-  const auto list_runs_now = [&clock](Catalog& of, const Request& request) {
+  const auto list_runs_now = [&clock](runs::Catalog& of, const Request& request) {
     return list_runs(of, request, clock.now());
   };
   add("GET", "/api/suites", Scope::kRead, list_suites, catalog);
