@@ -888,6 +888,99 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Comparison" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/lnt/runs:
+    get:
+      x-scope: read
+      summary: Benchmark runs, by machine and commit
+      parameters:
+        - { name: suite, in: query, description: "By default every suite.", schema: { type: string } }
+        - { name: machine, in: query, schema: { type: string } }
+        - { name: commit, in: query, schema: { type: string } }
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 200 } }
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  suites: { type: array, description: All that there are., items: { type: string } }
+                  machines: { type: array, description: All those of the chosen suites., items: { type: string } }
+                  run_count: { type: integer, description: Without the limit. }
+                  runs: { type: array, items: { $ref: "#/components/schemas/BenchmarkRun" } }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/lnt/tests:
+    get:
+      x-scope: read
+      summary: The metrics and counters of every test of a run, or of two
+      parameters:
+        - $ref: "#/components/parameters/run_suite"
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/base_run"
+      responses:
+        "200":
+          description: By name. One run alone is the target.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TestTable" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/lnt/functions:
+    get:
+      x-scope: read
+      summary: The functions of a test's profile by one counter, or matched with those of the base
+      parameters:
+        - $ref: "#/components/parameters/run_suite"
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/base_run"
+        - $ref: "#/components/parameters/run_test"
+        - $ref: "#/components/parameters/counter"
+        - $ref: "#/components/parameters/values"
+        - $ref: "#/components/parameters/page_limit"
+      responses:
+        "200":
+          description: Hottest first or, with base, the largest change first.
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/CountedFunctions" }, { $ref: "#/components/schemas/FunctionChanges" }]
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/lnt/code:
+    get:
+      x-scope: read
+      summary: A function's instructions, blocks and loops, or those aligned with the base's
+      parameters:
+        - $ref: "#/components/parameters/run_suite"
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/base_run"
+        - $ref: "#/components/parameters/run_test"
+        - $ref: "#/components/parameters/counter"
+        - $ref: "#/components/parameters/values"
+        - { name: function, in: query, description: "Its whole name on either side, which may be empty. By default the hottest, or the one that changed most.", schema: { type: string } }
+        - { name: base_function, in: query, description: "The base's function, in place of the one that was matched.", schema: { type: string } }
+      responses:
+        "200":
+          description: With base it is the second form.
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/Disassembly" }, { $ref: "#/components/schemas/AlignedCode" }]
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/lnt/file:
+    get:
+      x-scope: read
+      summary: A test's profile, as it was submitted
+      parameters:
+        - $ref: "#/components/parameters/run_suite"
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/run_test"
+      responses:
+        "200":
+          description: Version 2, or gzipped JSON.
+          content:
+            application/octet-stream:
+              schema: { type: string, format: binary }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/whoami:
     get:
       x-scope: read
@@ -1390,6 +1483,12 @@ components:
     find: { name: find, in: query, description: "A regular expression for functions. Adds matched.", schema: { type: string } }
     match: { name: match, in: query, description: "Earlier versions take the spelling of the last.", schema: { type: boolean, default: false } }
     base: { name: base, in: query, description: "The base's selector, if it is not query, which is the target's. Next to a selector, a pin on either side keeps its own time.", schema: { type: string } }
+    run_suite: { name: suite, in: query, required: true, schema: { type: string } }
+    run: { name: run, in: query, required: true, description: "A UUID or its start, a commit, or MACHINE@COMMIT. What is not there is a 404.", schema: { type: string } }
+    base_run: { name: base, in: query, description: "A run of the same suite to compare with.", schema: { type: string } }
+    run_test: { name: test, in: query, required: true, schema: { type: string } }
+    counter: { name: counter, in: query, description: "cycles will do for cycles:u. By default the one nearest to time.", schema: { type: string } }
+    values: { name: values, in: query, description: "With base: what changes are of. Shares take the place of counts that are unknown.", schema: { type: string, enum: [count, share], default: count } }
     base_from: { name: base_from, in: query, description: "Where the base's range starts, if not at from. A pin has its own.", schema: { type: string } }
     base_to: { name: base_to, in: query, description: "Where it ends.", schema: { type: string } }
     base_offset: { name: base_offset, in: query, description: "The base's range is the target's, this much earlier, as in 7d.", schema: { type: string } }
@@ -1522,6 +1621,175 @@ components:
           type: object
           description: The two parts of the change on split_scale, to be divided by the base's split_exposure.
           properties: { calls: { type: number }, per_call: { type: number } }
+    BenchmarkRun:
+      type: object
+      nullable: true
+      properties:
+        suite: { type: string }
+        uuid: { type: string }
+        machine: { type: string }
+        commit: { type: string }
+        ordinal: { type: integer, nullable: true, description: "The commit's place in the suite's order." }
+        submitted_at: { type: string, format: date-time }
+        tests: { type: integer }
+        profiles: { type: integer }
+    TestTable:
+      type: object
+      properties:
+        base: { $ref: "#/components/schemas/BenchmarkRun" }
+        target: { $ref: "#/components/schemas/BenchmarkRun" }
+        metrics: { type: array, items: { type: string } }
+        counters: { type: array, items: { type: object, properties: { name: { type: string }, unit: &counter_unit { type: string, enum: [nanoseconds, count] } } } }
+        tests:
+          type: array
+          items:
+            type: object
+            properties:
+              name: { type: string }
+              base: &test_result
+                type: object
+                nullable: true
+                properties:
+                  profile: { type: string, nullable: true, description: Its UUID. }
+                  metrics: { type: object, additionalProperties: { type: object, properties: { value: { type: number, description: The median. }, samples: { type: integer } } } }
+                  counters: { type: object, additionalProperties: &counter_total { type: string, nullable: true, description: "A total in decimal, which may pass 2^53." } }
+                  error: { type: string, description: Why the profile cannot be read. }
+              target: *test_result
+        overall:
+          type: object
+          description: The geometric mean of target over base, of the tests that have both above zero.
+          properties:
+            metrics: { type: object, additionalProperties: { type: number } }
+            counters: { type: object, additionalProperties: { type: number } }
+    CountedFunctions:
+      type: object
+      properties:
+        counter: { type: string }
+        unit: *counter_unit
+        total: *counter_total
+        counters: { type: array, items: { type: object, properties: { name: { type: string }, unit: *counter_unit, total: *counter_total } } }
+        function_count: { type: integer }
+        functions:
+          type: array
+          items: &counted_function
+            type: object
+            nullable: true
+            properties:
+              name: { type: string }
+              length: { type: integer, description: In instructions. }
+              share: &share { type: number, description: "From 0 to 1. A function's is of the profile, and a part's of its function." }
+              count: &count { type: number, nullable: true, description: Null for percentages of a counter with no total. }
+    FunctionChanges:
+      type: object
+      properties:
+        counter: { type: string }
+        unit: *counter_unit
+        values: &values { type: string, enum: [count, share], description: "What each delta is: a count, or a share of the whole profile." }
+        counters: { type: array, items: { type: object, properties: { name: { type: string }, unit: *counter_unit, base: *counter_total, target: *counter_total } } }
+        function_count: { type: integer }
+        functions:
+          type: array
+          items:
+            type: object
+            properties:
+              name: { type: string, description: "The target's, if it has the function." }
+              base: *counted_function
+              target: *counted_function
+              delta: { type: number }
+              match: { type: string, nullable: true, enum: [same, respelt, renamed, null] }
+    Disassembly:
+      type: object
+      nullable: true
+      description: Instructions, blocks and loops refer to each other by their positions in these lists.
+      properties:
+        name: { type: string }
+        counter: { type: string }
+        unit: { type: string }
+        share: *share
+        count: *count
+        architecture: { type: string, nullable: true, enum: [x86-64, aarch64, riscv, null] }
+        instructions:
+          type: array
+          items:
+            type: object
+            properties:
+              address: { type: string, description: In hex. }
+              text: { type: string }
+              share: *share
+              count: *count
+              block: { type: integer }
+              target: { type: integer, description: "The instruction that it branches to, if any." }
+        blocks:
+          type: array
+          items:
+            type: object
+            properties:
+              first: { type: integer }
+              length: { type: integer }
+              share: *share
+              count: *count
+              loop: { type: integer, nullable: true, description: The innermost. }
+              padding: { type: boolean }
+        edges:
+          type: array
+          items:
+            type: object
+            properties:
+              from: { type: integer }
+              to: { type: integer, nullable: true, description: "Null if it leaves the function, or is not known." }
+              kind: { type: string, enum: [next, taken, jump, indirect, return, tail-call, outside], description: Where an indirect one leads is a guess. }
+              back: { type: boolean }
+              label: { type: string, description: Where it leaves to. }
+        loops:
+          type: array
+          description: Parents first. The figures include nested loops, except in self.
+          items:
+            type: object
+            properties:
+              header: { type: integer, description: A block. }
+              parent: { type: integer, nullable: true }
+              depth: { type: integer }
+              first: { type: integer }
+              last: { type: integer }
+              length: { type: integer }
+              share: *share
+              count: *count
+              self: { type: object, properties: { share: *share, count: *count } }
+              irreducible: { type: boolean, description: It has several entries. }
+        hottest_loop: { type: integer, nullable: true }
+    AlignedCode:
+      type: object
+      properties:
+        counter: { type: string }
+        unit: { type: string }
+        values: *values
+        base: { $ref: "#/components/schemas/Disassembly" }
+        target: { $ref: "#/components/schemas/Disassembly" }
+        delta: { type: number }
+        rows:
+          type: array
+          description: Every instruction once, in the order of both sides.
+          items:
+            type: object
+            properties:
+              base: &position { type: integer, nullable: true, description: "A position in that side's list." }
+              target: *position
+              kind: { type: string, enum: [same, changed, added, removed] }
+        summary: { type: object, description: "The rows of each kind, without padding.", additionalProperties: { type: integer } }
+        blocks: { type: array, items: { type: object, properties: { base: *position, target: *position, delta: { type: number } } } }
+        loops:
+          type: array
+          description: The largest change first. Nested loops do not count in delta and code_changed.
+          items:
+            type: object
+            properties:
+              base: *position
+              target: *position
+              delta: { type: number }
+              code_changed: { type: boolean }
+              first_row: { type: integer }
+              last_row: { type: integer }
+        changed_loop: { type: integer, nullable: true, description: A position in loops. }
     ComparedSide:
       type: object
       required: [runs, kind_of_run, profiles, total, samples, exposure, odd_runs]

@@ -7,8 +7,27 @@
 namespace ingle::assembly {
 namespace {
 
-constexpr uint64_t kMostCells = 1 << 20;
-constexpr uint32_t kWindow = 256;
+// The best alignment of a stretch takes a cell for each two of its instructions. In a long function the stretches are
+// kept shorter, so that all of them together take about kAllCells.
+constexpr uint64_t kAllCells = 1 << 27;
+constexpr uint64_t kLongestSide = 1024;
+constexpr uint64_t kShortestSide = 64;
+constexpr uint64_t kWidestWindow = 256;
+
+// What alignment looks at, packed closely.
+struct Key {
+  uint64_t shape;
+  uint64_t mnemonic;
+  uint64_t stem;
+  bool is_padding;
+};
+
+std::vector<Key> keys_of(const std::vector<Instruction>& instructions) {
+  std::vector<Key> keys;
+  keys.reserve(instructions.size());
+  for (const Instruction& one : instructions) keys.push_back({one.shape, one.mnemonic, one.stem, one.is_padding});
+  return keys;
+}
 
 struct Stretch {
   Pair begin;
@@ -37,13 +56,16 @@ std::vector<Pair> longest_chain(const std::vector<Pair>& pairs) {
 
 class Aligner {
  public:
-  Aligner(const std::vector<Instruction>& base, const std::vector<Instruction>& target) : sides_{&base, &target} {}
+  Aligner(const std::vector<Instruction>& base, const std::vector<Instruction>& target)
+      : sides_{keys_of(base), keys_of(target)},
+        side_(std::clamp<uint64_t>(kAllCells / (1 + std::max(base.size(), target.size())), kShortestSide,
+                                   kLongestSide)) {}
 
   std::vector<Pair> run(const std::vector<Pair>& cuts) {
     std::vector<Stretch> open;
     Pair begin = {0, 0};
     for (const Pair& cut : cuts) settle({std::exchange(begin, cut), cut}, open);
-    settle({begin, {static_cast<uint32_t>(sides_[0]->size()), static_cast<uint32_t>(sides_[1]->size())}}, open);
+    settle({begin, {static_cast<uint32_t>(sides_[0].size()), static_cast<uint32_t>(sides_[1].size())}}, open);
     for (const uint32_t length : {16, 4, 1}) {
       for (const Stretch& stretch : std::exchange(open, {})) divide(stretch, length, open);
     }
@@ -53,7 +75,7 @@ class Aligner {
   }
 
  private:
-  const Instruction& at(size_t side, uint32_t position) const { return (*sides_[side])[position]; }
+  const Key& at(size_t side, uint32_t position) const { return sides_[side][position]; }
   bool are_same(uint32_t first, uint32_t second) const { return at(0, first).shape == at(1, second).shape; }
 
   // Pairs the ends that are the same. What lies between is aligned if it is short, and otherwise added to `open`.
@@ -62,7 +84,7 @@ class Aligner {
     while (!stretch.is_empty() && are_same(begin[0], begin[1])) pairs_.push_back({begin[0]++, begin[1]++});
     while (!stretch.is_empty() && are_same(end[0] - 1, end[1] - 1)) pairs_.push_back({--end[0], --end[1]});
     if (stretch.is_empty()) return;
-    if (uint64_t{stretch.size(0)} * stretch.size(1) > kMostCells) return open.push_back(stretch);
+    if (uint64_t{stretch.size(0)} * stretch.size(1) > side_ * side_) return open.push_back(stretch);
     for (const Pair& pair : best_pairs(stretch)) pairs_.push_back(pair);
   }
 
@@ -101,28 +123,28 @@ class Aligner {
 
   // For code with no landmarks: aligns a window, keeps the first half of that, and moves on.
   void slide(Stretch rest) {
+    const auto width = static_cast<uint32_t>(std::min(side_, kWidestWindow));
     while (!rest.is_empty()) {
       const Pair start = rest.begin;
-      const Stretch window{start,
-                           {std::min(start[0] + kWindow, rest.end[0]), std::min(start[1] + kWindow, rest.end[1])}};
+      const Stretch window{start, {std::min(start[0] + width, rest.end[0]), std::min(start[1] + width, rest.end[1])}};
       for (const Pair& pair : best_pairs(window)) {
-        if (std::min(pair[0] - start[0], pair[1] - start[1]) >= kWindow / 2) break;
+        if (std::min(pair[0] - start[0], pair[1] - start[1]) >= width / 2) break;
         pairs_.push_back(pair);
         rest.begin = {pair[0] + 1, pair[1] + 1};
       }
       const size_t longer = rest.size(1) > rest.size(0) ? 1 : 0;
-      if (rest.begin == start) rest.begin[longer] += std::min(kWindow / 2, rest.size(longer));
+      if (rest.begin == start) rest.begin[longer] += std::min(width / 2, rest.size(longer));
     }
   }
 
-  static int worth(const Instruction& a, const Instruction& b) {
+  static int worth(const Key& a, const Key& b) {
     if (a.stem != b.stem) return 0;
     return a.is_padding ? 1 : a.shape == b.shape ? 7 : a.mnemonic == b.mnemonic ? 3 : 2;
   }
 
   std::vector<Pair> best_pairs(const Stretch& stretch) {
-    const Instruction* const first = &at(0, stretch.begin[0]);
-    const Instruction* const second = &at(1, stretch.begin[1]);
+    const Key* const first = &at(0, stretch.begin[0]);
+    const Key* const second = &at(1, stretch.begin[1]);
     const size_t height = stretch.size(0);
     const size_t width = stretch.size(1);
     best_.assign((height + 1) * (width + 1), 0);
@@ -146,7 +168,8 @@ class Aligner {
     return pairs;
   }
 
-  Both<const std::vector<Instruction>*> sides_;
+  Both<std::vector<Key>> sides_;
+  uint64_t side_;  // Of the largest square that is aligned at once.
   std::vector<Pair> pairs_;
   std::vector<uint16_t> best_;
 };

@@ -14,7 +14,8 @@ using Pair = Both<uint32_t>;
 
 // Pairs instructions of one shape, and between them those with one mnemonic or stem. No pair crosses one of `cuts`,
 // each of which lies before its two positions. Takes near-linear time: the best alignment is found for up to a thousand
-// instructions a side, and longer stretches are first divided at code that each side has once.
+// instructions a side, or fewer in a huge function, and longer stretches are first divided at code that each side has
+// once.
 std::vector<Pair> align(const std::vector<Instruction>& base, const std::vector<Instruction>& target,
                         const std::vector<Pair>& cuts = {});
 

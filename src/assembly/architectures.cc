@@ -157,9 +157,8 @@ std::string_view name_of(Architecture architecture) {
 }
 
 Architecture detect_architecture(std::span<const Statement> statements) {
-  constexpr size_t kSample = 256;
   Votes votes{};
-  for (size_t i = 0; i < statements.size(); i += 1 + statements.size() / kSample) vote(statements[i], votes);
+  for (const Statement& statement : statements) vote(statement, votes);
   return static_cast<Architecture>(std::max_element(votes.begin(), votes.end()) - votes.begin());
 }
 

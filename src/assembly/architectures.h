@@ -9,7 +9,7 @@
 
 namespace ingle::assembly {
 
-// By the registers and mnemonics of a sample of the statements.
+// By the registers and mnemonics of the statements.
 Architecture detect_architecture(std::span<const Statement> statements);
 
 // The same letter for registers that a compiler may use in each other's place, and 0 for any other word.

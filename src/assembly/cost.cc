@@ -63,13 +63,14 @@ Result<std::string> choose_counter(const std::vector<const lnt::Index*>& profile
       --lacking.try_emplace(name, profiles.size()).first->second;
   }
   if (wanted && lacking.contains(*wanted)) return *wanted;
+  const bool takes_any = !wanted || wanted->empty();
   std::optional<std::tuple<size_t, size_t, std::string>> best;
   for (const auto& [name, count] : lacking) {
     const std::tuple rank(count, distance_from_time(name), name);
-    if ((!wanted || event_of(name) == *wanted) && (!best || rank < *best)) best = rank;
+    if ((takes_any || event_of(name) == *wanted) && (!best || rank < *best)) best = rank;
   }
   if (best) return std::get<std::string>(*best);
-  if (!wanted || wanted->empty()) return std::string();
+  if (takes_any) return std::string();
   constexpr size_t kMostNames = 20;
   std::vector<std::string> names;
   for (const auto& [name, count] : lacking) {

@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kNotFound = std::string_view::npos;
 // Renames are looked for among so many of a side's hottest functions that have no partner yet.
 constexpr size_t kMostStrays = 48;
+constexpr uint64_t kMostStrayInstructions = 250'000;  // Of those together.
 // Short functions look alike by chance.
 constexpr uint64_t kFewestInstructions = 8;
 constexpr uint64_t kMostInstructions = 50'000;
@@ -118,19 +119,28 @@ class Matcher {
   double likeness(const Pair& pair) {
     const lnt::Function& first = function(0, pair[0]);
     const lnt::Function& second = function(1, pair[1]);
-    const uint64_t shorter = std::min(first.length, second.length);
-    const uint64_t longer = std::max(first.length, second.length);
-    if (shorter < kFewestInstructions || longer > std::min(2 * shorter, kMostInstructions)) return 0;
+    if (std::max(first.length, second.length) > 2 * std::min(first.length, second.length)) return 0;
     const double by_name = name_likeness(plain_name(first.name), plain_name(second.name));
     const double score = text_likeness(shingles(0, pair[0]), shingles(1, pair[1])) + 0.3 * by_name;
     return score >= 0.75 ? score : 0;
   }
 
+  std::vector<uint32_t> worth_reading(size_t side) const {
+    std::vector<uint32_t> found;
+    uint64_t instructions = 0;
+    for (const uint32_t at : strays(side)) {
+      const uint64_t length = function(side, at).length;
+      if (length < kFewestInstructions || length > kMostInstructions) continue;
+      if (found.size() == kMostStrays || (instructions += length) > kMostStrayInstructions) break;
+      found.push_back(at);
+    }
+    return found;
+  }
+
   // Each must be clearly the other's best, since the instances of a template have the same code.
   void join_by_code() {
     constexpr double kLead = 0.05;
-    Both<std::vector<uint32_t>> open = {strays(0), strays(1)};
-    for (std::vector<uint32_t>& side : open) side.resize(std::min(side.size(), kMostStrays));
+    const Both<std::vector<uint32_t>> open = {worth_reading(0), worth_reading(1)};
     std::map<Pair, double> scores;
     for (const uint32_t first : open[0]) {
       for (const uint32_t second : open[1]) {

@@ -11,6 +11,13 @@
 namespace ingle::assembly {
 namespace {
 
+constexpr size_t kSample = 256;  // Of instructions, to tell the architecture by.
+
+// A short symbol can demangle to a huge name, and every instruction can repeat it. These bound the texts, in bytes.
+constexpr size_t kAllText = size_t{96} << 20;
+constexpr size_t kLongestText = 4096;
+constexpr size_t kShortestCut = 64;
+
 // Control that went on after these calls would make up paths, and with them loops.
 bool never_returns(std::string_view label) {
   const std::string_view name = label.substr(0, label.find('@'));
@@ -49,30 +56,47 @@ class AddressBook {
   std::vector<std::pair<uint64_t, uint32_t>> entries_;
 };
 
+// Cut at the start of a character.
+std::string shortened(std::string text, size_t most_bytes) {
+  constexpr std::string_view kEllipsis = "…";
+  if (text.size() <= most_bytes) return text;
+  size_t end = most_bytes - kEllipsis.size();
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
+  return text.substr(0, end).append(kEllipsis);
+}
+
+Architecture architecture_of(const lnt::Code& code) {
+  std::vector<Statement> sample;
+  for (size_t i = 0; i < code.instructions.size(); i += 1 + code.instructions.size() / kSample)
+    sample.push_back(split_statement(code.instructions[i].text));
+  return detect_architecture(sample);
+}
+
+// Keeps no more than two statements at a time, since they are far larger than instructions.
 class Decoder {
  public:
-  explicit Decoder(const lnt::Code& code) : code_(code), addresses_(code) {
-    statements_.reserve(code.instructions.size());
-    for (const lnt::Instruction& instruction : code.instructions)
-      statements_.push_back(split_statement(instruction.text));
-    architecture_ = detect_architecture(statements_);
-  }
+  explicit Decoder(const lnt::Code& code)
+      : code_(code),
+        addresses_(code),
+        architecture_(architecture_of(code)),
+        most_text_(std::clamp(kAllText / (code.instructions.size() + 1), kShortestCut, kLongestText)),
+        bare_numbers_are_distances_(has_bare_distances()) {}
 
   Decoded decode() {
-    Decoded decoded{architecture_, std::vector<Instruction>(statements_.size())};
-    std::vector<Instruction>& instructions = decoded.instructions;
-    const Statement nothing;
-    for (size_t i = 0; i < instructions.size(); ++i) {
-      instructions[i].address = code_.instructions[i].address;
-      instructions[i].flow = flow_of(architecture_, statements_[i], i == 0 ? nothing : statements_[i - 1]);
-      instructions[i].is_padding = is_padding(statements_[i]);
-    }
-    bare_numbers_are_distances_ = has_bare_distances(instructions);
+    Decoded decoded{architecture_, std::vector<Instruction>(code_.instructions.size())};
     Shaper shaper(architecture_);
-    for (size_t i = 0; i < instructions.size(); ++i) {
-      find_target(i, instructions[i]);
-      instructions[i].text = text_of(statements_[i], instructions[i]);
-      shaper.shape(statements_[i], instructions[i]);
+    Statement before;
+    for (size_t i = 0; i < decoded.instructions.size(); ++i) {
+      Statement statement = split_statement(code_.instructions[i].text);
+      Instruction& instruction = decoded.instructions[i];
+      instruction.address = code_.instructions[i].address;
+      instruction.flow = flow_of(architecture_, statement, before);
+      instruction.is_padding = is_padding(statement);
+      find_target(i, statement, instruction);
+      shaper.shape(statement, instruction);
+      instruction.text = shortened(text_of(statement, instruction), most_text_);
+      instruction.label = shortened(std::move(instruction.label), most_text_);
+      before = std::move(statement);
     }
     return decoded;
   }
@@ -82,35 +106,36 @@ class Decoder {
   std::optional<uint64_t> at_distance(size_t i, std::string_view distance, bool from_next) const {
     const std::optional<uint64_t> number = parse_number(distance, 10);
     const size_t origin = from_next && architecture_ == Architecture::kX86 ? i + 1 : i;
-    if (!number || origin == statements_.size()) return {};
+    if (!number || origin == code_.instructions.size()) return {};
     return code_.instructions[origin].address + *number;
   }
 
   // GNU writes an address in hex with no mark. Before release 11, and through its library, LLVM writes a distance.
-  bool has_bare_distances(const std::vector<Instruction>& instructions) const {
-    int64_t lead = 0;
-    for (size_t i = 0; i < instructions.size(); ++i) {
-      if (instructions[i].flow != Flow::kBranch && instructions[i].flow != Flow::kJump) continue;
-      const std::string_view operand = statements_[i].last_operand();
+  bool has_bare_distances() const {
+    constexpr int kClearLead = 8;
+    int lead = 0;
+    for (size_t i = 0; i < code_.instructions.size() && std::abs(lead) < kClearLead; ++i) {
+      const Statement statement = split_statement(code_.instructions[i].text);
+      const Flow flow = flow_of(architecture_, statement, {});
+      if (flow != Flow::kBranch && flow != Flow::kJump) continue;
+      const std::string_view operand = statement.last_operand();
       const auto hits = [&](std::optional<uint64_t> address) { return address && addresses_.at(*address) != kNone; };
       lead += int{hits(at_distance(i, operand, true))} - int{hits(parse_number(operand, 16))};
     }
     return lead > 0;
   }
 
-  std::optional<uint64_t> target_address(size_t i) const {
-    const std::string_view operand = statements_[i].last_operand();
+  std::optional<uint64_t> target_address(size_t i, std::string_view operand) const {
     if (operand == ".") return code_.instructions[i].address;
     if (operand.starts_with('#') || operand.starts_with('.')) return at_distance(i, operand.substr(1), false);
     if (bare_numbers_are_distances_ || operand.starts_with('-')) return at_distance(i, operand, true);
     return parse_number(operand, 16);
   }
 
-  void find_target(size_t i, Instruction& instruction) {
-    const Statement& statement = statements_[i];
+  void find_target(size_t i, const Statement& statement, Instruction& instruction) {
     const bool is_call = instruction.flow == Flow::kCall;
     if (has_direct_target(architecture_, statement, instruction.flow)) {
-      const std::optional<uint64_t> address = target_address(i);
+      const std::optional<uint64_t> address = target_address(i, statement.last_operand());
       if (address && !is_call) instruction.target = addresses_.find(*address, architecture_);
       if (instruction.target != kNone) return;
       instruction.label = address ? fmt::format("{:x}", *address) : std::string(statement.last_operand());
@@ -123,8 +148,8 @@ class Decoder {
 
   std::string readable(std::string_view symbol) {
     const auto [name, offset] = split_offset(symbol);
-    const auto [entry, is_new] = readable_names_.try_emplace(name);
-    if (is_new) entry->second = display_name(name);
+    const auto [entry, is_new] = readable_names_.try_emplace(std::string(name));
+    if (is_new) entry->second = shortened(display_name(name), most_text_);
     return entry->second + std::string(offset);
   }
 
@@ -145,10 +170,10 @@ class Decoder {
 
   const lnt::Code& code_;
   AddressBook addresses_;
-  std::vector<Statement> statements_;
-  Architecture architecture_ = Architecture::kUnknown;
-  bool bare_numbers_are_distances_ = false;
-  std::unordered_map<std::string_view, std::string> readable_names_;
+  Architecture architecture_;
+  size_t most_text_;
+  bool bare_numbers_are_distances_;
+  std::unordered_map<std::string, std::string> readable_names_;
 };
 
 }  // namespace

@@ -50,7 +50,7 @@ struct Decoded {
 };
 
 // Takes the text of GNU's and LLVM's disassemblers. What it does not know, it takes for an instruction that passes on
-// to the next.
+// to the next. Texts and labels are cut at 4,096 bytes, or sooner in a function of over 24,000 instructions.
 Decoded decode(const lnt::Code& code);
 
 }  // namespace ingle::assembly

@@ -111,7 +111,7 @@ Result<Runs> read_runs(const ViewOptions& side, Detail detail) {
   for (const std::string& source : sources) {
     ViewOptions view = side;
     view.read.sources = {source};
-    if (any_stored && !is_stored(source)) view.range = {};
+    if (any_stored && !is_stored(source)) view.range = {.server = side.range.server};
     INGLE_ASSIGN(View read, read_view(std::move(view), {.detail = detail, .as_runs = true}));
     Runs runs = is_stored(source) ? labelled_runs(std::move(read.profile), read.column_index)
                                   : single_run(std::move(read.profile), read.column_index, source_name(source));

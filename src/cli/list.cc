@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/list_instructions.h"
+#include "cli/lnt_list.h"
 #include "cli/reading.h"
 #include "cli/source_code.h"
 #include "cli/terminal.h"
@@ -82,6 +83,8 @@ Status run(const ListOptions& options) {
   if (options.assembly) {
     const DisassemblyStyle style{.context = options.whole ? UINT64_MAX : options.context,
                                  .colour = output_takes_colour()};
+    if (all_are_lnt(options.view.read.sources))
+      return list_lnt(options.pattern, options.view, options.limit, style, options.format == "json");
     return list_assembly(options, finder, style);
   }
   INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kLines, .all_types = true}));

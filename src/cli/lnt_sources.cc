@@ -7,19 +7,16 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/asking.h"
-#include "cli/progress.h"
 #include "cli/terminal.h"
 #include "formats/formats.h"
 #include "formats/lnt.h"
 #include "lnt/reader.h"
 #include "lnt/writer.h"
-#include "profile/profile_builder.h"
 #include "sources/sources.h"
 
 namespace ingle {
 namespace {
 
-constexpr std::string_view kPrefix = "lnt:";
 constexpr Limits kLimits{.max_profile_bytes = lnt::kOwnFile.max_blob_bytes};
 
 assembly::TestResult result_in(const Setting& side) {
@@ -59,17 +56,6 @@ bool starts_as_lnt(std::string_view start) { return looks_like_lnt(start) || loo
 
 }  // namespace
 
-Result<StoredRun> StoredRun::parse(const std::string& source) {
-  const std::vector<std::string_view> parts = split(std::string_view(source).substr(kPrefix.size()), '/');
-  if (parts.size() < 2 || parts[0].empty() || parts[1].empty()) {
-    return fail(Fault::kUsage,
-                in_quotes(source) + " is neither lnt:SUITE/RUN nor lnt:SUITE/RUN/TEST; ingle lnt runs lists the runs");
-  }
-  return StoredRun{std::string(parts[0]), std::string(parts[1]), parts.size() == 2 ? "" : std::string(parts[2].data())};
-}
-
-bool is_stored_lnt(const std::string& source) { return source.starts_with(kPrefix) && !path_exists(source); }
-
 bool is_run(const std::string& source) {
   if (!is_stored_lnt(source)) return is_folder(source);
   const Result<StoredRun> run = StoredRun::parse(source);
@@ -104,15 +90,7 @@ Result<std::map<std::string, std::string>> test_files(const std::string& folder)
 }
 
 Result<std::string> fetch_lnt(const std::string& source, const std::string& server) {
-  if (!is_stored_lnt(source)) return fetch_source(source, kLimits);
-  INGLE_ASSIGN(const StoredRun run, StoredRun::parse(source));
-  if (run.test.empty()) {
-    return fail(Fault::kUsage,
-                fmt::format("{0} is a whole run; add /TEST for one of the tests that ingle lnt show {0} lists",
-                            printable(source)));
-  }
-  INGLE_ASSIGN(const Remote remote, Remote::at(server));
-  return remote.get("/api/v1/lnt/file", {{"suite", run.suite}, {"run", run.run}, {"test", run.test}});
+  return fetch_source(source, kLimits, server);
 }
 
 Result<std::string> unwrap_lnt(const std::string& bytes) {
@@ -150,27 +128,6 @@ Result<assembly::ProfileReader> open_lnt(const std::string& source, const std::s
     return in_context(name, (*blob->expanded)->code(function));
   };
   return assembly::ProfileReader{std::make_shared<const lnt::Index>(std::move(index)), code};
-}
-
-Result<Profile> load_stored_lnt(const std::vector<std::string>& stored, const std::vector<std::string>& others,
-                                const std::string& server, const Limits& limits) {
-  ProfileBuilder sum;
-  const auto add = [&](const std::string& name, const Profile& profile) {
-    for (const std::string& warning : profile.warnings)
-      sum.samples().warn(name.empty() ? warning : name + ": " + warning);
-    return sum.add(profile);
-  };
-  for (const std::string& source : stored) {
-    INGLE_ASSIGN(const std::string bytes, fetch_lnt(source, server));
-    INGLE_ASSIGN(Profile profile, in_context(source, read_profile(bytes, limits)));
-    if (stored.size() == 1 && others.empty()) return profile;
-    INGLE_TRY(in_context(source, add(source, profile)));
-  }
-  if (!others.empty()) {
-    INGLE_ASSIGN(const Profile profile, load_with_progress(others, limits));
-    INGLE_TRY(add("", profile));
-  }
-  return std::move(sum).finish();
 }
 
 Status read_tests(const std::string& source, const std::string& server, size_t side, assembly::TestTable& table) {

@@ -2,28 +2,13 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "assembly/functions.h"
 #include "assembly/test_table.h"
-#include "base/limits.h"
-#include "profile/profile.h"
+#include "sources/stored_lnt.h"
 
 namespace ingle {
-
-// lnt:SUITE/RUN, or lnt:SUITE/RUN/TEST. Only the name of a test can hold a slash.
-struct StoredRun {
-  std::string suite;
-  std::string run;
-  std::string test;
-
-  static Result<StoredRun> parse(const std::string& source);
-};
-
-// A file of that name wins.
-bool is_stored_lnt(const std::string& source);
 
 // A stored run, or a folder of profiles, rather than one profile.
 bool is_run(const std::string& source);
@@ -47,10 +32,6 @@ Result<std::string> to_version2(const std::string& blob);
 
 // Instructions are expanded when the first are asked for.
 Result<assembly::ProfileReader> open_lnt(const std::string& source, const std::string& server);
-
-// For `top`, `diff` and the like: the sum of the stored profiles, and of `others` if there are any.
-Result<Profile> load_stored_lnt(const std::vector<std::string>& stored, const std::vector<std::string>& others,
-                                const std::string& server, const Limits& limits);
 
 // Fills in one side of the table from a stored run or a folder.
 Status read_tests(const std::string& source, const std::string& server, size_t side, assembly::TestTable& table);

@@ -11,13 +11,13 @@
 namespace ingle {
 
 Result<Profile> load_matched(const std::vector<std::string>& sources, const std::string& type, const Limits& limits,
-                             native::LocalBinaries& binaries) {
+                             native::LocalBinaries& binaries, const std::string& server) {
   const std::string key = "ingle::file";
   INGLE_ASSIGN(const std::vector<std::string> files, expand_folders(sources));
   ProfileBuilder sum;
   BuildLabels labels{.dropped_keys = {key}};
   for (const std::string& file : files) {
-    INGLE_ASSIGN(Profile profile, load_sources({file}, limits));
+    INGLE_ASSIGN(Profile profile, load_sources({file}, limits, {}, server));
     INGLE_ASSIGN(profile, in_context(source_name(file), binaries.symbolize(std::move(profile))));
     labels.builds.push_back({source_name(file)});
     for (LabelSet& set : profile.label_sets) set.push_back({key, "", static_cast<int64_t>(labels.builds.size())});

@@ -67,9 +67,11 @@ void ProgressBar::show(const Progress& progress) {
   std::fputs(("\r" + line).c_str(), stderr);
 }
 
-Result<Profile> load_with_progress(const std::vector<std::string>& sources, const Limits& limits) {
+Result<Profile> load_with_progress(const std::vector<std::string>& sources, const Limits& limits,
+                                   const std::string& server) {
   ProgressBar bar;
-  return load_sources(sources, limits, [&](const Progress& progress) { bar.show(progress); });
+  return load_sources(
+      sources, limits, [&](const Progress& progress) { bar.show(progress); }, server);
 }
 
 }  // namespace ingle

@@ -32,6 +32,7 @@ class ProgressBar {
 };
 
 // load_sources(), with a ProgressBar.
-Result<Profile> load_with_progress(const std::vector<std::string>& sources, const Limits& limits);
+Result<Profile> load_with_progress(const std::vector<std::string>& sources, const Limits& limits,
+                                   const std::string& server = {});
 
 }  // namespace ingle

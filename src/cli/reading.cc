@@ -43,7 +43,7 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
   std::optional<std::pair<double, Nanos>> best_rank;
   Profile best;
   for (const std::string& file : files) {
-    INGLE_ASSIGN(Profile profile, load_sources({file}, limits));
+    INGLE_ASSIGN(Profile profile, load_sources({file}, limits, {}, options.range.server));
     INGLE_ASSIGN(const Column* column, in_context(source_name(file), choose_column(profile, options.type)));
     const std::pair rank(moment.which == Moment::kPeak ? as_double(column->total()) : 0, profile.metadata.time);
     if ((moment.which == Moment::kTime && rank.second > moment.time) || rank < best_rank) continue;
@@ -57,8 +57,8 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
 Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   if (!options.at.empty()) return pick_file(sources, options, limits);
-  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries)
-                       : load_with_progress(sources, limits);
+  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries, options.range.server)
+                       : load_with_progress(sources, limits, options.range.server);
 }
 
 // The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
@@ -132,7 +132,8 @@ Result<Limits> limits_of(const SourceOptions& options) {
 
 void add_view_flags(Flags& flags, ViewOptions& options) {
   add_source_flags(flags, options.read);
-  flags[flags.size() - 2].help = "Files, folders, - for standard input, http addresses, selectors or pin:NAME";
+  flags[flags.size() - 2].help =
+      "Files, folders, - for standard input, http addresses, selectors, pin:NAME or lnt:SUITE/RUN/TEST";
   flags.push_back({"--type", "NAME", "The sample type, such as alloc_space", &options.type});
   for (size_t i = 0; i < kFilterParts.size(); ++i) {
     flags.push_back({flag_of(kFilterParts[i]), "REGEX", std::string(kFilterParts[i].meaning), &options.patterns[i]});

@@ -16,6 +16,7 @@
 #include "formats/formats.h"
 #include "sources/endpoint.h"
 #include "sources/source_sum.h"
+#include "sources/stored_lnt.h"
 
 namespace ingle {
 namespace {
@@ -51,8 +52,8 @@ std::vector<Source> look_at(const std::vector<std::string>& paths) {
 // Opens sources on any thread, and reports their progress as one.
 class Opener {
  public:
-  Opener(const std::vector<Source>& sources, const Limits& limits, const ShowProgress& show)
-      : limits_(limits), show_(show), alone_(sources.size() == 1) {
+  Opener(const std::vector<Source>& sources, const Limits& limits, const ShowProgress& show, const std::string& server)
+      : limits_(limits), show_(show), server_(server), alone_(sources.size() == 1) {
     if (!std::all_of(sources.begin(), sources.end(), [](const Source& source) { return source.size; })) return;
     for (const Source& source : sources) reading_.total += *source.size;
   }
@@ -62,8 +63,11 @@ class Opener {
   template <class T, class Read>
   Result<T> open(const Source& source, std::string& body, Read read) {
     if (stopped_) return fail(Fault::kUnavailable, "the reading was given up");
-    const bool remote = is_url(source.path);
-    if (remote) {
+    const bool is_stored = is_stored_lnt(source.path);
+    const bool remote = is_stored || is_url(source.path);
+    if (is_stored) {
+      INGLE_ASSIGN(body, fetch_stored_lnt(source.path, server_));
+    } else if (remote) {
       INGLE_ASSIGN(body, fetch_endpoint(source.path, limits_, [&](const Progress& p) { return note_waiting(p); }));
     }
     Result<Input> input = remote ? Input::of_bytes(body, limits_) : Input::of_file(source.path, limits_, counter());
@@ -93,6 +97,7 @@ class Opener {
 
   const Limits& limits_;
   const ShowProgress& show_;
+  const std::string& server_;
   bool alone_;
   std::atomic<bool> stopped_ = false;
   std::mutex mutex_;
@@ -175,7 +180,8 @@ std::string source_name(const std::string& source) {
   return url ? url->text() : "the address";
 }
 
-Result<std::string> fetch_source(const std::string& source, const Limits& limits) {
+Result<std::string> fetch_source(const std::string& source, const Limits& limits, const std::string& server) {
+  if (is_stored_lnt(source)) return fetch_stored_lnt(source, server);
   if (!is_url(source)) {
     Result<std::string> bytes = read_file(source, limits.max_profile_bytes);
     if (!bytes && bytes.error().fault == Fault::kTooLarge) {
@@ -187,10 +193,10 @@ Result<std::string> fetch_source(const std::string& source, const Limits& limits
 }
 
 Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits,
-                             const ShowProgress& show_progress) {
+                             const ShowProgress& show_progress, const std::string& server) {
   INGLE_ASSIGN(const std::vector<std::string> paths, expand_folders(sources));
   const std::vector<Source> all = look_at(paths);
-  Opener opener(all, limits, show_progress);
+  Opener opener(all, limits, show_progress, server);
   if (all.size() == 1) {
     std::string body;
     return opener.open<Profile>(all[0], body, [&](Input input) { return read_own_profile(input, limits); });

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "report/lnt_report.h"
+#include "runs/limits.h"
 #include "runs/run_search.h"
 #include "server/api/parameters.h"
 
@@ -185,13 +186,24 @@ Result<assembly::Pair> pair_of(const Request& request, const assembly::ProfileCo
   return assembly::Pair{static_cast<uint32_t>(*base), change->match.at[kTarget]};
 }
 
-Result<Response> show_code(const Request& request, RunStore& store) {
-  if (compares(request)) {
-    INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
-    INGLE_ASSIGN(const assembly::Pair at, pair_of(request, comparison));
-    INGLE_ASSIGN(const assembly::CodeComparison code, comparison.code_at(at));
-    return json_response(json_object([&](JsonWriter& json) { write_code_comparison(json, code); }));
-  }
+// A million instructions take hundreds of MiB, so only a few long functions are worked on at once.
+auto turn_for(uint64_t instructions, runs::Turns& turns) {
+  constexpr uint64_t kLong = 50'000;
+  return instructions > kLong ? turns.take() : nullptr;
+}
+
+Result<Response> compare_code(const Request& request, RunStore& store, runs::Turns& turns) {
+  INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
+  INGLE_ASSIGN(const assembly::Pair at, pair_of(request, comparison));
+  const auto length = [&](size_t side) {
+    return at[side] == kNone ? 0 : comparison.profiles[side].index->functions[at[side]].length;
+  };
+  const auto turn = turn_for(length(kBase) + length(kTarget), turns);
+  INGLE_ASSIGN(const assembly::CodeComparison code, comparison.code_at(at));
+  return json_response(json_object([&](JsonWriter& json) { write_code_comparison(json, code); }));
+}
+
+Result<Response> show_code(const Request& request, RunStore& store, runs::Turns& turns) {
   INGLE_ASSIGN(const assembly::ProfileReader profile, profile_of(request, store, kTarget));
   const lnt::Index& index = *profile.index;
   INGLE_ASSIGN(const std::string counter, assembly::choose_counter({&index}, given(request, "counter")));
@@ -200,6 +212,7 @@ Result<Response> show_code(const Request& request, RunStore& store) {
   const size_t at =
       name ? lnt::find_function(index, *name).value_or(kNone) : assembly::rank_functions(index, counter)[0].function;
   if (at == kNone) return no_function(name);
+  const auto turn = turn_for(index.functions[at].length, turns);
   INGLE_ASSIGN(const assembly::Disassembly code, assembly::read_function(profile, static_cast<uint32_t>(at), counter));
   return json_response(json_object([&](JsonWriter& json) { write_disassembly(json, code); }));
 }
@@ -216,7 +229,8 @@ Result<Response> send_file(const Request& request, RunStore& store) {
 }  // namespace
 
 void add_lnt_view_routes(Routes& routes, RunStore& store) {
-  const auto add = [&](const std::string& name, Result<Response> (*answer)(const Request&, RunStore&)) {
+  const auto add = [&](const std::string& name,
+                       const std::function<Result<Response>(const Request&, RunStore&)>& answer) {
     const auto handle = [&store, answer](const Request& request) -> Result<Response> {
       Result<Response> response = answer(request, store);
       if (response || response.error().fault != runs::kNotStored) return response;
@@ -227,7 +241,9 @@ void add_lnt_view_routes(Routes& routes, RunStore& store) {
   add("runs", list_runs);
   add("tests", list_tests);
   add("functions", list_functions);
-  add("code", show_code);
+  add("code", [turns = std::make_shared<runs::Turns>(runs::kHeavyTasksAtOnce)](const Request& request, RunStore& from) {
+    return compares(request) ? compare_code(request, from, *turns) : show_code(request, from, *turns);
+  });
   add("file", send_file);
 }
 
