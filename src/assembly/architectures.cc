@@ -55,6 +55,8 @@ void vote(const Statement& statement, Votes& votes) {
     add(Architecture::kX86, 2);
   } else if (name.starts_with("b.") || is_one_of(name, {"stp", "ldp", "adrp", "tbz", "tbnz", "br", "retaa"})) {
     add(Architecture::kAarch64, 2);
+  } else if (name == "b" || name == "bl") {
+    add(Architecture::kAarch64, 1);
   } else if (name.starts_with("c.") || (is_riscv_branch(name) && statement.operands.find(',') != kNotFound) ||
              is_one_of(name, {"addi", "addiw", "ld", "sd", "mv", "li", "auipc", "j", "jr", "jal", "jalr"})) {
     add(Architecture::kRiscV, 5);  // Its registers may be spelt as Arm's are.
@@ -149,6 +151,17 @@ bool size_is_implied(std::string_view stem, const Statement& statement) {
                      "bt",  "bsf", "bsr", "xchg", "xadd", "bswap", "movabs", "cmpxchg", "popcnt", "tzcnt"}));
 }
 
+// Some releases of GNU's disassembler write addi as add, and so on. The operands tell the two apart.
+std::string_view riscv_mnemonic(std::string_view name) {
+  if (name.starts_with("c.")) name.remove_prefix(2);
+  if (is_one_of(name, {"addi", "andi", "ori", "xori", "slli", "srli", "srai", "slti"}))
+    return name.substr(0, name.size() - 1);
+  for (const std::string_view plain : {"addw", "sllw", "srlw", "sraw", "sltu"}) {
+    if (name.size() == 5 && name.starts_with(plain.substr(0, 3)) && name[3] == 'i' && name[4] == plain[3]) return plain;
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string_view name_of(Architecture architecture) {
@@ -204,7 +217,8 @@ bool is_padding(const Statement& statement) {
 
 std::string_view plain_mnemonic(Architecture architecture, const Statement& statement) {
   const std::string_view name = statement.mnemonic;
-  if (architecture == Architecture::kRiscV && name.starts_with("c.")) return name.substr(2);
+  if (architecture == Architecture::kRiscV) return riscv_mnemonic(name);
+  if (architecture == Architecture::kAarch64) return name == "b.cs" ? "b.hs" : name == "b.cc" ? "b.lo" : name;
   if (architecture != Architecture::kX86 || name.empty() || std::string_view("bwlq").find(name.back()) == kNotFound)
     return name;
   const std::string_view stem = name.substr(0, name.size() - 1);

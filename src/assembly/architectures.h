@@ -23,7 +23,8 @@ bool has_direct_target(Architecture architecture, const Statement& statement, Fl
 
 bool is_padding(const Statement& statement);
 
-// Without RISC-V's mark of a compressed instruction, or a size of AT&T's that the operands imply.
+// One spelling where disassemblers have several: without RISC-V's mark of a compressed instruction, for example, or a
+// size of AT&T's that the operands imply.
 std::string_view plain_mnemonic(Architecture architecture, const Statement& statement);
 
 }  // namespace ingle::assembly

@@ -76,7 +76,7 @@ class Comparer {
       const Cost cost = sides_[side]->cost_at((sides_[side]->*weights)[at[side]]);
       return values_ == Values::kCount ? cost.count.value_or(0) : cost.share * sides_[side]->cost.share;
     };
-    return value(1) - value(0);
+    return change_between(value(0), value(1));
   }
 
   Sides sides_;
@@ -163,8 +163,8 @@ CodeComparison compare_code(Both<std::optional<Disassembly>> sides, Values value
   const Disassembly& base = result.sides[kBase] ? *result.sides[kBase] : nothing;
   const Disassembly& target = result.sides[kTarget] ? *result.sides[kTarget] : nothing;
   result.values = base.cost.count && target.cost.count ? values : Values::kShare;
-  result.delta =
-      result.values == Values::kCount ? *target.cost.count - *base.cost.count : target.cost.share - base.cost.share;
+  result.delta = result.values == Values::kCount ? change_between(*base.cost.count, *target.cost.count)
+                                                 : change_between(base.cost.share, target.cost.share);
 
   const Sides given = {&base, &target};
   const bool in_order = comes_first(base, target);

@@ -153,5 +153,20 @@ TEST(CodeComparison, FindsAFewEditsInALongFunction) {
   }
 }
 
+// Work that grows with the square of the length would never end here.
+TEST(CodeComparison, AlignsAMillionInstructions) {
+  constexpr size_t kLength = 1'000'000;
+  std::mt19937 random(5);
+  Both<std::vector<Instruction>> sides;
+  for (size_t i = 0; i < kLength; ++i) {
+    const Instruction instruction{.shape = random() % 500};
+    if (i % 100 != 7) sides[0].push_back(instruction);
+    if (i % 100 != 50) sides[1].push_back(instruction);
+  }
+  const std::vector<Pair> pairs = align(sides[0], sides[1]);
+  const auto is_same = [&](const Pair& pair) { return sides[0][pair[0]].shape == sides[1][pair[1]].shape; };
+  EXPECT_GE(std::count_if(pairs.begin(), pairs.end(), is_same), kLength * 98 / 100);
+}
+
 }  // namespace
 }  // namespace ingle::assembly

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "base/text.h"
@@ -37,6 +38,11 @@ Cost cost_among(const lnt::Index& index, const lnt::Function& function, std::str
 }  // namespace
 
 std::string_view name_of(Values values) { return values == Values::kCount ? "count" : "share"; }
+
+double change_between(double base, double target) {
+  constexpr double kRounding = 0x1p-22;  // A count may be the product of two floats.
+  return std::abs(target - base) <= kRounding * std::max(std::abs(base), std::abs(target)) ? 0 : target - base;
+}
 
 Cost cost_of(const lnt::Index& index, const lnt::Function& function, std::string_view counter) {
   const bool needs_sum = !lnt::function_share(index, function, counter);

@@ -20,6 +20,9 @@ enum class Values { kCount, kShare };
 
 std::string_view name_of(Values values);
 
+// The target less the base. Profiles hold floats, so what their rounding explains is no change.
+double change_between(double base, double target);
+
 // Where the counter has no total, the share is of the sum of the functions.
 Cost cost_of(const lnt::Index& index, const lnt::Function& function, std::string_view counter);
 

@@ -52,7 +52,7 @@ ProfileComparison compare_profiles(Both<ProfileReader> profiles, std::string cou
     const auto value = [&](size_t side) {
       return result.values == Values::kCount ? *cost(side).count : cost(side).share;
     };
-    result.functions.push_back({match, {cost(kBase), cost(kTarget)}, value(kTarget) - value(kBase)});
+    result.functions.push_back({match, {cost(kBase), cost(kTarget)}, change_between(value(kBase), value(kTarget))});
   }
   std::stable_sort(result.functions.begin(), result.functions.end(), [](const auto& a, const auto& b) {
     const auto rank = [](const FunctionChange& change) {

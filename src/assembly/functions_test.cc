@@ -87,6 +87,16 @@ TEST(Functions, AreRankedByCountOrByShare) {
             Values::kShare);
 }
 
+TEST(Functions, TheRoundingOfAFloatIsNoChange) {
+  const auto delta = [](double percent) {
+    return compare_profiles({profile_of({{"a", {18.1}}}), profile_of({{"a", {percent}}})}, "cycles", Values::kCount)
+        .functions[0]
+        .delta;
+  };
+  EXPECT_EQ(delta(static_cast<float>(18.1)), 0);
+  EXPECT_GT(delta(18.1001), 0);
+}
+
 TEST(Functions, TheDefaultCounterIsTheSharedOneNearestToTime) {
   const lnt::Index first{.counters = {{"branch-misses"}, {"cpu-clock:u"}, {"cycles:u"}}};
   const lnt::Index second{.counters = {{"branch-misses"}, {"cpu-clock:u"}}};

@@ -87,6 +87,21 @@ TEST(Instruction, KnowsWhereControlGoes) {
   }
 }
 
+TEST(Instruction, AStubOfOneJumpHasAnArchitecture) {
+  EXPECT_EQ(decode(code_of({"b 9000 <g>", "nop"})).architecture, Architecture::kAarch64);
+  EXPECT_EQ(decode(code_of({"mov r0, #1", "b 9000 <g>"})).architecture, Architecture::kUnknown);
+}
+
+TEST(Instruction, ALongTextIsCutBetweenCharacters) {
+  std::string name;
+  while (name.size() < 5000) name += "計";
+  const Instruction call = decoded(kX86, "call 2000 <" + name + ">");
+  for (const std::string& text : {call.text, call.label}) {
+    EXPECT_LE(text.size(), 4096);
+    EXPECT_TRUE(text.ends_with("計…"));
+  }
+}
+
 TEST(Instruction, OtherArchitecturesAreNotMistakenForOurs) {
   EXPECT_EQ(decode(code_of({"add r0, r0, r1", "bne 1000 <f>", "bx lr"})).architecture, Architecture::kUnknown);
   EXPECT_EQ(decode(code_of({"addi r3,r3,1", "li r4,0", "blr"})).architecture, Architecture::kUnknown);
@@ -102,6 +117,14 @@ TEST(Instruction, ShapeIgnoresRegistersAddressesAndSpelling) {
   EXPECT_TRUE(same(kX86, "mov rax,QWORD PTR [rip+0x10]  # 20 <a>", "mov rcx, qword ptr [rip + 99]"));
   EXPECT_TRUE(same(kX86, "call 2000 <g.isra.0>", "callq 0x3000 <g>"));
   EXPECT_TRUE(same(kX86, "xchg %ax,%ax", "cs nopw 0x0(%rax,%rax,1)"));
+  EXPECT_TRUE(same(kX86, "lea 0x0(%rbp,%rbx,1),%rdi", "leaq (%rbp,%rbx), %rdi"));
+  EXPECT_TRUE(same(kX86, "cmp $0xffffffff,%edi", "cmpl $-1, %edi"));
+  EXPECT_TRUE(same(kArm, "b.cs 1000 <f>", "b.hs 0x1000 <f>"));
+  EXPECT_TRUE(same(kArm, "cset w0, cc  // cc = lo, ul, last", "cset w0, lo"));
+  EXPECT_TRUE(same(kRiscV, "sllw a5,a5,0x1", "slliw a5, a5, 1"));
+  EXPECT_TRUE(same(kRiscV, "add sp,sp,16", "addi sp, sp, 16"));
+  EXPECT_FALSE(same(kRiscV, "add a0,a0,a1", "addi a0,a0,1"));
+  EXPECT_FALSE(same(kX86, "lea (%rbp,%rbx,1),%rdi", "lea (%rbp,%rbx,4),%rdi"));
   EXPECT_FALSE(same(kX86, "add $0x10,%rax", "add $0x4,%rax"));
   EXPECT_FALSE(same(kX86, "add $0x10,%rax", "add $0x10,%eax"));
   EXPECT_FALSE(same(kX86, "add $0x10,%rax", "add $0x10,%rsp"));

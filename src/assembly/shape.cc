@@ -15,6 +15,14 @@ bool is_absolute_address(uint64_t number, uint64_t own) {
   return own >= kLowest && number >= kLowest && !is_round && std::max(number, own) - std::min(number, own) < kReach;
 }
 
+// GNU writes a negative number of 32 bits as unsigned, and LLVM does not.
+uint64_t sign_extended(uint64_t number) { return number >> 31 == 1 ? number | ~uint64_t{UINT32_MAX} : number; }
+
+// GNU writes 0x0(%rbp,%rbx,1) where LLVM writes (%rbp,%rbx).
+bool is_implied(std::string_view x86_operands) {
+  return x86_operands.starts_with(",1)") || x86_operands.starts_with("0x0(");
+}
+
 // An offset means that the symbol is only the nearest one before the target.
 uint64_t hash_callee(std::string_view label) {
   const auto [name, offset] = split_offset(label);
@@ -79,14 +87,17 @@ uint64_t Shaper::hash_operands(std::string_view operands, bool without_numbers, 
       is_negative |= token == "-";
       return;
     }
+    const size_t at = token.data() - text.data();
+    if (is_x86 && (is_implied(text.substr(at)) || (at > 0 && token == "1" && is_implied(text.substr(at - 1))))) return;
+    if (token == "cs" || token == "cc") token = token == "cs" ? "hs" : "lo";
     const std::optional<uint64_t> number = is_digit(token[0]) ? parse_number(token, 10) : std::nullopt;
     if (number) {
       const uint64_t value = is_negative ? 0 - *number : *number;
-      const std::string_view after = text.substr(token.data() + token.size() - text.data());
+      const std::string_view after = text.substr(at + token.size());
       const bool moves =
           without_numbers ||
           (is_x86 && (after.starts_with("(%rip") || last_word == "rip" || is_absolute_address(value, address)));
-      if (!moves) hash = hash_words(hash, 1, value);
+      if (!moves) hash = hash_words(hash, 1, sign_extended(value));
     } else {
       const char kind = register_class(architecture_, token);
       hash = kind != 0 ? hash_words(hash, 2, kind) : hash_words(hash, 3, hash_bytes(token));

@@ -94,7 +94,10 @@ Status run(const ListOptions& options) {
   ListingSources sources;
   for (const FunctionLines& function : listing.functions) sources.push_back(finder.find(clues_of(function)));
   if (options.search.revision.empty()) add_source_from_server(options.view, options.pattern, listing, sources);
-  const std::vector<std::string> warnings = source_warnings(listing, sources);
+  const std::vector<std::string> warnings =
+      all_are_lnt(options.view.read.sources)
+          ? std::vector<std::string>{"LNT's profiles have no lines of source; --asm shows their instructions"}
+          : source_warnings(listing, sources);
   view.summary.warnings.insert(view.summary.warnings.end(), warnings.begin(), warnings.end());
   const ListingStyle style{options.whole ? UINT64_MAX : options.context, output_takes_colour()};
   INGLE_TRY(write_file("-", options.format == "json"

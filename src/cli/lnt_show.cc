@@ -56,6 +56,7 @@ void add_flags(Flags& flags, Options& options) {
 
 // The positions of the entries that have a name which `text` matches. A name that is given in full stands alone.
 Result<std::vector<size_t>> matching(const std::string& text, const std::vector<std::vector<std::string>>& entries) {
+  if (entries.empty()) return fail(Fault::kUsage, "there are no functions to show");
   INGLE_ASSIGN(const Pattern pattern, Pattern::of_function(text));
   std::vector<size_t> found;
   std::vector<std::string> bare_names;

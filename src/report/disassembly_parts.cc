@@ -75,7 +75,7 @@ std::string Gutter::before(size_t instruction) const {
 }
 
 std::string count_words(double count, std::string_view unit) {
-  if (std::abs(count) >= 1e18) return fmt::format("{:.3g}", count);
+  if (std::abs(count) >= 1e15) return fmt::format("{:.3g}", count);
   const bool is_whole = std::abs(count) >= 10 || std::abs(count - std::round(count)) < 1e-4 * std::abs(count);
   return format_quantity(is_whole ? std::round(count) : count, unit);
 }

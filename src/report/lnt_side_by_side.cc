@@ -88,12 +88,14 @@ std::string title(const CodeComparison& comparison, bool colour) {
     const std::string words = code ? cost_words(code->cost, any.unit, comparison.values) : "not in the profile";
     return words.empty() ? "0" : words;
   };
-  const auto& counts = comparison.counts;
-  return text + fmt::format(
-                    "\n{}: {} -> {} ({}); instructions: {} same, {} changed (~), {} added (+), {} removed (-)\n",
-                    printable(any.counter), cost(kBase), cost(kTarget),
-                    delta_words(comparison.delta, any.unit, comparison.values), counts[CodeComparison::kSame],
-                    counts[CodeComparison::kChanged], counts[CodeComparison::kAdded], counts[CodeComparison::kRemoved]);
+  const auto rows = [&](CodeComparison::Kind kind) {
+    return format_quantity(static_cast<int64_t>(comparison.counts[kind]), "count");
+  };
+  return text +
+         fmt::format("\n{}: {} -> {} ({}); instructions: {} same, {} changed (~), {} added (+), {} removed (-)\n",
+                     printable(any.counter), cost(kBase), cost(kTarget),
+                     delta_words(comparison.delta, any.unit, comparison.values), rows(CodeComparison::kSame),
+                     rows(CodeComparison::kChanged), rows(CodeComparison::kAdded), rows(CodeComparison::kRemoved));
 }
 
 // A part's two values and their change, which are counts or shares of the profile.
@@ -206,7 +208,8 @@ std::string listing_text(const CodeComparison& comparison, ComparedPart part, co
       hidden_changes += kind == CodeComparison::kSame ? 0 : 1;
     }
     if (hidden > 0 && (i + 1 == shown.size() || shown[i + 1])) {
-      const std::string gap = fmt::format("... {}, {} not the same", format_count(hidden, "row"), hidden_changes);
+      const std::string gap = "... " + format_count(hidden, "row") +
+                              (hidden_changes == 0 ? "" : ", with " + format_count(hidden_changes, "difference"));
       add_line(text, styled(gap, kFaint, style.colour));
       hidden = hidden_changes = 0;
     }

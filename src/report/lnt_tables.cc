@@ -20,7 +20,7 @@ size_t shown_of(size_t size, uint64_t limit) { return limit == 0 ? size : std::m
 
 std::string total_words(std::optional<uint64_t> total, std::string_view counter) {
   if (!total) return "no total";
-  if (*total > INT64_MAX) return std::to_string(*total);
+  if (*total > INT64_MAX) return count_words(static_cast<double>(*total), "count");
   return format_quantity(static_cast<int64_t>(*total), assembly::unit_of(counter));
 }
 
@@ -113,7 +113,8 @@ std::string functions_text(const lnt::Index& index, const std::string& counter, 
   const std::string_view unit = assembly::unit_of(counter);
   for (const auto& [at, cost] : ranked) {
     const lnt::Function& function = index.functions[at];
-    rows.push_back({cost.count ? count_words(*cost.count, unit) : "-", cost_words(cost, unit, assembly::Values::kShare),
+    rows.push_back({cost.count ? count_words(*cost.count, unit) : "-",
+                    cost.share == 0 ? "0.0%" : cost_words(cost, unit, assembly::Values::kShare),
                     format_quantity(static_cast<int64_t>(function.length), "count"), function_words(function.name)});
   }
   return text + '\n' + table_text(rows, colour) + more_rows(index.functions.size() - ranked.size(), "function", colour);

@@ -74,6 +74,9 @@ func TestAProfileIsShownDownToItsInstructions(t *testing.T) {
 	if list, show := ingle("list", "dot", file, "--asm"), ingle("lnt", "show", file, "dot"); list != show {
 		t.Errorf("list --asm gives %+v, and lnt show %+v", list, show)
 	}
+	if got := ingle("list", "dot", file); !strings.Contains(got.errors, "--asm shows their instructions") {
+		t.Errorf("list gives %+v", got)
+	}
 	ingle("lnt", "show", file, "dott").refusedWith(t, 2, "did you mean dot?")
 	ingle("lnt", "show", file, "--counter", "time").refusedWith(t, 2, `choose from "cache-misses", "cycles"`)
 	ingle("lnt", "show", writeFile(t, "stacks", []byte("a;b 1\n"))).refusedWith(t, 3, "holds no instructions")
