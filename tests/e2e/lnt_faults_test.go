@@ -112,7 +112,7 @@ func TestAFailingDiskRefusesRunsAndServesProfiles(t *testing.T) {
 	server.checkExpansions(t, 1)
 }
 
-func TestBackupsHoldRunsTokensAndBinaries(t *testing.T) {
+func TestBackupsHoldRunsAndNoticeDamagedBlobs(t *testing.T) {
 	t.Parallel()
 	data, backup, restored := t.TempDir(), t.TempDir(), t.TempDir()
 	server := startServer(t, data)
