@@ -70,7 +70,8 @@ TEST_F(TokensTest, ANameIsFreeAgainOnceRevoked) {
   EXPECT_TRUE(fails_with(revoke_token(table(), "nigthly", 2), "did you mean nightly?"));
   must(revoke_token(table(), "nightly", 2));
   EXPECT_TRUE(fails_with(revoke_token(table(), "nightly", 3), "revoked already"));
-  EXPECT_TRUE(gate().holder_of(create("nightly", Scope::kRead)));
+  const std::string secret = create("nightly", Scope::kRead);
+  EXPECT_TRUE(gate().holder_of(secret));
   EXPECT_FALSE(gate().holder_of(old));
   EXPECT_EQ(must(table().list()).at(0).revoked, 2);
 }
