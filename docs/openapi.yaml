@@ -945,6 +945,31 @@ paths:
               schema:
                 oneOf: [{ $ref: "#/components/schemas/CountedFunctions" }, { $ref: "#/components/schemas/FunctionChanges" }]
         default: { $ref: "#/components/responses/Error" }
+    post:
+      x-scope: read
+      summary: The same for files that are sent, with nothing stored
+      parameters:
+        - $ref: "#/components/parameters/counter"
+        - $ref: "#/components/parameters/values"
+        - $ref: "#/components/parameters/page_limit"
+      requestBody: &lnt_files
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+          multipart/form-data:
+            schema:
+              type: object
+              required: [run]
+              properties: { run: { type: string, format: binary }, base: { type: string, format: binary } }
+      responses:
+        "200":
+          description: As for a stored profile, or two.
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/CountedFunctions" }, { $ref: "#/components/schemas/FunctionChanges" }]
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/lnt/code:
     get:
       x-scope: read
@@ -961,6 +986,23 @@ paths:
       responses:
         "200":
           description: With base it is the second form.
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/Disassembly" }, { $ref: "#/components/schemas/AlignedCode" }]
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      x-scope: read
+      summary: The same for files that are sent, with nothing stored
+      parameters:
+        - $ref: "#/components/parameters/counter"
+        - $ref: "#/components/parameters/values"
+        - { name: function, in: query, schema: { type: string } }
+        - { name: base_function, in: query, schema: { type: string } }
+      requestBody: *lnt_files
+      responses:
+        "200":
+          description: As for a stored profile, or two.
           content:
             application/json:
               schema:

@@ -1,10 +1,15 @@
+#include <algorithm>
+
+#include "base/text.h"
 #include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/lnt_sources.h"
 #include "cli/signals.h"
 #include "cli/source_code.h"
 #include "cli/title.h"
 #include "server/viewer.h"
+#include "sources/sources.h"
 
 namespace ingle {
 namespace {
@@ -23,6 +28,22 @@ void describe(Flags& flags, ViewerOptions& options) {
   flags.push_back({"--no-open", "", "Print the address, and start no browser", &options.no_open});
 }
 
+// None, unless every source is an LNT profile. Instructions cannot be filtered or divided, so with such flags the page
+// has the sum alone.
+Result<std::vector<LntFile>> lnt_files_of(const ViewOptions& options) {
+  std::vector<LntFile> files;
+  INGLE_ASSIGN(const Filter filter, filter_of(options));
+  if (!filter.empty() || !options.work.empty() || !options.at.empty()) return files;
+  INGLE_ASSIGN(const std::vector<std::string> sources, expand_folders(options.read.sources));
+  const auto is_lnt = [](const std::string& source) { return is_stored_lnt(source) || is_lnt_file(source); };
+  if (!std::all_of(sources.begin(), sources.end(), is_lnt)) return files;
+  for (const std::string& source : sources) {
+    INGLE_ASSIGN(assembly::ProfileReader profile, open_lnt(source, options.range.server));
+    files.push_back({printable(source), std::move(profile)});
+  }
+  return files;
+}
+
 Status run(const ViewerOptions& options) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.view.read));
   INGLE_ASSIGN(SourceFinder finder, SourceFinder::open(options.search));
@@ -30,8 +51,10 @@ Status run(const ViewerOptions& options) {
   const std::string url = listener.url;
   INGLE_ASSIGN(View view, read_view(options.view, {Detail::kAddresses, std::nullopt, true}));
   ExportOptions about = export_options_of(options.view, view);
+  INGLE_ASSIGN(std::vector<LntFile> lnt_files, lnt_files_of(options.view));
+  const std::string counter = options.view.type.empty() ? "" : view.column().type.name;
   Viewer viewer(std::move(view.profile), view.column_index, std::move(about), std::move(finder),
-                {view.binaries, view.summary.coverage.has_value()});
+                {view.binaries, view.summary.coverage.has_value(), std::move(lnt_files), counter});
 
   prepare_process();  // Until here Ctrl-C ends the process at once.
   INGLE_TRY(viewer.serve(std::move(listener), limits));

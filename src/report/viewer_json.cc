@@ -134,7 +134,8 @@ void write_samples(JsonWriter& json, const Profile& profile) {
 
 }  // namespace
 
-std::string viewer_json(const Profile& profile, const Column& shown, const ExportOptions& options) {
+std::string viewer_json(const Profile& profile, const Column& shown, const ExportOptions& options,
+                        const LntNames& lnt) {
   std::vector<Traits> traits;
   const MergedStacks stacks = stacks_of(profile, traits);
   const auto is_shown = [&](const Column& column) { return &column == &shown; };
@@ -143,6 +144,12 @@ std::string viewer_json(const Profile& profile, const Column& shown, const Expor
     if (options.work) json.field("work", *options.work);
     json.key("warnings").array(profile.warnings);
     if (!options.sources.empty()) write_sources(json, options.sources);
+    if (!lnt.files.empty()) {
+      json.key("lnt").object([&] {
+        json.key("files").array(lnt.files);
+        json.field("counter", lnt.counter);
+      });
+    }
     write_frames(json, stacks.tree, traits);
     write_nodes(json, stacks.tree);
     write_samples(json, with_few_labels(profile, stacks));

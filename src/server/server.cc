@@ -5,6 +5,7 @@
 #include "runs/sqlite/catalog.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
+#include "server/api/lnt_file_routes.h"
 #include "server/api/lnt_view_routes.h"
 #include "server/api/native_routes.h"
 #include "server/api/queries.h"
@@ -71,6 +72,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_source_routes(routes, queries, source_code_);
   add_native_routes(routes, queries, *binaries_, source_code_);
   add_convert_route(routes, limits);
+  add_lnt_upload_routes(routes, limits);
   add_diff_routes(routes, *store_, source_code_, limits);
   add_metric_routes(queries);
   add_pin_routes(routes, *store_);

@@ -18,12 +18,18 @@ std::pair<std::string, std::string> key_of(const std::string& file, const std::s
   return {file, file.empty() ? function : ""};
 }
 
+LntNames lnt_names_of(const Viewer::Code& code) {
+  LntNames names{.counter = code.counter};
+  for (const LntFile& file : code.lnt_files) names.files.push_back(file.name);
+  return names;
+}
+
 }  // namespace
 
 Viewer::Viewer(Profile profile, size_t shown, ExportOptions options, SourceFinder finder, Code code)
     : profile_(std::move(profile)),
       options_(std::move(options)),
-      page_(page_with_profile(viewer_json(profile_, profile_.columns[shown], options_))),
+      page_(page_with_profile(viewer_json(profile_, profile_.columns[shown], options_, lnt_names_of(code)))),
       finder_(std::move(finder)),
       code_(std::move(code)) {}
 
@@ -31,6 +37,8 @@ Status Viewer::serve(Listener listener, const Limits& limits) {
   Routes routes;
   add_viewer_page_routes(routes, page_);
   add_convert_route(routes, limits);
+  add_lnt_upload_routes(routes, limits);
+  if (!code_.lnt_files.empty()) add_lnt_file_routes(routes, code_.lnt_files);
   routes.push_back({"GET", "/api/v1/source", Scope::kRead, Lane::kQuery,
                     [this](const Request& request) { return source(request); }});
   routes.push_back({"GET", "/api/v1/instructions", Scope::kRead, Lane::kQuery,

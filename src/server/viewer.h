@@ -9,6 +9,7 @@
 #include "native/local_binaries.h"
 #include "profile/profile.h"
 #include "report/export_options.h"
+#include "server/api/lnt_file_routes.h"
 #include "server/http/server.h"
 #include "symbols/source_finder.h"
 
@@ -20,7 +21,9 @@ class Viewer {
   // For the instructions of functions.
   struct Code {
     std::shared_ptr<native::LocalBinaries> binaries;
-    bool is_stored = false;  // Whether the profile is from a server.
+    bool is_stored = false;          // Whether the profile is from a server.
+    std::vector<LntFile> lnt_files;  // What the profile is the sum of, if all of that is LNT's.
+    std::string counter;             // The one that those open on, or empty.
   };
 
   // The page opens on the column `shown`.

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test, type TestContext } from "node:test";
 import { expectText, Explorer } from "./explorer";
 import { startGuardedServer } from "./processes";
+import { recording, submit } from "./runs";
 import { N1 } from "./shop";
 import { encodeProfile } from "./upload";
 
@@ -19,11 +21,11 @@ async function openGuardedShop(t: TestContext, ...flags: string[]) {
     await explorer.page.getByLabel("Token", { exact: true }).fill(secret);
     await explorer.page.keyboard.press("Enter");
   }
-  return { explorer, page: explorer.page, secrets, token, signIn };
+  return { server, explorer, page: explorer.page, secrets, token, signIn };
 }
 
 test("a closed server asks for a token, and then shows the link that was opened", async (t) => {
-  const { explorer, page, secrets, signIn } = await openGuardedShop(t, "--anonymous-read", "off");
+  const { server, explorer, page, secrets, signIn } = await openGuardedShop(t, "--anonymous-read", "off");
   await expectText(page.getByRole("main"), /only with a token/);
   await signIn("hunter2");
   await expectText(page.getByRole("alert"), /64 characters/);
@@ -33,7 +35,14 @@ test("a closed server asks for a token, and then shows the link that was opened"
   await expectText(explorer.functionNames, /main\.parse/);
   assert.match(String(await explorer.download(/^Folded/)), /main\.parse/);
 
-  await page.reload();
+  await submit(server, "c1", [{ name: "blur", profile: recording("before") }], "bench-1", secrets.ci);
+  await page.goto(`${server}/?page=benchmarks&suite=nts&run=c1&test=blur`);
+  const [download] = await Promise.all([page.waitForEvent("download"), explorer.button("Download").click()]);
+  assert.equal((await readFile(await download.path())).toString("base64"), recording("before"));
+  await explorer.drop("after.lntprof", Buffer.from(recording("after"), "base64"));
+  await explorer.link("after.lntprof").waitFor();
+  await expectText(page.getByRole("grid", { name: "Instructions" }), /loop/);
+
   await explorer.button("ci submit").click();
   await explorer.button("Sign out").click();
   await expectText(page.getByRole("main"), /only with a token/);
@@ -51,6 +60,7 @@ test("a reader is asked for a token to pin, and is told if its scope is too low 
     await explorer.button("Pin").click();
   }
   await expectText(explorer.functionNames, /main\.parse/);
+  assert.match(String(await explorer.download(/^Folded/)), /main\.parse/);
   await pin();
   await expectText(page.getByRole("dialog", { name: "Sign in" }), /needs a token with the scope triage/);
   await signIn(secrets.ci);

@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import type { Route } from "playwright-core";
 import { eventually, expectText, Explorer } from "./explorer";
-import { startServer } from "./processes";
-import { profileOf, recording, submit, type Line } from "./runs";
+import { startServer, startViewer } from "./processes";
+import { profileOf, recording, recordingPath, submit, type Line } from "./runs";
 
 const MARKUP = "<img src=x onerror='throw 1'></script>";
 
@@ -42,7 +42,7 @@ test("a C++ benchmark before and after an optimisation: the comparison lands on 
   // The base's loop steps from row to row of the picture, 0x1000 bytes at a time, and has the hottest instruction.
   const loop = page.locator(".in-stop");
   await expectText(code(explorer).locator('[aria-current="true"]'), /^Loop at \w+\s+−\d\d%/);
-  await expectText(loop.locator(":scope > :first-child"), /add\s+\$0x1000,/);
+  await expectText(loop.locator(":scope > :first-child"), /addq\s+\$0x1000,/);
   await expectText(loop.locator(".hottest"), /\d (m?s)/);
   await expectInSight(explorer, ".in-stop");
   assert.ok((await loop.count()) < 16);
@@ -127,11 +127,59 @@ test("100,000 instructions: hot spots, branches and a graph that is cut down", a
   assert.deepEqual(explorer.faults, []);
 });
 
+test("addresses past 2^53 are exact, can be found, and functions can be paired by hand", async (t) => {
+  const server = await startServer(t);
+  const loop: Line[] = [["nop"], ["imul   %rbx,%rax", 9], ["jne    ffffffffffffff05 <f+0x4>", 1], ["ret"]];
+  const start = 0xffffffffffffff01n;
+  await submit(server, "c1", [{ name: "t", profile: profileOf({ f: [["ret", 1]], old: loop }, start) }]);
+  await submit(server, "c2", [{ name: "t", profile: profileOf({ f: loop, old: [["ret", 1]] }, start) }]);
+  const explorer = await Explorer.open(t, `${server}/?page=benchmarks&suite=nts&run=c2&test=t`);
+  const { page } = explorer;
+  await expectText(marked(explorer), /^90\.0%\s+ffffffffffffff05\s+imul.*loop 100%/s);
+  await page.keyboard.press("f");
+  await page.keyboard.type("0xffffffffffffff0d");
+  await page.keyboard.press("Enter");
+  await expectText(marked(explorer), /ffffffffffffff0d\s+ret/);
+  await expectText(code(explorer), /1 of 1/);
+
+  await page.goto(`${server}/?page=benchmarks&suite=nts&base=c1&run=c2&test=t&function=f`);
+  await expectText(code(explorer), /3 added/);
+  await explorer.button("Pair with").click();
+  await page.getByLabel("Search the base").fill("ol");
+  await page.keyboard.press("Enter");
+  await expectText(code(explorer), /The instructions are the same/);
+  await page.reload();
+  await expectText(code(explorer), /The instructions are the same/);
+  assert.deepEqual(explorer.faults, []);
+});
+
+test("LNT's files open on their instructions, under ingle view and when dropped", async (t) => {
+  const viewer = await startViewer(t, recordingPath("before"), recordingPath("after"));
+  const explorer = await Explorer.open(t, viewer);
+  const { page } = explorer;
+  await expectText(code(explorer), /^picture::column_means.*Loop at \w+\s+−\d\d%/s);
+  await explorer.button("Swap the sides").click();
+  await page.reload();
+  await expectText(code(explorer), /^picture::column_means.*Loop at \w+\s+\+\d+%/s);
+  await explorer.button("Sum").click();
+  await explorer.canvas.waitFor();
+
+  await page.goto(await startViewer(t, recordingPath("before"), "--type", "page-faults:u"));
+  await expectText(code(explorer), /^picture::blur/);
+
+  await page.goto(await startServer(t));
+  await explorer.drop("before.lntprof", await readFile(recordingPath("before")));
+  await expectText(code(explorer), /^picture::column_means.*addq\s+\$0x1000,/s);
+  await explorer.link(/checksum/).click();
+  await expectText(code(explorer), /^picture::checksum.*imul/s);
+  assert.deepEqual(explorer.faults, []);
+});
+
 test("names stay text, a late answer is dropped, and a failure is said", async (t) => {
   const server = await startServer(t);
   const profile = profileOf({
     [MARKUP]: [[`call   0 ${MARKUP}`, 9], ["ret"]],
-    slow: [["ret", 2]],
+    slow: [["jmp    1000 <a/b%2F#?>", 2]],
     "a/b%2F#?": [["ret", 1]],
   });
   const run = await submit(server, "<b>c1", [{ name: MARKUP, profile }], "<i>m");
@@ -151,7 +199,16 @@ test("names stay text, a late answer is dropped, and a failure is said", async (
   await explorer.button("Control flow").click();
   await expectText(code(explorer), /^a\/b%2F#\?/);
 
+  await page.unrouteAll();
+  await explorer.link("slow").click();
+  await explorer.button("Instructions").click();
+  await marked(explorer).filter({ hasText: "jmp" }).dblclick();
+  await expectText(code(explorer), /^a\/b%2F#\?/);
+
   await page.goto(`${server}/?page=benchmarks&suite=nts&run=${run}&test=absent`);
   await expectText(page.getByRole("alert"), /Could not load.*absent/s);
+  await page.goto(`${server}/?page=benchmarks&suite=nts&run=${run}&test=${encodeURIComponent(MARKUP)}&counter=other`);
+  await explorer.link("Try without the counter other").click();
+  await expectText(marked(explorer), /call/);
   assert.deepEqual(explorer.faults, []);
 });

@@ -51,6 +51,27 @@ export function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array 
   );
 }
 
+/** A program that is loaded where it was linked. */
+export interface Program {
+  name: string;
+  buildId: string;
+  start: number;
+}
+
+/** A CPU profile of ten seconds with no names: each sample is one address in the program, and its seconds. */
+export function encodeAddresses(program: Program, samples: Map<number, number>, startSeconds: number): Uint8Array {
+  const { name, buildId, start } = program;
+  const strings = ["", "cpu", "nanoseconds", name, buildId].map((text) => message(6, [...Buffer.from(text)]));
+  const cpuTime = [integer(1, 1), integer(2, 2)];
+  const mapping = message(3, integer(1, 1), integer(2, start), integer(3, 2 * start), integer(5, 3), integer(6, 4));
+  const rows = [...samples].flatMap(([address, seconds]) => [
+    message(2, integer(1, address), integer(2, seconds * 1e9)),
+    message(4, integer(1, address), integer(2, 1), integer(3, address)),
+  ]);
+  const timing = [integer(9, startSeconds * 1e9), integer(10, 10e9), message(11, ...cpuTime), integer(12, 1e7)];
+  return Uint8Array.from([message(1, ...cpuTime), mapping, ...rows, ...strings, ...timing].flat());
+}
+
 /** Stores a CPU profile that began `age` seconds ago. `name` is a service with its labels: `shop{node=n1}`. */
 export async function upload(server: string, name: string, stacks: Stacks, age = 30): Promise<void> {
   const body = Buffer.from(encodeProfile(stacks, Math.floor(Date.now() / 1000) - age));

@@ -5,6 +5,7 @@
 #include "base/deadline.h"
 #include "base/text.h"
 #include "formats/formats.h"
+#include "formats/lnt.h"
 #include "profile/profile_builder.h"
 #include "report/viewer_json.h"
 #include "server/api/parameters.h"
@@ -57,6 +58,26 @@ Result<Profile> add_up(const std::vector<FormPart>& files, const Limits& limits,
   return std::move(sum).finish();
 }
 
+// None, unless all the files are LNT's.
+LntNames names_if_lnt(const std::vector<FormPart>& files, const Limits& limits) {
+  LntNames names;
+  for (const FormPart& file : files) {
+    const Result<Input> input = Input::of_bytes(file.content, limits);
+    if (!input || !looks_like_lnt(input->start())) return {};
+    names.files.push_back(name_of(file));
+  }
+  return names;
+}
+
+Result<Response> answer(const Request& request, Profile profile, ExportOptions options, const LntNames& lnt) {
+  INGLE_ASSIGN(const Conversion wanted, conversion_of(request));
+  if (!request.parameter("title").empty()) options.title = request.parameter("title");
+  INGLE_ASSIGN(const Column* shown, narrow_as_asked(request, profile));
+  if (wanted.format == nullptr) return json_response(viewer_json(profile, *shown, options, lnt));
+  if (wanted.format->one_type) profile.columns = {*shown};
+  return download(profile, *wanted.format, options);
+}
+
 Result<Response> convert(const Request& request, const Limits& limits) {
   INGLE_TRY(conversion_of(request));  // Before the work of reading.
   std::vector<FormPart> files = {{.content = request.body}};
@@ -68,7 +89,7 @@ Result<Response> convert(const Request& request, const Limits& limits) {
   }
   INGLE_ASSIGN(Profile profile, add_up(files, limits, Deadline(0, request.is_abandoned)));
   const std::string more = files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "";
-  return converted(request, std::move(profile), {name_of(files[0]) + more});
+  return answer(request, std::move(profile), {name_of(files[0]) + more}, names_if_lnt(files, limits));
 }
 
 }  // namespace
@@ -102,12 +123,7 @@ Result<const Column*> narrow_as_asked(const Request& request, Profile& profile) 
 }
 
 Result<Response> converted(const Request& request, Profile profile, ExportOptions options) {
-  INGLE_ASSIGN(const Conversion wanted, conversion_of(request));
-  if (!request.parameter("title").empty()) options.title = request.parameter("title");
-  INGLE_ASSIGN(const Column* shown, narrow_as_asked(request, profile));
-  if (wanted.format == nullptr) return json_response(viewer_json(profile, *shown, options));
-  if (wanted.format->one_type) profile.columns = {*shown};
-  return download(profile, *wanted.format, options);
+  return answer(request, std::move(profile), std::move(options), {});
 }
 
 void add_convert_route(Routes& routes, const Limits& limits) {

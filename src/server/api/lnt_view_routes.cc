@@ -144,22 +144,31 @@ Result<assembly::ProfileReader> profile_of(const Request& request, RunStore& sto
       index, [&store, row, index](size_t function) { return store.code(row, index->functions[function].name); }};
 }
 
-Result<assembly::ProfileComparison> comparison_of(const Request& request, RunStore& store) {
+Result<LntSides> stored_sides(const Request& request, RunStore& store) {
+  LntSides sides;
+  if (compares(request)) {
+    INGLE_ASSIGN(sides.base, profile_of(request, store, kBase));
+  }
+  INGLE_ASSIGN(sides.target, profile_of(request, store, kTarget));
+  return sides;
+}
+
+Result<assembly::ProfileComparison> comparison_of(const Request& request, const LntSides& sides) {
   INGLE_ASSIGN(const size_t values, choice_parameter(request, "values", {"count", "share"}));
-  INGLE_ASSIGN(const assembly::ProfileReader base, profile_of(request, store, kBase));
-  INGLE_ASSIGN(const assembly::ProfileReader target, profile_of(request, store, kTarget));
+  const assembly::ProfileReader& base = *sides.base;
+  const assembly::ProfileReader& target = sides.target;
   INGLE_ASSIGN(std::string counter,
                assembly::choose_counter({base.index.get(), target.index.get()}, given(request, "counter")));
   return assembly::compare_profiles({base, target}, std::move(counter), static_cast<assembly::Values>(values));
 }
 
-Result<Response> list_functions(const Request& request, RunStore& store) {
+Result<Response> list_functions(const Request& request, const LntSides& sides) {
   INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", 0));
-  if (compares(request)) {
-    INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
+  if (sides.base) {
+    INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, sides));
     return json_response(json_object([&](JsonWriter& json) { write_function_changes(json, comparison, limit); }));
   }
-  INGLE_ASSIGN(const assembly::ProfileReader profile, profile_of(request, store, kTarget));
+  const assembly::ProfileReader& profile = sides.target;
   INGLE_ASSIGN(const std::string counter, assembly::choose_counter({profile.index.get()}, given(request, "counter")));
   return json_response(json_object([&](JsonWriter& json) { write_functions(json, *profile.index, counter, limit); }));
 }
@@ -192,8 +201,8 @@ auto turn_for(uint64_t instructions, runs::Turns& turns) {
   return instructions > kLong ? turns.take() : nullptr;
 }
 
-Result<Response> compare_code(const Request& request, RunStore& store, runs::Turns& turns) {
-  INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, store));
+Result<Response> compare_code(const Request& request, const LntSides& sides, runs::Turns& turns) {
+  INGLE_ASSIGN(const assembly::ProfileComparison comparison, comparison_of(request, sides));
   INGLE_ASSIGN(const assembly::Pair at, pair_of(request, comparison));
   const auto length = [&](size_t side) {
     return at[side] == kNone ? 0 : comparison.profiles[side].index->functions[at[side]].length;
@@ -203,8 +212,8 @@ Result<Response> compare_code(const Request& request, RunStore& store, runs::Tur
   return json_response(json_object([&](JsonWriter& json) { write_code_comparison(json, code); }));
 }
 
-Result<Response> show_code(const Request& request, RunStore& store, runs::Turns& turns) {
-  INGLE_ASSIGN(const assembly::ProfileReader profile, profile_of(request, store, kTarget));
+Result<Response> show_code(const Request& request, const LntSides& sides, runs::Turns& turns) {
+  const assembly::ProfileReader& profile = sides.target;
   const lnt::Index& index = *profile.index;
   INGLE_ASSIGN(const std::string counter, assembly::choose_counter({&index}, given(request, "counter")));
   const std::optional<std::string> name = given(request, "function");
@@ -226,25 +235,36 @@ Result<Response> send_file(const Request& request, RunStore& store) {
                   .may_compress = false};
 }
 
+template <class Answer>
+void add_route(Routes& routes, const std::string& method, const std::string& name, Answer answer) {
+  const auto handle = [answer](const Request& request) -> Result<Response> {
+    Result<Response> response = answer(request);
+    if (response || response.error().fault != runs::kNotStored) return response;
+    return error_response(404, "not_found", response.error().message, ErrorStyle::kNested);
+  };
+  routes.push_back({method, "/api/v1/lnt/" + name, Scope::kRead, Lane::kQuery, handle});
+}
+
 }  // namespace
 
-void add_lnt_view_routes(Routes& routes, RunStore& store) {
-  const auto add = [&](const std::string& name,
-                       const std::function<Result<Response>(const Request&, RunStore&)>& answer) {
-    const auto handle = [&store, answer](const Request& request) -> Result<Response> {
-      Result<Response> response = answer(request, store);
-      if (response || response.error().fault != runs::kNotStored) return response;
-      return error_response(404, "not_found", response.error().message, ErrorStyle::kNested);
-    };
-    routes.push_back({"GET", "/api/v1/lnt/" + name, Scope::kRead, Lane::kQuery, handle});
-  };
-  add("runs", list_runs);
-  add("tests", list_tests);
-  add("functions", list_functions);
-  add("code", [turns = std::make_shared<runs::Turns>(runs::kHeavyTasksAtOnce)](const Request& request, RunStore& from) {
-    return compares(request) ? compare_code(request, from, *turns) : show_code(request, from, *turns);
+void add_lnt_code_routes(Routes& routes, const std::string& method,
+                         const std::function<Result<LntSides>(const Request&)>& sides_of) {
+  add_route(routes, method, "functions", [sides_of](const Request& request) -> Result<Response> {
+    INGLE_ASSIGN(const LntSides sides, sides_of(request));
+    return list_functions(request, sides);
   });
-  add("file", send_file);
+  const auto turns = std::make_shared<runs::Turns>(runs::kHeavyTasksAtOnce);
+  add_route(routes, method, "code", [sides_of, turns](const Request& request) -> Result<Response> {
+    INGLE_ASSIGN(const LntSides sides, sides_of(request));
+    return sides.base ? compare_code(request, sides, *turns) : show_code(request, sides, *turns);
+  });
+}
+
+void add_lnt_view_routes(Routes& routes, RunStore& store) {
+  add_route(routes, "GET", "runs", [&store](const Request& request) { return list_runs(request, store); });
+  add_route(routes, "GET", "tests", [&store](const Request& request) { return list_tests(request, store); });
+  add_route(routes, "GET", "file", [&store](const Request& request) { return send_file(request, store); });
+  add_lnt_code_routes(routes, "GET", [&store](const Request& request) { return stored_sides(request, store); });
 }
 
 }  // namespace ingle

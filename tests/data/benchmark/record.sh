@@ -8,7 +8,8 @@ trap 'rm -r "$work"' EXIT
 record() {
   g++ -x c++ -O2 -g "${@:2}" blur.cc.txt -o "$work/blur"
   perf record -q -N -e cpu-clock:u,page-faults:u -o "$work/perf.data" "$work/blur"
-  ingle convert "$work/perf.data" -o "$1.lntprof"
+  # The focus keeps the code of the C library out of the file.
+  ingle convert "$work/perf.data" --focus "^picture::" -o "$1.lntprof"
 }
 
 record before

@@ -1,16 +1,19 @@
-// The runs that were submitted through LNT's API. This folder is loaded only when its page is opened.
+// LNT's profiles, in the runs that were submitted or in files. This folder is loaded only when it is needed.
 import { useEffect } from "preact/hooks";
+import { saveFile } from "../browser/files";
 import { useKeys } from "../browser/keys";
-import { askJson } from "../data/http";
+import { askFile, askJson } from "../data/http";
 import { useLoad } from "../data/use-load";
 import { useView } from "../state/use-view";
 import type { Tests } from "./answers";
 import "./benchmarks.css";
 import { ALL_RUNS, ALL_TESTS } from "./places";
 import { ProfileView } from "./profile";
-import { RunBar } from "./run-bar";
+import { RunChoice } from "./run-bar";
 import { RunList } from "./run-list";
 import { TestsView } from "./tests";
+
+export { FilesView } from "./files";
 
 export function Benchmarks() {
   const { suite, run, base, test } = useView().view;
@@ -24,11 +27,20 @@ function Runs() {
   const { suite, run, base, test } = view;
   const tests = useLoad(null, (signal) => askJson<Tests>("lnt/tests", { suite, run, base }, { signal }));
   useKeys({ Escape: () => update(test ? ALL_TESTS : ALL_RUNS) });
+  const download = async () =>
+    saveFile(await askFile("lnt/file", { suite, run, test }), `${test.split("/").at(-1)}.lntprof`);
+  const bar = <RunChoice tests={tests.value} />;
   return test ? (
-    <ProfileView key={test} tests={tests.value} />
+    <ProfileView
+      key={test}
+      ask={(route, parameters, signal) => askJson(route, { suite, run, base, test, ...parameters }, { signal })}
+      isComparing={base !== ""}
+      bar={bar}
+      download={base ? null : download}
+    />
   ) : (
     <>
-      <RunBar tests={tests.value} />
+      <div class="query-bar run-bar">{bar}</div>
       <TestsView loaded={tests} />
     </>
   );

@@ -5,16 +5,17 @@ import { Segments } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Loaded } from "../data/use-load";
 import { amountOf, formatAmount, formatBoth, type AlignedCode, type Code, type Values } from "../instructions/code";
+import { FindBox, useFound } from "../instructions/find";
 import { Listing } from "../instructions/listing";
 import { alignedSheetOf, sheetOf, type Sheet } from "../instructions/sheet";
 import { stopKeys, Stops, type Cursor } from "../instructions/stops";
+import { useCursor } from "../instructions/use-cursor";
 import { useView } from "../state/use-view";
 import { displayName } from "../text/function-names";
 import { formatCount } from "../text/quantity";
 import { Relative } from "./figures";
 import { FlowView } from "./flow-view";
 import { titleOf } from "./places";
-import { useCursor } from "./use-cursor";
 
 export type CodeAnswer = Code | AlignedCode;
 
@@ -23,8 +24,16 @@ export function codeOf(answer: CodeAnswer): Code {
   return "rows" in answer ? (answer.target ?? answer.base)! : answer;
 }
 
+interface Props {
+  loaded: Loaded<CodeAnswer>;
+  values: Values;
+  onCall: (name: string) => void;
+  /** More controls. */
+  children: ComponentChildren;
+}
+
 /** One function, or two that are aligned, as instructions or as a graph. */
-export function CodePanel({ loaded, values }: { loaded: Loaded<CodeAnswer>; values: Values }) {
+export function CodePanel({ loaded, values, onCall, children }: Props) {
   const { view, update } = useView();
   useKeys({ "1": () => update({ tab: "flame" }), "2": () => update({ tab: "graph" }) });
   const name = loaded.value && titleOf(codeOf(loaded.value).name);
@@ -34,6 +43,7 @@ export function CodePanel({ loaded, values }: { loaded: Loaded<CodeAnswer>; valu
         <h2 class="grow clip" title={name ?? undefined}>
           {name && displayName(name)}
         </h2>
+        {children}
         <Segments
           label="View"
           value={view.tab === "graph" ? "graph" : "flame"}
@@ -45,25 +55,33 @@ export function CodePanel({ loaded, values }: { loaded: Loaded<CodeAnswer>; valu
         />
       </header>
       <LoadedPart loaded={loaded}>
-        {(answer) => <Body answer={answer} values={values} isStale={loaded.loading} />}
+        {(answer) => <Body answer={answer} values={values} isStale={loaded.loading} onCall={onCall} />}
       </LoadedPart>
     </section>
   );
 }
 
-function Body({ answer, values, isStale }: { answer: CodeAnswer; values: Values; isStale: boolean }) {
+interface BodyProps extends Pick<Props, "values" | "onCall"> {
+  answer: CodeAnswer;
+  isStale: boolean;
+}
+
+function Body({ answer, values, isStale, onCall }: BodyProps) {
   const { view } = useView();
   const sheet = useMemo(() => ("rows" in answer ? alignedSheetOf(answer) : sheetOf(answer, values)), [answer, values]);
   const cursor = useCursor(sheet, isStale);
+  const found = useFound(sheet);
   const headings = sheet.sides.map((_, index) => <Heading key={index} answer={answer} sheet={sheet} index={index} />);
   if (sheet.length === 0) return <p class="placeholder">The profile holds no instructions of this function.</p>;
   const isKnown = sheet.sides.every(({ code }) => code.architecture !== null);
   return (
     <>
       <p class="caption">{captionOf(answer, sheet)}</p>
-      <Stops sheet={sheet} cursor={cursor} />
+      <Stops sheet={sheet} cursor={cursor}>
+        <FindBox found={found} cursor={cursor} ownsKeys />
+      </Stops>
       {view.tab !== "graph" ? (
-        <Listing sheet={sheet} cursor={cursor} headings={headings} ownsKeys />
+        <Listing sheet={sheet} cursor={cursor} headings={headings} found={found} onCall={onCall} ownsKeys />
       ) : isKnown ? (
         <Flows sheet={sheet} cursor={cursor} headings={headings} />
       ) : (

@@ -67,11 +67,16 @@ export function linesOf({ instructions }: Pick<Code, "instructions">, { first, l
   const hottest = all.slice(0, -1).sort((a, b) => instructions[b].share - instructions[a].share);
   const kept =
     length <= MOST_LINES + 1 ? all : [...hottest.slice(0, MOST_LINES - 3).sort((a, b) => a - b), all.at(-1)!];
-  return kept.flatMap((instruction, index) => {
-    const skipped = instruction - (kept[index - 1] ?? first - 1) - 1;
+  const lineOf = (instruction: number): Line => {
     const letters = [...instructions[instruction].text.slice(0, 2 * MOST_LETTERS + 2)];
     const text = letters.length > MOST_LETTERS ? `${letters.slice(0, MOST_LETTERS - 1).join("")}…` : letters.join("");
-    return [...(skipped > 0 ? [{ instruction: null, text: `⋮ ${skipped} more` }] : []), { instruction, text }];
+    return { instruction, text };
+  };
+  return kept.flatMap((instruction, index) => {
+    const skipped = instruction - (kept[index - 1] ?? first - 1) - 1;
+    if (skipped === 0) return [lineOf(instruction)];
+    const gap = skipped === 1 ? lineOf(instruction - 1) : { instruction: null, text: `⋮ ${skipped} more` };
+    return [gap, lineOf(instruction)];
   });
 }
 

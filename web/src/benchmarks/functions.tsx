@@ -7,11 +7,14 @@ import { Bar, largest, Relative } from "./figures";
 import { openingFunction, titleOf } from "./places";
 import { Table, type Column } from "./table";
 
+const NAME_WIDTH = 110;
+
 const linkOf = ({ name }: { name: string }) => openingFunction(name);
 
 /** `chosen` is the name of the function whose instructions are shown. */
 export function FunctionTable({ answer, values, chosen }: { answer: Functions; values: Values; chosen?: string }) {
   const { functions, counter, unit } = answer;
+  const most = useMemo(() => largest(functions.map(({ share }) => share)), [answer]);
   const columns = useMemo(
     (): Column<FunctionCost>[] => [
       {
@@ -29,7 +32,7 @@ export function FunctionTable({ answer, values, chosen }: { answer: Functions; v
         width: 84,
         rank: ({ share }) => share,
         cell: (cost) => (
-          <Bar length={cost.share} hint={formatBoth(cost, unit)}>
+          <Bar length={cost.share / most} hint={formatBoth(cost, unit)}>
             {formatAmount(cost, values, unit)}
           </Bar>
         ),
@@ -42,6 +45,7 @@ export function FunctionTable({ answer, values, chosen }: { answer: Functions; v
       heading="Functions"
       rows={functions}
       columns={columns}
+      nameWidth={NAME_WIDTH}
       usualOrder="cost"
       formsOf={shorterForms}
       linkOf={linkOf}
@@ -98,6 +102,7 @@ export function ChangeTable({ answer, chosen }: { answer: FunctionChanges; chose
       heading="Functions"
       rows={answer.functions}
       columns={columns}
+      nameWidth={NAME_WIDTH}
       usualOrder="change"
       namesOf={({ name, base }) => [name, base?.name ?? name]}
       formsOf={shorterForms}

@@ -2,8 +2,10 @@
 import type { View } from "../state/view";
 import type { Run } from "./answers";
 
-const NEW_LIST = { search: "", order: "", reverse: false, function: "", row: "" };
+const NEW_LIST = { search: "", order: "", reverse: false, function: "", base_function: "", row: "", find: "" };
 
+/** The same test and function, in other runs. */
+export const OTHER_RUNS: Partial<View> = { base_function: "", row: "" };
 export const ALL_RUNS: Partial<View> = { ...NEW_LIST, run: "", base: "", test: "", counter: "" };
 export const ALL_TESTS: Partial<View> = { ...NEW_LIST, test: "" };
 
@@ -18,13 +20,18 @@ export function openingTest(test: string): Partial<View> {
 // In a view, empty text means the default. A function may have the empty name, but none has a line end in it.
 const EMPTY_NAME = "\n";
 
-export function openingFunction(name: string): Partial<View> {
-  return { function: name || EMPTY_NAME, row: "" };
+/** A function's name, as a view holds it. */
+export function asParameter(name: string): string {
+  return name || EMPTY_NAME;
 }
 
-/** The `function` parameter of a request, for which null is the empty name. */
-export function functionParameter(view: View): string | null {
-  return view.function === EMPTY_NAME ? null : view.function;
+/** The same for a request, in which null is the empty name. */
+export function forRequest(parameter: string): string | null {
+  return parameter === EMPTY_NAME ? null : parameter;
+}
+
+export function openingFunction(name: string): Partial<View> {
+  return { function: asParameter(name), base_function: "", row: "" };
 }
 
 export function titleOf(name: string): string {

@@ -1,32 +1,47 @@
-import { saveFile } from "../browser/files";
+import type { ComponentChildren } from "preact";
 import { useKeys } from "../browser/keys";
-import { Picker, Segments } from "../controls/choices";
+import { Link, Picker, Segments } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
-import { askFile, askJson } from "../data/http";
+import type { AskProfile } from "../data/source";
 import { useAction, useLoad } from "../data/use-load";
 import { SearchBox } from "../explore/stage-controls";
 import type { Values } from "../instructions/code";
 import { useView } from "../state/use-view";
 import { formatValue } from "../text/quantity";
-import type { FunctionChanges, Functions, Tests } from "./answers";
+import type { FunctionChanges, Functions } from "./answers";
 import { codeOf, CodePanel, type CodeAnswer } from "./code-panel";
 import { Relative } from "./figures";
 import { ChangeTable, FunctionTable } from "./functions";
-import { functionParameter, titleOf } from "./places";
-import { RunBar } from "./run-bar";
+import { Pairing } from "./pairing";
+import { asParameter, forRequest, openingFunction, titleOf } from "./places";
 
 type Answer = Functions | FunctionChanges;
 
-/** The profile of one test, in one run or in two. */
-export function ProfileView({ tests }: { tests: Tests | null }) {
+interface Props {
+  /** It must be about the same profiles for as long as the view lasts. */
+  ask: AskProfile;
+  /** By default the server chooses it. */
+  usualCounter?: string;
+  isComparing: boolean;
+  /** The controls that choose the profiles. */
+  bar: ComponentChildren;
+  download: (() => Promise<void>) | null;
+}
+
+/** The functions and instructions of one profile, or of two. */
+export function ProfileView({ ask, usualCounter = "", isComparing, bar, download }: Props) {
   const { view, update } = useView();
-  const { suite, run, base, test, counter } = view;
+  const counter = view.counter || usualCounter;
   const asked = (["share", "count"] as const).find((values) => values === view.values);
-  // The answers about one run hold both kinds of value.
-  const parameters = { suite, run, base, test, counter, values: base && asked };
-  const list = useLoad(parameters, (signal) => askJson<Answer>("lnt/functions", parameters, { signal }));
-  const ofFunction = { ...parameters, function: functionParameter(view) };
-  const code = useLoad(ofFunction, (signal) => askJson<CodeAnswer>("lnt/code", ofFunction, { signal }));
+  // The answers about one profile hold both kinds of value.
+  const parameters = { counter, values: isComparing && asked };
+  const list = useLoad(parameters, (signal) => ask<Answer>("lnt/functions", parameters, signal));
+  const ofFunction = {
+    ...parameters,
+    function: forRequest(view.function),
+    base_function: isComparing && forRequest(view.base_function),
+  };
+  const code = useLoad(ofFunction, (signal) => ask<CodeAnswer>("lnt/code", ofFunction, signal));
 
   const answer = list.value;
   const hasCounts = answer !== null && totalsOf(answer).every((total) => total !== null);
@@ -34,18 +49,24 @@ export function ProfileView({ tests }: { tests: Tests | null }) {
   const setValues = (next: Values) => update({ values: next });
   useKeys({ s: () => hasCounts && setValues(values === "share" ? "count" : "share") });
 
-  const download = useAction();
-  const save = async () =>
-    saveFile(await askFile("lnt/file", { suite, run, test }), `${test.split("/").at(-1)}.lntprof`);
-  const chosen = code.value ? codeOf(code.value).name : undefined;
+  const saving = useAction();
+  // The table follows a choice at once, so that the next key goes on from there while the code is on its way.
+  const shown = code.value ? codeOf(code.value).name : undefined;
+  const chosen = answer?.functions.find(({ name }) => asParameter(name) === view.function)?.name ?? shown;
+  const target = code.value && "rows" in code.value ? code.value.target : null;
+  function openCallee(name: string) {
+    if (answer?.functions.some((each) => each.name === name)) update(openingFunction(name));
+  }
   const hasCode = answer ? answer.functions.length > 0 : list.error === null;
   return (
     <>
-      <RunBar tests={tests}>
+      <div class="query-bar run-bar">
+        {bar}
+        <span class="grow" />
         {answer && answer.counters.length > 0 && (
           <Picker
             label="Counter"
-            value={counter || answer.counter}
+            value={list.loading ? counter || answer.counter : answer.counter}
             options={answer.counters.map(({ name }) => [name, titleOf(name)])}
             onChange={(name) => update({ counter: name, row: "" })}
           />
@@ -61,28 +82,35 @@ export function ProfileView({ tests }: { tests: Tests | null }) {
             onChange={setValues}
           />
         )}
-        {!base && (
+        {download && (
           <button
             class="control"
             title="The profile, as it was submitted"
-            disabled={download.busy}
-            onClick={() => download.run(save)}
+            disabled={saving.busy}
+            onClick={() => saving.run(download)}
           >
             Download
           </button>
         )}
-      </RunBar>
-      {download.error !== null && (
+      </div>
+      {saving.error !== null && (
         <div class="notice error" role="alert">
-          {download.error}
+          {saving.error}
         </div>
       )}
-      <main class={`benchmark${base ? " compared" : ""}${hasCode ? "" : " without-code"}`}>
+      <main class={`benchmark${isComparing ? " compared" : ""}${hasCode ? "" : " without-code"}`}>
         <section class="panel" aria-label="Functions">
           <header>
             <div class="headline-group grow">{answer && <Total answer={answer} />}</div>
-            <SearchBox />
+            <SearchBox label="Search" />
           </header>
+          {!answer && list.error !== null && view.counter && (
+            <p class="section-note">
+              <Link class="link" to={{ counter: "" }}>
+                Try without the counter {view.counter}
+              </Link>
+            </p>
+          )}
           <LoadedPart loaded={list}>
             {(loaded) =>
               "values" in loaded ? (
@@ -93,7 +121,11 @@ export function ProfileView({ tests }: { tests: Tests | null }) {
             }
           </LoadedPart>
         </section>
-        {hasCode && <CodePanel loaded={code} values={values} />}
+        {hasCode && (
+          <CodePanel loaded={code} values={values} onCall={openCallee}>
+            {target && answer && "values" in answer && <Pairing changes={answer} name={target.name} />}
+          </CodePanel>
+        )}
       </main>
     </>
   );
@@ -111,7 +143,10 @@ function Total({ answer }: { answer: Answer }) {
   if (totals.includes(null)) return <span class="muted">No total is known, so there are only shares.</span>;
   const [first, second] = totals as [number, number?];
   return second === undefined ? (
-    <span class="headline">{formatValue(first, answer.unit)}</span>
+    <>
+      <span class="headline">{formatValue(first, answer.unit)}</span>
+      <span class="muted clip">{answer.counter}</span>
+    </>
   ) : (
     <>
       <strong class="total-change">

@@ -5,14 +5,14 @@ import { LoadedPart } from "../controls/load-state";
 import { Menu } from "../controls/popup";
 import { useView } from "../state/use-view";
 import type { Run, Tests } from "./answers";
-import { ALL_RUNS, ALL_TESTS } from "./places";
+import { ALL_RUNS, ALL_TESTS, OTHER_RUNS } from "./places";
 import { matchingRuns, shortCommit, submittedAt, useRuns } from "./runs";
 
 // A search reaches the others.
 const MOST_ITEMS = 30;
 
 /** The way back up, and the choice of the runs. `tests` is null until it is known which runs the URL names. */
-export function RunBar({ tests, children }: { tests: Tests | null; children?: ComponentChildren }) {
+export function RunChoice({ tests }: { tests: Tests | null }) {
   const { view, update } = useView();
   const name = (run: Run | null | undefined, asked: string) => (
     <strong class="clip">{run ? `${shortCommit(run.commit)} on ${run.machine}` : asked.slice(0, 8)}</strong>
@@ -26,7 +26,7 @@ export function RunBar({ tests, children }: { tests: Tests | null; children?: Co
           noneTitle={key === "base" && view.base !== "" ? "Do not compare" : null}
           onChoose={(uuid) => {
             close();
-            update({ [key]: uuid, row: "" });
+            update({ ...OTHER_RUNS, [key]: uuid });
           }}
         />
       )}
@@ -44,9 +44,9 @@ export function RunBar({ tests, children }: { tests: Tests | null; children?: Co
       {view.base ? "Target" : "Run"} {name(tests?.target, view.run)}
     </>,
   );
-  const swap = () => update({ base: view.run, run: view.base, row: "" });
+  const swap = () => update({ ...OTHER_RUNS, base: view.run, run: view.base });
   return (
-    <div class="query-bar run-bar">
+    <>
       <nav class="trail" aria-label="Benchmarks">
         <Link class="link" title="All its runs" to={ALL_RUNS}>
           {view.suite || "Runs"}
@@ -68,9 +68,7 @@ export function RunBar({ tests, children }: { tests: Tests | null; children?: Co
       {view.base && <IconButton icon="swap" label="Swap the sides" onClick={swap} />}
       {target}
       {!view.base && base}
-      <span class="grow" />
-      {children}
-    </div>
+    </>
   );
 }
 

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { useKeys } from "../browser/keys";
 import { Link, Picker, type Option } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import { SearchBox } from "../explore/stage-controls";
@@ -44,9 +45,12 @@ export function RunList() {
 }
 
 function Machines({ runs, run_count }: Runs) {
-  const { search } = useView().view;
+  const { view, update } = useView();
+  const { search } = view;
   const matching = new Set(matchingRuns(runs, search));
   const groups = byMachine(runs).filter((group) => group.some((run) => matching.has(run)));
+  const first = groups.at(0)?.find((run) => matching.has(run));
+  useKeys({ n: () => first && update(openingRun(first)) });
   return (
     <div class="machines">
       {groups.map((group) => (
@@ -102,7 +106,7 @@ function Machine({ runs, matching }: { runs: Run[]; matching: Set<Run> }) {
               <td class="number clip">
                 {before && (
                   <Link class="link" title={`Compare with ${before.commit}`} to={openingRun(run, before)}>
-                    Compare with {shortCommit(before.commit)}
+                    Compare<span class="other-commit"> with {shortCommit(before.commit)}</span>
                   </Link>
                 )}
               </td>

@@ -16,7 +16,7 @@ const ROW_HEIGHT = 26;
 const HEAD_HEIGHT = 28;
 const GAP = 6;
 const PADDING = 24;
-const NARROWEST_NAME = 130;
+const NAME_PADDING = 14;
 
 const textWidth = textWidths(12);
 
@@ -37,6 +37,8 @@ interface Props<Row> {
   rows: Row[];
   /** Those after the name. They must keep their identity while nothing changes, or the rows are sorted anew. */
   columns: Column<Row>[];
+  /** In CSS pixels. If the columns leave less, the table scrolls sideways under the names. */
+  nameWidth: number;
   /** The column that the rows are sorted by unless the user says otherwise. */
   usualOrder: string;
   /** Every name of a row that a search should find. */
@@ -93,7 +95,7 @@ export function Table<Row extends { name: string }>(props: Props<Row>) {
   );
   const drawRow = (row: Row, index: number) => {
     const [to, badge] = [linkOf(row), badgeOf(row)];
-    const free = room - (badge ? textWidth(badge.text) + 20 : 0);
+    const free = room - NAME_PADDING - (badge ? textWidth(badge.text) + 20 : 0);
     const name = <span class="clip">{fitName(formsOf(titleOf(row.name)), (text) => textWidth(text) <= free)}</span>;
     return (
       <div
@@ -127,7 +129,8 @@ export function Table<Row extends { name: string }>(props: Props<Row>) {
   };
   const style = {
     "--columns": `minmax(0, 1fr) ${columns.map(({ width }) => `${width}px`).join(" ")}`,
-    "--least": `${columns.reduce((sum, { width }) => sum + width + GAP, PADDING + NARROWEST_NAME)}px`,
+    "--least": `${columns.reduce((sum, { width }) => sum + width + GAP, PADDING)}px`,
+    "--name": `${props.nameWidth}px`,
   };
   return (
     <div

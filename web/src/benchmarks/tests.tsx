@@ -13,8 +13,9 @@ import { openingTest, titleOf } from "./places";
 import { submittedAt } from "./runs";
 import { Table, type Column } from "./table";
 
-// The first of these that a run has is what its tests are sorted by.
-const TELLING = [/^counter:(cpu-)?cycles\b/, /^counter:(cpu|task)-clock\b/, /^metric:execution_time$/, /^/];
+// The measures that say most about speed, in that order.
+const TELLING = [/^metric:execution_time$/, /^counter:(cpu-)?cycles\b/, /^counter:(cpu|task)-clock\b/];
+const NAME_WIDTH = 300;
 
 const textWidth = textWidths(12);
 
@@ -29,7 +30,8 @@ interface Measure {
   of: (side: TestSide | null) => { value: number; exact: string } | undefined;
 }
 
-function measuresOf({ metrics, counters, overall }: Tests): Measure[] {
+/** The first is the one to sort by: of those that tell about speed, the one that most tests have. */
+function measuresOf({ metrics, counters, overall, tests }: Tests): Measure[] {
   const ofMetric = (name: string): Measure => ({
     id: `metric:${name}`,
     name,
@@ -50,7 +52,10 @@ function measuresOf({ metrics, counters, overall }: Tests): Measure[] {
       if (total !== undefined) return { value: Number(total), exact: BigInt(total).toLocaleString("en") };
     },
   });
-  return [...metrics.map(ofMetric), ...counters.map(({ name, unit }) => ofCounter(name, unit))];
+  const all = [...metrics.map(ofMetric), ...counters.map(({ name, unit }) => ofCounter(name, unit))];
+  const reach = ({ of }: Measure) => tests.filter(({ target }) => of(target)).length;
+  const telling = TELLING.flatMap((pattern) => all.filter(({ id }) => pattern.test(id)));
+  return [...new Set([...telling.sort((a, b) => reach(b) - reach(a)), ...all])];
 }
 
 function valueColumn({ id, name, unit, of }: Measure, tests: Test[]): Column<Test> {
@@ -78,7 +83,7 @@ function changeColumn({ id, name, unit, of }: Measure): Column<Test> {
     id,
     title: titleOf(name),
     hint: `Sort by the change of ${name}, in either direction`,
-    width: 196,
+    width: 180,
     // Twice as much and half as much are as large a change.
     rank(test) {
       const [base, target] = [of(test.base), of(test.target)];
@@ -119,7 +124,7 @@ function summaryOf({ base, target, tests }: Tests): string {
   if (!base)
     return `${formatCount(target.tests, "test")} with ${formatCount(target.profiles, "profile")}, submitted ${submittedAt(target)}.`;
   const shared = tests.filter((test) => test.base && test.target).length;
-  return `Both runs have ${formatCount(shared, "test")}. Each overall change is a geometric mean, and none is tested for noise.`;
+  return `The runs have ${formatCount(shared, "test")} in common. Each overall change is a geometric mean, and none is tested for noise.`;
 }
 
 function TestTable({ tests }: { tests: Tests }) {
@@ -130,7 +135,6 @@ function TestTable({ tests }: { tests: Tests }) {
     () => measures.map((measure) => (isComparing ? changeColumn(measure) : valueColumn(measure, tests.tests))),
     [measures],
   );
-  const telling = TELLING.flatMap((pattern) => measures.filter(({ id }) => pattern.test(id))).at(0);
 
   // The profile opens on the counter that the tests are sorted by, and on one side if only that has a profile.
   function linkOf({ name, base, target }: Test): Partial<View> | null {
@@ -155,7 +159,7 @@ function TestTable({ tests }: { tests: Tests }) {
       {overall.length > 0 && (
         <div class="saving overall" role="group" aria-label="Overall">
           {overall.map(({ id, name, overall }) => (
-            <div key={id}>
+            <div key={id} title={`${name}: the geometric mean over the tests that have it in both runs`}>
               <span class="muted clip">{titleOf(name)}</span>
               <Relative base={1} target={overall!} />
             </div>
@@ -166,7 +170,8 @@ function TestTable({ tests }: { tests: Tests }) {
         heading="Tests"
         rows={tests.tests}
         columns={columns}
-        usualOrder={telling?.id ?? "name"}
+        nameWidth={NAME_WIDTH}
+        usualOrder={measures.at(0)?.id ?? "name"}
         formsOf={pathForms}
         linkOf={linkOf}
         badgeOf={badgeOf}

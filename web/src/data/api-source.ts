@@ -18,6 +18,7 @@ export class ApiSource implements data.DataSource, data.Store {
   };
 
   readonly instructions = askInstructions;
+  readonly lntFiles = null;
 
   async services({ from, to }: data.TimeRange, signal: AbortSignal) {
     return (await askJson<{ services: answers.Service[] }>("services", { from, to }, { signal })).services;

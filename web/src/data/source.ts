@@ -1,4 +1,5 @@
 import type * as answers from "./answers";
+import type { Parameters } from "./http";
 
 /** Each end is Unix seconds, RFC 3339, `now` or `now-15m`. Empty ends are those of a pin or a single profile. */
 export interface TimeRange {
@@ -80,6 +81,19 @@ export interface Store {
   deletePin(name: string): Promise<void>;
 }
 
+/** Asks `route` about one of LNT's profiles, or two. */
+export type AskProfile = <T>(route: LntRoute, parameters: Parameters, signal: AbortSignal) => Promise<T>;
+type LntRoute = "lnt/functions" | "lnt/code";
+
+/** Files that are LNT's profiles, and so hold their own instructions. */
+export interface LntFiles {
+  names: string[];
+  /** The one to open on. Empty leaves that to the server. */
+  counter: string;
+  /** Each side is a position in `names`, from 1. The base may be empty. */
+  askAbout: (sides: { run: string; base: string }) => AskProfile;
+}
+
 /** All that the page knows about data. A failure rejects with an Error whose message is fit to show. */
 export interface DataSource {
   /** Null where the data is one fixed profile, for which times do not count. */
@@ -91,6 +105,8 @@ export interface DataSource {
   /** Null where no server holds the profile's addresses. */
   readonly instructions:
     ((selection: Selection, name: string, signal: AbortSignal) => Promise<answers.Instructions>) | null;
+  /** Null unless the profile is a sum of such files alone, which a server can read. */
+  readonly lntFiles: LntFiles | null;
   types(scope: Scope, signal: AbortSignal): Promise<answers.ProfileType[]>;
   labels(scope: Scope, signal: AbortSignal): Promise<answers.Labels>;
   /** The first that hold `search`. */

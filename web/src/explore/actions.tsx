@@ -12,7 +12,7 @@ export interface FunctionAction {
 }
 
 export function inspecting(name: string): Partial<View> {
-  return { function: name, category: "", revision: "" };
+  return { function: name, category: "", revision: "", code: "", row: "", find: "" };
 }
 
 export function actionsOn(name: string, view: View): FunctionAction[] {

@@ -2,7 +2,7 @@
 import type { FunctionLines, SourceText } from "../data/answers";
 import { askInstructions, stackParameters } from "../data/api-source";
 import { askFile, askJson, LONG_WAIT } from "../data/http";
-import type { DataSource } from "../data/source";
+import type { DataSource, LntFiles } from "../data/source";
 import type { WholeProfile } from "./whole-profile";
 
 interface Found {
@@ -13,6 +13,7 @@ interface Found {
 export interface FileServer {
   download: NonNullable<DataSource["download"]>;
   instructions: DataSource["instructions"];
+  askAbout: LntFiles["askAbout"];
   source: (of: FunctionLines, signal?: AbortSignal) => Promise<Found | undefined>;
 }
 
@@ -26,10 +27,11 @@ const source: FileServer["source"] = async ({ name, file, start_line, lines }, s
 export const VIEW_SERVER: FileServer = {
   source,
   instructions: askInstructions,
+  askAbout: (sides) => (route, parameters, signal) => askJson(route, { ...sides, ...parameters }, { signal }),
   download: (selection, format) => askFile("export", { ...stackParameters(selection), format }),
 };
 
-/** Has the server read the files and add them up. It keeps nothing, so a download sends them again. */
+/** Has the server read the files and add them up. It keeps nothing, so what else needs them sends them again. */
 export async function openFiles(files: File[]): Promise<{ profile: WholeProfile; server: FileServer }> {
   const title = files[0].name + (files.length > 1 ? ` and ${files.length - 1} more` : "");
   const body = new FormData();
@@ -40,6 +42,11 @@ export async function openFiles(files: File[]): Promise<{ profile: WholeProfile;
     server: {
       source,
       instructions: null,
+      askAbout: (sides) => (route, parameters, signal) => {
+        const form = new FormData();
+        for (const [side, number] of Object.entries(sides)) if (number) form.append(side, files[Number(number) - 1]);
+        return askJson(route, parameters, { ...post, body: form, signal });
+      },
       download: (selection, format) => askFile("convert", { ...stackParameters(selection), format, title }, post),
     },
   };

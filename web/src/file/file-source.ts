@@ -19,6 +19,7 @@ export class FileSource implements data.DataSource {
   readonly title: string;
   readonly download: data.DataSource["download"];
   readonly instructions: data.DataSource["instructions"];
+  readonly lntFiles: data.LntFiles | null;
   private last: { key: string; tree: NameTree } | null = null;
 
   constructor(
@@ -28,6 +29,8 @@ export class FileSource implements data.DataSource {
     this.title = profile.title;
     this.download = server?.download ?? null;
     this.instructions = server?.instructions ?? null;
+    const { lnt } = profile;
+    this.lntFiles = server && lnt ? { names: lnt.files, counter: lnt.counter, askAbout: server.askAbout } : null;
   }
 
   types(): Promise<answers.ProfileType[]> {

@@ -25,6 +25,8 @@ export interface WholeProfile {
   columns: Column[];
   /** An index into `columns`. */
   default_column: number;
+  /** Only from a server, if all the files are LNT's profiles. */
+  lnt?: { files: string[]; counter: string };
   /** Only in an export that was given the source. */
   sources?: { name: string; file: string; start_line: number; source: SourceText }[];
 }

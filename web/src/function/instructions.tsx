@@ -5,10 +5,12 @@ import type { Instructions, MachineFunction } from "../data/answers";
 import type { DataSource } from "../data/source";
 import { useAnswer, type Question } from "../explore/context";
 import type { Values } from "../instructions/code";
+import { FindBox, useFound } from "../instructions/find";
 import { ROW_HEIGHT } from "../instructions/gutter";
 import { Listing } from "../instructions/listing";
 import { sheetOf, type Note, type Sheet } from "../instructions/sheet";
 import { Stops } from "../instructions/stops";
+import { useCursor } from "../instructions/use-cursor";
 import { useView } from "../state/use-view";
 import { displayName, shortPath, withoutArguments } from "../text/function-names";
 import { formatValue, shareOf } from "../text/quantity";
@@ -28,11 +30,10 @@ interface Props {
 export function InstructionsSection({ question, name, ask }: Props) {
   const { view, update } = useView();
   const loaded = useAnswer(question, name, (signal) => ask(question.selection, name, signal));
-  const [picked, setPicked] = useState("");
   if (!loaded.value?.native && loaded.error === null) return null;
 
   const functions = loaded.value?.functions ?? [];
-  const shown = functions.find((candidate) => idOf(candidate) === picked) ?? functions.at(0);
+  const shown = functions.find((candidate) => idOf(candidate) === view.code) ?? functions.at(0);
   const values: Values = view.values === "share" ? "share" : "count";
   const controls = shown && (
     <>
@@ -45,7 +46,7 @@ export function InstructionsSection({ question, name, ask }: Props) {
             idOf(each),
             `${shareOf(each.total, loaded.value!)} · ${withoutArguments(each.name)} · ${each.build_id.slice(0, 8)}`,
           ])}
-          onChange={setPicked}
+          onChange={(code) => update({ code, row: "" })}
         />
       )}
       <Segments
@@ -74,7 +75,7 @@ export function InstructionsSection({ question, name, ask }: Props) {
 }
 
 function idOf({ build_id, instructions }: MachineFunction): string {
-  return `${build_id} ${instructions.at(0)?.address}`;
+  return `${build_id.slice(0, 8)}-${instructions.at(0)?.address}`;
 }
 
 function Missing({ answer: { missing, functions } }: { answer: Instructions }) {
@@ -113,7 +114,10 @@ function openingOf(
 
 function MachineCode({ code, name, values }: { code: MachineFunction; name: string; values: Values }) {
   const sheet = useMemo(() => sheetOf(code, values, notesOf(code)), [code, values]);
-  const [row, move] = useState(() => openingOf(code, sheet));
+  // A live refresh must not move the mark.
+  const [opening] = useState(() => openingOf(code, sheet));
+  const cursor = useCursor({ length: sheet.length, opening }, false);
+  const found = useFound(sheet);
   const heading = (
     <span title={`${code.name} in ${code.binary}, build id ${code.build_id}`}>
       <b>{formatValue(code.total, code.unit)}</b> with its calls, in {shortPath(code.binary)}
@@ -122,12 +126,14 @@ function MachineCode({ code, name, values }: { code: MachineFunction; name: stri
   return (
     <>
       {code.name !== name && <p class="section-note">Its instructions are in {displayName(code.name)}.</p>}
-      <Stops sheet={sheet} cursor={{ row, move }} />
+      <Stops sheet={sheet} cursor={cursor}>
+        <FindBox found={found} cursor={cursor} />
+      </Stops>
       <div
         class="machine-code"
         style={{ height: `${Math.min(sheet.length, MOST_ROWS) * ROW_HEIGHT + SPARE_HEIGHT}px` }}
       >
-        <Listing sheet={sheet} cursor={{ row, move }} headings={[heading]} />
+        <Listing sheet={sheet} cursor={cursor} headings={[heading]} found={found} />
       </div>
     </>
   );

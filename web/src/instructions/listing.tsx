@@ -5,7 +5,7 @@ import { useRows } from "../browser/use-rows";
 import { Gutter, ROW_HEIGHT } from "./gutter";
 import "./instructions.css";
 import { InstructionCell, NoteCell, sideStyle } from "./row";
-import { branchTarget, stopAt, type Sheet } from "./sheet";
+import { branchTarget, calleeAt, stopAt, type Sheet } from "./sheet";
 import { stopKeys, type Cursor } from "./stops";
 
 const HEAD_HEIGHT = 26;
@@ -16,16 +16,21 @@ interface Props {
   cursor: Cursor;
   /** One for each side. */
   headings: ComponentChildren[];
+  /** The rows that a search has found. */
+  found?: number[];
+  /** The user wants to follow an instruction that names another function. */
+  onCall?: (name: string) => void;
   /** Its keys work anywhere on the page, and not only while it has the focus. */
   ownsKeys?: boolean;
 }
 
 /** Instructions with their heat, branches and loops. Only the rows in sight are in the document. */
-export function Listing({ sheet, cursor, headings, ownsKeys = false }: Props) {
+export function Listing({ sheet, cursor, headings, found, onCall, ownsKeys = false }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const { first, end, height, top, page, reveal } = useRows(scroller, sheet.length, ROW_HEIGHT, HEAD_HEIGHT);
   const stop = stopAt(sheet, cursor.row);
   const id = useId();
+  const isFound = useMemo(() => new Set(found), [found]);
 
   // After a step the listing moves as little as it can. After a jump it shows what is around, and a loop whole.
   const steppedTo = useRef(-1);
@@ -42,7 +47,11 @@ export function Listing({ sheet, cursor, headings, ownsKeys = false }: Props) {
   }
   function follow(row: number) {
     const target = branchTarget(sheet, row);
-    if (target !== undefined) cursor.move(target, "jump");
+    if (target !== undefined) return cursor.move(target, "jump");
+    const callee = calleeAt(sheet, row);
+    if (callee === undefined) return;
+    cursor.move(row, "jump");
+    onCall?.(callee);
   }
   const keys: Keys = {
     ...stopKeys(sheet, cursor),
@@ -64,11 +73,12 @@ export function Listing({ sheet, cursor, headings, ownsKeys = false }: Props) {
 
   const drawRow = (row: number) => {
     const note = sheet.notes.get(row);
+    const isInStop = stop && stop.first <= row && row <= stop.last;
     return (
       <div
         key={row}
         id={`${id}-${row}`}
-        class={stop && stop.first <= row && row <= stop.last ? "asm-row in-stop" : "asm-row"}
+        class={`asm-row${isInStop ? " in-stop" : ""}${isFound.has(row) ? " found" : ""}`}
         role="row"
         aria-rowindex={row + 2}
         aria-selected={row === cursor.row}

@@ -1,5 +1,7 @@
 // What a listing shows, row by row: one function, or two that are aligned.
+import { escapePattern } from "../data/selector";
 import { formatRelative } from "../text/change";
+import { formatValue } from "../text/quantity";
 import { arrowsOf, type Arrow, type Branch } from "./arrows";
 import { amountOf, formatAmount, type AlignedCode, type AlignedRow, type Code, type Loop, type Values } from "./code";
 
@@ -25,6 +27,8 @@ export interface Stop {
   figure: string;
   /** In a comparison. */
   direction?: "up" | "down";
+  /** The size of the change, which tells a loop that matters from one that does not. */
+  amount?: string;
   /** Its index in the code of each side. */
   loops: (number | null)[];
 }
@@ -105,6 +109,7 @@ export function alignedSheetOf(aligned: AlignedCode): Sheet {
       last: change.last_row,
       address: (after ? target.instructions[after.first] : base.instructions[before!.first]).address,
       figure: formatRelative(own(base, before), own(target, after)),
+      amount: values === "count" ? formatValue(Math.abs(change.delta), target.unit) : undefined,
       direction: change.delta > 0 ? "up" : "down",
       loops: [change.base, change.target],
     };
@@ -127,6 +132,31 @@ export function branchTarget({ sides }: Sheet, row: number): number | undefined 
     return target === undefined ? undefined : rowOf[target];
   });
   return targets.filter((target) => target !== undefined).at(-1);
+}
+
+/** The symbol that a row ends with, as in `call 1130 <f(int)>`, on the last side that has one. */
+export function calleeAt({ sides }: Sheet, row: number): string | undefined {
+  const texts = sides.map(({ code, instructionAt }) => code.instructions[instructionAt[row]]?.text ?? "");
+  return texts.flatMap((text) => (text.endsWith(">") ? [text.slice(text.indexOf("<") + 1, -1)] : [])).at(-1);
+}
+
+/** The rows whose text holds `wanted`, in any case and spacing, or whose address is that, with or without `0x`. */
+export function foundRows({ length, sides, notes }: Sheet, wanted: string): number[] {
+  const words = wanted.trim().split(/\s+/);
+  if (words[0] === "") return [];
+  const pattern = new RegExp(words.map(escapePattern).join("\\s+"), "i");
+  const address = wanted
+    .trim()
+    .toLowerCase()
+    .replace(/^(0x)?0*(?=.)/, "");
+  const isFound = new Uint8Array(length);
+  for (const { code, rowOf } of sides) {
+    code.instructions.forEach((each, index) => {
+      if (each.address === address || pattern.test(each.text)) isFound[rowOf[index]] = 1;
+    });
+  }
+  for (const [row, { place, text }] of notes) isFound[row] = Number(pattern.test(`${text ?? ""} ${place}`));
+  return [...isFound.keys()].filter((row) => isFound[row]);
 }
 
 function distinct(stops: Stop[]): Stop[] {

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Keys } from "../browser/keys";
 import { stopAt, type Sheet } from "./sheet";
 
@@ -20,12 +21,11 @@ export function stopKeys(sheet: Sheet, { row, move }: Cursor): Keys {
   return { h: visit(sheet.hotSpots, 1), H: visit(sheet.hotSpots, -1), l: visit(loops, 1), L: visit(loops, -1) };
 }
 
-/** The ways to the parts of a function that matter. */
-export function Stops({ sheet, cursor }: { sheet: Sheet; cursor: Cursor }) {
+/** The ways to the parts of a function that matter. `children` are more of them. */
+export function Stops({ sheet, cursor, children }: { sheet: Sheet; cursor: Cursor; children?: ComponentChildren }) {
   const current = stopAt(sheet, cursor.row);
   const spot = sheet.hotSpots.indexOf(cursor.row);
   const hint = sheet.rows ? "The change in its own instructions" : "With the loops inside it";
-  if (sheet.hotSpots.length === 0) return null;
   return (
     <div class="asm-stops">
       <div class="categories grow" role="group" aria-label="Loops">
@@ -39,7 +39,7 @@ export function Stops({ sheet, cursor }: { sheet: Sheet; cursor: Cursor }) {
               aria-current={stop === current ? "true" : undefined}
               onClick={() => cursor.move(stop.first, "jump")}
             >
-              Loop at {stop.address} <b>{stop.figure}</b>
+              Loop at {stop.address} <b>{stop.figure}</b> {stop.amount}
             </button>
           ))}
       </div>
@@ -48,9 +48,10 @@ export function Stops({ sheet, cursor }: { sheet: Sheet; cursor: Cursor }) {
           Hot spot {spot + 1} of {sheet.hotSpots.length}
         </span>
       )}
-      <button class="control small" onClick={stopKeys(sheet, cursor).h}>
+      <button class="control small" disabled={sheet.hotSpots.length === 0} onClick={stopKeys(sheet, cursor).h}>
         Next hot spot <kbd aria-hidden="true">h</kbd>
       </button>
+      {children}
     </div>
   );
 }

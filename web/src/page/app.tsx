@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { chooseFiles, useFileDrop } from "../browser/files";
 import { DarkContext, useThemeChoice } from "../browser/theme";
@@ -36,13 +37,13 @@ export function App({ source, hasServer }: Props) {
 
   // Of two files the older is the base. One is the target, and what was the target's file then the base.
   const compare = (files: File[]) => {
-    const [first, ...rest] = [...files].sort((a, b) => a.lastModified - b.lastModified || a.name.localeCompare(b.name));
+    const [first, ...rest] = oldestFirst(files);
     const base = compared.base.length > 0 ? compared.base : compared.target;
     setCompared(rest.length === 1 ? { base: [first], target: rest } : { base, target: files });
   };
   const explore = (files: File[]) =>
     opening.run(async () => {
-      const { profile, server } = await openFiles(files);
+      const { profile, server } = await openFiles(oldestFirst(files));
       setDropped((before) => ({ source: new FileSource(profile, server), number: (before?.number ?? 0) + 1 }));
       state.update({ ...DEFAULT_VIEW, page: "file" });
     });
@@ -58,11 +59,21 @@ export function App({ source, hasServer }: Props) {
       document.title = `${page === "targets" ? "Targets" : "Overview"} · Ingle`;
   }, [page]);
 
-  const fileTitle = (page === "file" || store ? dropped?.source : source)?.title;
+  const file = page === "file" || store ? dropped?.source : source;
+  const hasInstructions = Boolean(file?.lntFiles) && (page === "file" || !store);
+  const shown = (each: DataSource) =>
+    hasInstructions && !state.view.sum ? <LazyBenchmarks source={each} /> : <Explore source={each} />;
   return (
     <ViewContext.Provider value={state}>
       <DarkContext.Provider value={isDark}>
-        <Header store={store} page={page} fileTitle={fileTitle} onOpen={onOpen} onTheme={toggleTheme} />
+        <Header
+          store={store}
+          page={page}
+          fileTitle={file?.title}
+          hasInstructions={hasInstructions}
+          onOpen={onOpen}
+          onTheme={toggleTheme}
+        />
         {opening.busy && (
           <div class="notice" role="status">
             Reading the file…
@@ -77,14 +88,14 @@ export function App({ source, hasServer }: Props) {
           </div>
         )}
         {page === "overview" && store && <Overview source={source} store={store} />}
-        {page === "benchmarks" && <LazyBenchmarks />}
+        {page === "benchmarks" && <LazyBenchmarks source={source} />}
         {page === "targets" && store && <TargetsPage store={store} />}
         {page === "compare" && store && (
           <Compare source={source} store={store} files={compared} onFiles={setCompared} />
         )}
-        {page === "explore" && <Explore source={source} />}
+        {page === "explore" && shown(source)}
         {page === "file" &&
-          (dropped ? <Explore key={dropped.number} source={dropped.source} /> : <NoFile onOpen={onOpen} />)}
+          (dropped ? <Fragment key={dropped.number}>{shown(dropped.source)}</Fragment> : <NoFile onOpen={onOpen} />)}
         {isDragging && (
           <div class="drop-zone">
             {isComparing
@@ -95,6 +106,10 @@ export function App({ source, hasServer }: Props) {
       </DarkContext.Provider>
     </ViewContext.Provider>
   );
+}
+
+function oldestFirst(files: File[]): File[] {
+  return [...files].sort((a, b) => a.lastModified - b.lastModified || a.name.localeCompare(b.name));
 }
 
 /** The page of `ingle diff -o diff.html`. */

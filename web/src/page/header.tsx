@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import logo from "../../static/favicon.svg";
 import { Account } from "../access/account";
 import { useKeys } from "../browser/keys";
-import { IconButton, Link } from "../controls/choices";
+import { IconButton, Link, Segments } from "../controls/choices";
 import type { Store } from "../data/source";
 import { useView } from "../state/use-view";
 import { DEFAULT_VIEW, exploring, type View } from "../state/view";
@@ -14,11 +14,14 @@ interface Props {
   page: View["page"];
   /** Undefined if no file is open. */
   fileTitle: string | undefined;
+  /** The page is on LNT's files, which have two views. */
+  hasInstructions?: boolean;
   onOpen: (() => void) | null;
   onTheme: () => void;
 }
 
-export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
+export function Header({ store, page, fileTitle, hasInstructions = false, onOpen, onTheme }: Props) {
+  const { view, update } = useView();
   const help = useRef<HTMLDialogElement>(null);
   const showHelp = () => help.current!.showModal();
   useKeys({ "?": showHelp });
@@ -31,6 +34,17 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
       {store ? <Pages page={page} fileTitle={fileTitle} /> : <h1 class="clip">{fileTitle}</h1>}
       <span class="grow" />
       {store && ["overview", "explore", "compare"].includes(page) && <RangePicker />}
+      {hasInstructions && (
+        <Segments
+          label="View of the files"
+          value={view.sum ? "sum" : "code"}
+          options={[
+            ["code", "Code"],
+            ["sum", "Sum"],
+          ]}
+          onChange={(chosen) => update({ ...DEFAULT_VIEW, page: view.page, sum: chosen === "sum" })}
+        />
+      )}
       <div class="header-tools">
         {onOpen && (
           <button class="control" title="Or drop it anywhere on the page" onClick={onOpen}>
@@ -41,7 +55,7 @@ export function Header({ store, page, fileTitle, onOpen, onTheme }: Props) {
         <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
         <IconButton icon="keys" label="Keys" onClick={showHelp} />
       </div>
-      <KeyHelp dialog={help} page={page} />
+      <KeyHelp dialog={help} page={hasInstructions && !view.sum ? "benchmarks" : page} />
     </header>
   );
 }

@@ -40,8 +40,9 @@ const OF_BENCHMARKS: Record<string, Row[]> = {
   "In a function": [
     ["h H", "Next and previous hot spot, hottest first"],
     ["l L", "Next and previous loop, hottest or most changed first"],
+    ["f", "Find text or an address; Enter goes to the next"],
     ["↑ ↓", "Walk the instructions"],
-    ["Enter", "Follow the branch; Back returns"],
+    ["Enter", "Follow the branch or the call; Back returns"],
     ["+ - 0", "Zoom the graph in, out and to the whole"],
   ],
 };

@@ -42,6 +42,8 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   by: string;
   share: boolean;
   revision: string;
+  /** Of the machine functions that hold it, the one whose instructions are shown. */
+  code: string;
 
   /** Of the benchmarks. With `base`, two runs are compared. */
   suite: string;
@@ -54,6 +56,12 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   order: string;
   /** The marked row of a function's instructions, from 0. */
   row: string;
+  /** What is looked for in them. */
+  find: string;
+  /** The base's function, in place of the one that was matched. */
+  base_function: string;
+  /** LNT's files are shown added up, as any other profile. */
+  sum: boolean;
 
   /** Frames of different versions are not matched. */
   verbatim: boolean;
@@ -105,6 +113,7 @@ export const DEFAULT_VIEW: View = {
   by: "",
   share: false,
   revision: "",
+  code: "",
   suite: "",
   machine: "",
   run: "",
@@ -113,6 +122,9 @@ export const DEFAULT_VIEW: View = {
   values: "",
   order: "",
   row: "",
+  find: "",
+  base_function: "",
+  sum: false,
   verbatim: false,
   base: "",
   offset: "",

@@ -8,6 +8,8 @@ const COUNTS: Scale = [
   [1e6, "M"],
   [1e9, "G"],
   [1e12, "T"],
+  [1e15, "P"],
+  [1e18, "E"],
 ];
 const BYTES: Scale = [" B", " KiB", " MiB", " GiB", " TiB", " PiB"].map((suffix, power) => [1024 ** power, suffix]);
 const TIMES: Scale = [

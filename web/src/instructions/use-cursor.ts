@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Sheet } from "../instructions/sheet";
-import type { Cursor } from "../instructions/stops";
 import { useView } from "../state/use-view";
+import type { Sheet } from "./sheet";
+import type { Cursor } from "./stops";
 
 // Browsers refuse to change the URL as often as a held key repeats. In milliseconds.
 const REST = 200;
 
 /** The marked row, which the URL has once it rests. While `isStale`, the URL is about another sheet. */
-export function useCursor(sheet: Sheet, isStale: boolean): Cursor {
+export function useCursor(sheet: Pick<Sheet, "length" | "opening">, isStale: boolean): Cursor {
   const { view, update } = useView();
   const [stepped, setStepped] = useState<{ row: number; from: unknown; address: string } | null>(null);
   const isStepping = stepped?.from === view;
