@@ -20,6 +20,8 @@ paths:
         "200": { description: The file. }
         "304": { description: The copy with that ETag is current. }
   /app.js: *page_file
+  /chunk.js: *page_file
+  /benchmarks.js: *page_file
   /app.css: *page_file
   /favicon.svg: *page_file
   /openapi.yaml: *page_file

@@ -76,7 +76,7 @@ test("a reader is asked for a token to pin, and is told if its scope is too low 
   await expectText(page.getByRole("status"), /Pinned 1 profile/);
 
   token("revoke", "ana");
-  await explorer.link("Targets").dispatchEvent("click");
+  // The next refresh of the live range finds that out.
   await expectText(page.getByRole("main"), /no longer works/);
   await explorer.button("Read without a token").click();
   await explorer.link("Overview").click();

@@ -25,8 +25,11 @@ async function expectInSight(explorer: Explorer, rows: string): Promise<void> {
 test("a C++ benchmark before and after an optimisation: the comparison lands on the changed loop", async (t) => {
   const server = await startServer(t);
   const steady = { name: "picture/load", execution_time: 0.5 };
-  await submit(server, "by-columns", [{ name: "picture/blur", profile: recording("before") }, steady]);
-  await submit(server, "by-rows", [{ name: "picture/blur", profile: recording("after") }, steady]);
+  await submit(server, "by-columns", [
+    { name: "picture/blur", execution_time: 2.3, profile: recording("before") },
+    steady,
+  ]);
+  await submit(server, "by-rows", [{ name: "picture/blur", execution_time: 0.6, profile: recording("after") }, steady]);
   const explorer = await Explorer.open(t, server);
   const { page } = explorer;
   await expectText(page.locator("main"), /Waiting for profiles/);
@@ -34,7 +37,7 @@ test("a C++ benchmark before and after an optimisation: the comparison lands on 
 
   await explorer.link("Benchmarks").click();
   await explorer.link("Compare with by-columns").click();
-  await expectText(page.getByRole("row").nth(1), /^picture\/blur.* → .*−\d\d%/s);
+  await expectText(page.getByRole("row").nth(1), /^picture\/blur.* s → \d+ ms\s+−\d\d%/s);
   await explorer.link("picture/blur").click();
   await expectText(names(explorer, "Functions").first(), /column_means/);
   await expectText(code(explorer).getByRole("heading"), /^picture::column_means/);
@@ -129,7 +132,7 @@ test("100,000 instructions: hot spots, branches and a graph that is cut down", a
 
 test("addresses past 2^53 are exact, can be found, and functions can be paired by hand", async (t) => {
   const server = await startServer(t);
-  const loop: Line[] = [["nop"], ["imul   %rbx,%rax", 9], ["jne    ffffffffffffff05 <f+0x4>", 1], ["ret"]];
+  const loop: Line[] = [["push   %rbx"], ["imul   %rbx,%rax", 9], ["jne    ffffffffffffff05 <f+0x4>", 1], ["ret"]];
   const start = 0xffffffffffffff01n;
   await submit(server, "c1", [{ name: "t", profile: profileOf({ f: [["ret", 1]], old: loop }, start) }]);
   await submit(server, "c2", [{ name: "t", profile: profileOf({ f: loop, old: [["ret", 1]] }, start) }]);

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { expectText, Explorer } from "./explorer";
-import { startServer, startViewer, uploadBinary, writeTemporary } from "./processes";
-import { encodeAddresses, upload } from "./upload";
+import { ingle, startServer, startViewer, writeTemporary } from "./processes";
+import { encodeAddresses } from "./upload";
 
 const SUM = "for (int y = 0; y < height; ++y) means[x] += pixels[y][x];";
 const DIVISION = "for (int x = 0; x < width; ++x) means[x] /= height;";
@@ -43,7 +43,7 @@ test("the panel of a file's function has its instructions among its source lines
   const section = explorer.section("Instructions");
   await expectText(marked(explorer), new RegExp(`^3 s\\s+${sum}\\s`));
   const above = section.locator('[role="row"]:has(+ [aria-selected="true"])');
-  await expectText(above, /\+= pixels\[y\]\[x\];\s+blur\.cc:26$/);
+  await expectText(above, /\+= pixels\[y\]\[x\];\s+blur\.cc:27$/);
 
   await marked(explorer).click();
   await explorer.page.keyboard.press("h");
@@ -51,7 +51,7 @@ test("the panel of a file's function has its instructions among its source lines
   await expectText(marked(explorer), new RegExp(`^25\\.0%\\s+${division}\\s`));
   await explorer.page.reload();
   await expectText(marked(explorer), new RegExp(`^25\\.0%\\s+${division}\\s`));
-  await expectText(above, /\/= height;\s+blur\.cc:29$/);
+  await expectText(above, /\/= height;\s+blur\.cc:30$/);
   assert.deepEqual(explorer.faults, []);
 });
 
@@ -67,12 +67,26 @@ test("the panel says that a binary is missing, and has the instructions once it 
     /No file is known with the build id of blur.*ingle binary upload/s,
   );
 
-  uploadBinary(server, binary);
+  await explorer.drop("blur.pb", profile);
+  await explorer.link("blur.pb").waitFor();
+  await explorer.functionNames.first().click();
+  await expectText(explorer.section("Instructions"), /run ingle view FILE --binary/);
+
+  ingle("binary", "upload", binary, "--server", server);
   await explorer.page.goto(`${server}/?service=blur&${OPENED}`);
   await expectText(marked(explorer), new RegExp(`^3 s\\s+${sum}\\s`));
-  await expectText(explorer.section("Instructions"), /blur\.cc:26/);
+  await expectText(explorer.section("Instructions"), /blur\.cc:27/);
 
-  await upload(server, "named", { "main;picture::column_means(int, int)": 1 });
+  ingle(
+    "push",
+    await writeTemporary(t, "blur.pb", profile),
+    "--binary",
+    binary,
+    "--service",
+    "named",
+    "--server",
+    server,
+  );
   await explorer.page.goto(`${server}/?service=named&${OPENED}`);
   await expectText(explorer.section("Instructions"), /no longer has this function's addresses/);
   assert.deepEqual(explorer.faults, []);

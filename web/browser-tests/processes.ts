@@ -81,8 +81,8 @@ export function pin(server: string, name: string, query: string, ...flags: strin
   execFileSync(SERVER, ["pin", "create", name, query, "--server", server, ...flags], { stdio: "pipe" });
 }
 
-export function uploadBinary(server: string, path: string): void {
-  execFileSync(SERVER, ["binary", "upload", path, "--server", server], { stdio: "pipe" });
+export function ingle(...words: string[]): void {
+  execFileSync(SERVER, words, { stdio: "pipe" });
 }
 
 export function startViewer(t: TestContext, ...flags: string[]): Promise<string> {

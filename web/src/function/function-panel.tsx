@@ -13,7 +13,7 @@ import { categoryTitle, typePhrase } from "../text/type-names";
 import { History, OverlayPicker, useHistory } from "../timeline/history";
 import { BreakdownSection } from "./breakdown";
 import "./function.css";
-import { InstructionsSection } from "./instructions";
+import { InstructionsElsewhere, InstructionsSection } from "./instructions";
 import { AllocationSites, Callers } from "./neighbours";
 import { Section } from "./section";
 import { SourceSection } from "./source";
@@ -67,6 +67,7 @@ export function FunctionPanel({ question, top }: Props) {
           <BreakdownSection question={question} subject={subject} />
           {name && <SourceSection question={question} name={name} />}
           {name && instructions && <InstructionsSection question={question} name={name} ask={instructions} />}
+          {row && !instructions && <InstructionsElsewhere name={name} file={row.file ?? ""} />}
           {name && <Callers question={question} name={name} />}
         </div>
       </div>

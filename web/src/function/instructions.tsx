@@ -74,6 +74,19 @@ export function InstructionsSection({ question, name, ask }: Props) {
   );
 }
 
+/** For a file whose addresses no server holds. Its function seems native if it has such a source file, or no name. */
+export function InstructionsElsewhere({ name, file }: { name: string; file: string }) {
+  if (!/\.(c|cc|cpp|cxx|h|hh|hpp|rs|s|S|zig|f90)$/.test(file) && !/\b0x[\da-f]+\]?$/.test(name)) return null;
+  return (
+    <Section title="Instructions">
+      <p class="section-note">
+        This page does not have the file's addresses. For instructions, run{" "}
+        <code>ingle view FILE --binary PROGRAM</code>.
+      </p>
+    </Section>
+  );
+}
+
 function idOf({ build_id, instructions }: MachineFunction): string {
   return `${build_id.slice(0, 8)}-${instructions.at(0)?.address}`;
 }
