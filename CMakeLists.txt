@@ -34,6 +34,7 @@ set(folders
     query
     collect
     sources
+    record
     jobs
     server
     cli)

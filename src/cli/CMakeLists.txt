@@ -1,4 +1,4 @@
-ingle_folder(cli USES report server sources)
+ingle_folder(cli USES record report server sources)
 set_source_files_properties(usage.cc PROPERTIES COMPILE_DEFINITIONS INGLE_VERSION="${PROJECT_VERSION}")
 
 add_executable(ingle main.cc binary/huge_pages.cc)

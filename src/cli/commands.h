@@ -20,6 +20,7 @@ Command lnt_command();
 Command pin_command();
 Command profiles_command();
 Command push_command();
+Command record_command();
 Command serve_command();
 Command services_command();
 Command token_command();

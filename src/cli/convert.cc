@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/lnt_convert.h"
 #include "cli/reading.h"
 #include "cli/source_code.h"
 #include "cli/terminal.h"
@@ -23,7 +24,7 @@ struct ConvertOptions {
 void describe(Flags& flags, ConvertOptions& options) {
   add_view_flags(flags, options.view);
   flags.push_back({"-o,--output", "FILE", "Where to write; its extension chooses the format", &options.output});
-  flags.push_back({"--format", "NAME", "One of: " + export_format_names(), &options.format});
+  flags.push_back({"--format", "NAME", "One of: " + export_format_names() + ", lnt", &options.format});
   flags.push_back(
       {"--uncompressed", "", "Leave gzip out, as a name that ends in .pb also does", &options.uncompressed});
   add_source_code_flags(flags, options.search, "Put the source of the hottest functions from here into the HTML");
@@ -32,7 +33,7 @@ void describe(Flags& flags, ConvertOptions& options) {
 Result<const ExportFormat*> output_format(const ConvertOptions& options) {
   if (!options.format.empty()) return export_format_named(options.format);
   if (const ExportFormat* format = export_format_for_path(options.output)) return format;
-  return fail(Fault::kUsage, fmt::format("say what to write: give --format ({}), or -o with a name such as "
+  return fail(Fault::kUsage, fmt::format("say what to write: give --format ({}, lnt), or -o with a name such as "
                                          "merged.pb.gz, cpu.folded, cpu.speedscope.json, cpu.svg or cpu.html",
                                          export_format_names()));
 }
@@ -69,7 +70,21 @@ Result<std::optional<SourceFinder>> finder_for(const SourceSearch& search, const
   return finder;
 }
 
+// It needs binaries, and so is not among the formats that a server exports.
+Status run_for_lnt(const ConvertOptions& options) {
+  if (options.output == "-" && output_is_terminal())
+    return fail(Fault::kUsage, "lnt is not for a terminal; give -o FILE, or pipe it");
+  if (!options.search.folders.empty())
+    return fail(Fault::kUsage, "--source-dir goes with html, since no other format holds source");
+  INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kAddresses, .all_types = true}));
+  if (!options.view.type.empty()) view.profile.columns = {view.column()};
+  INGLE_ASSIGN(const std::string blob, write_lnt(view.profile, *view.binaries));
+  return write_file(options.output, blob);
+}
+
 Status run(const ConvertOptions& options) {
+  if (options.format.empty() ? to_lower(options.output).ends_with(kLntExtension) : options.format == kLntFormat)
+    return run_for_lnt(options);
   INGLE_ASSIGN(const ExportFormat* format, output_format(options));
   if (options.output == "-" && format->gzipped && output_is_terminal()) {
     return fail(Fault::kUsage, fmt::format("{} is not for a terminal; give -o FILE, or pipe it", format->name));
@@ -93,7 +108,7 @@ Command convert_command() {
       {"ingle convert runs/ -o merged.pb.gz", "ingle convert cpu-*.pb.gz -o default.pgo",
        "ingle convert heap.pb.gz --type alloc_space -o allocations.svg",
        "ingle convert recording.jfr -o recording.html", "ingle convert cpu.pb.gz -o cpu.speedscope.json",
-       "perf script | ingle convert - --format folded"},
+       "ingle convert perf.data -o matmul.lntprof", "perf script | ingle convert - --format folded"},
       describe, run);
 }
 

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/asking.h"
+#include "cli/lnt_convert.h"
 #include "cli/terminal.h"
 #include "formats/formats.h"
 #include "formats/lnt.h"
@@ -97,11 +98,7 @@ Result<std::string> unwrap_lnt(const std::string& bytes) {
   const std::optional<lnt::Form> form = lnt::form_of(bytes);
   if (form == lnt::Form::kVersion2 || form == lnt::Form::kVersion1) return bytes;
   INGLE_ASSIGN(Input input, Input::of_bytes(bytes, kLimits));
-  if (!starts_as_lnt(input.start())) {
-    INGLE_ASSIGN(const Format* format, detect_format(input));
-    return fail(Fault::kBadInput,
-                fmt::format("its format is {}, which holds no instructions; see ingle list --asm", format->name));
-  }
+  if (!starts_as_lnt(input.start())) return convert_to_lnt(bytes);
   INGLE_ASSIGN(const std::string_view content, input.whole());
   return std::string(content);
 }

@@ -24,7 +24,7 @@ std::string test_name(std::string_view path);
 // The bytes of a file, an address or a stored profile. An empty `server` means INGLE_SERVER.
 Result<std::string> fetch_lnt(const std::string& source, const std::string& server);
 
-// Compression around it is taken off. A failure says what else it is.
+// Compression around it is taken off. Another format, such as perf.data, is converted.
 Result<std::string> unwrap_lnt(const std::string& bytes);
 
 // The counts of the JSON form become the percentages that LNT's pages expect of version 2.

@@ -61,6 +61,24 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, const Com
   }
 }
 
+// Another program's words must reach it as they are, and CLI11 would take "[a,b]" for a list. So for a command that has
+// the argument COMMAND, this takes off all that follows "--", and gives the way to hand it over after parsing.
+std::function<void()> set_aside_command(const std::vector<Command>& commands, std::vector<std::string>& words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  for (const Command& command : commands) {
+    if (dashes == words.end() || command.name != words[0] || command.flags.empty()) continue;
+    if (command.flags[0].names != "COMMAND") continue;
+    const std::vector<std::string> rest(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+    auto* target = std::get<std::vector<std::string>*>(command.flags[0].target);
+    return [rest, target] {
+      if (!target->empty()) target->emplace_back("--");  // It is the program's own.
+      target->insert(target->end(), rest.begin(), rest.end());
+    };
+  }
+  return [] {};
+}
+
 Result<int> run(int argc, char** argv) {
   CLI::App app("Ingle, a continuous profiler.", "ingle");
   app.set_version_flag("--version", version_line);
@@ -75,6 +93,7 @@ Result<int> run(int argc, char** argv) {
     return fail(Fault::kUsage, "give a command");
   }
   INGLE_ASSIGN(CommandLine line, check_command_line(commands, {argv + 1, argv + argc}));
+  const std::function<void()> hand_over_command = set_aside_command(commands, line.words);
   try {
     std::reverse(line.words.begin(), line.words.end());  // As CLI11 takes them.
     app.parse(line.words);
@@ -86,6 +105,7 @@ Result<int> run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return fail(Fault::kUsage, fmt::format("{}; see {} --help", error.what(), line.command));
   }
+  hand_over_command();
   return chosen->run();
 }
 

@@ -6,9 +6,11 @@
 #include "base/text.h"
 #include "cli/binaries.h"
 #include "cli/commands.h"
+#include "cli/label_flags.h"
 #include "cli/reading.h"
 #include "cli/terminal.h"
 #include "collect/forward/batch.h"
+#include "formats/perf/local_names.h"
 #include "profile/transfer.h"
 #include "report/quantity.h"
 #include "server/ingest/count_types.h"
@@ -46,19 +48,6 @@ void describe(Flags& flags, Options& options) {
   flags.push_back({"--keep-addresses", "",
                    "Leave native frames for the server to name, so that it can show instructions",
                    &options.keep_addresses});
-}
-
-Result<Labels> labels_of(const Options& options, const Limits& limits) {
-  Labels labels;
-  for (const std::string_view text : options.labels) {
-    const size_t equals = text.find('=');
-    if (equals == std::string_view::npos)
-      return fail(Fault::kUsage, "--label takes NAME=VALUE, not " + in_quotes(text));
-    if (equals + 1 < text.size()) labels[std::string(text.substr(0, equals))] = text.substr(equals + 1);
-  }
-  labels[std::string(kServiceLabel)] = options.service;
-  INGLE_TRY(check_labels(labels, limits));
-  return labels;
 }
 
 // Files are read here and sent as trees, so that text of any size can be pushed.
@@ -126,6 +115,7 @@ class Pusher {
 // A wrong binary names nothing, and is found out before the last profile is sent.
 Result<Profile> with_native_names(Profile profile, const Options& options, native::LocalBinaries& binaries,
                                   bool is_last) {
+  profile = perf::LocalNames().apply(std::move(profile));
   if (options.keep_addresses) return native::without_native_names(std::move(profile));
   INGLE_ASSIGN(profile, binaries.symbolize(std::move(profile)));
   if (is_last) INGLE_TRY(binaries.check_all_used());
@@ -139,7 +129,7 @@ Status run(const Options& options) {
                 "with --keep-addresses the server names the frames; give it the binary with `ingle binary upload`");
   INGLE_ASSIGN(const auto binaries, native::LocalBinaries::open(options.binaries));
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
-  INGLE_ASSIGN(const Labels labels, labels_of(options, limits));
+  INGLE_ASSIGN(const Labels labels, labels_of(options.labels, options.service, limits));
   INGLE_ASSIGN(const CountType* count_type, in_context("--counts", count_type_named(options.count_type)));
   INGLE_ASSIGN(const double sample_rate, in_context("--sample-rate", parse_sample_rate(options.sample_rate)));
   INGLE_ASSIGN(const auto requests, in_context("--requests", parse_requests(options.requests)));

@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "collect/config.h"
+#include "formats/perf/local_names.h"
 #include "profile/profile_builder.h"
 #include "query/selection.h"
 
@@ -111,6 +112,7 @@ Result<Transfer> load_named(ViewOptions& options, const Needs& needs, Filter& fi
   }
   INGLE_ASSIGN(Transfer loaded, load_all(options, needs, filter));
   INGLE_ASSIGN(loaded.profile, options.shared_binaries->symbolize(std::move(loaded.profile)));
+  if (!loaded.summary) loaded.profile = perf::LocalNames().apply(std::move(loaded.profile));
   if (!are_shared) INGLE_TRY(check_binaries_used(*options.shared_binaries, options.read.sources));
   note_missing_binaries(loaded.profile, loaded.summary.has_value());
   return loaded;

@@ -14,6 +14,8 @@ namespace {
 
 constexpr size_t kMaxIds = 4'000'000;
 constexpr uint64_t kBranchCounters = 1U << 19;  // PERF_SAMPLE_BRANCH_COUNTERS, since Linux 6.8.
+// The last fields of a record that is no sample.
+constexpr uint64_t kAfterTime = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 
 constexpr auto kHardwareNames = std::to_array<std::string_view>(
     {"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses", "bus-cycles",
@@ -159,8 +161,15 @@ uint64_t Events::time_of(const Record& record) const {
   }
   const Event& event = event_of_other(record.body);
   if (!event.stamps_all_records || (event.sample_type & PERF_SAMPLE_TIME) == 0) return 0;
-  constexpr uint64_t kAfter = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-  return word_from_end(record.body, 1 + count_of(event.sample_type, kAfter));
+  return word_from_end(record.body, 1 + count_of(event.sample_type, kAfterTime));
+}
+
+std::optional<Task> Events::task_of(const Record& record) const {
+  if (events_.empty()) return {};
+  const Event& event = event_of_other(record.body);
+  if (!event.stamps_all_records || (event.sample_type & PERF_SAMPLE_TID) == 0) return {};
+  const uint64_t both = word_from_end(record.body, 1 + count_of(event.sample_type, PERF_SAMPLE_TIME | kAfterTime));
+  return Task{static_cast<uint32_t>(both), static_cast<uint32_t>(both >> 32)};
 }
 
 bool Events::parse(const Record& record, SampleRecord& sample) const {

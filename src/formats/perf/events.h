@@ -10,6 +10,7 @@
 
 #include "base/limits.h"
 #include "formats/perf/fields.h"
+#include "formats/perf/machine.h"
 
 namespace ingle::perf {
 
@@ -60,6 +61,8 @@ class Events {
 
   // Zero if the record has none.
   uint64_t time_of(const Record& record) const;
+  // The thread that ran when a record other than a sample was written, if it says.
+  std::optional<Task> task_of(const Record& record) const;
 
   // False if the sample is of no known event, or too short for its fields.
   bool parse(const Record& record, SampleRecord& sample) const;

@@ -76,12 +76,11 @@ Thread& Machine::fork(Task parent, Task child, uint64_t time) {
                                                 .parent = parent.pid,
                                                 .name = origin.name,
                                                 .existed = time == 0,
-                                                .space = time == 0 ? nullptr : origin.process->space});
+                                                .space = time == 0 ? nullptr : origin.process->space,
+                                                .cgroup = origin.process->cgroup});
   }
   processes_[child.pid] = process;
-  Thread& made = add_thread(child.tid, origin.name, std::move(process));
-  made.start_time = time;
-  return made;
+  return add_thread(child.tid, origin.name, std::move(process));
 }
 
 void Machine::rename(Task task, std::string_view name, bool is_exec) {
@@ -135,7 +134,7 @@ Status Machine::check_limits() const {
 
 Thread& Machine::add_thread(uint32_t tid, std::string name, std::shared_ptr<Process> process) {
   ++process->threads;
-  return threads_[tid] = {std::move(name), std::move(process)};
+  return threads_[tid] = {std::move(name), std::move(process), tid};
 }
 
 void Machine::remove_thread(uint32_t tid) {

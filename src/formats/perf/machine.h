@@ -64,7 +64,8 @@ struct Process {
   std::shared_ptr<AddressSpace> space;        // May be null. Shared with relatives until one of them maps more.
   std::shared_ptr<AddressSpace> before_exec;  // The kernel's work in exec still has callers there.
   uint32_t threads = 0;
-  int mark = -1;  // The listener's to use.
+  uint64_t cgroup = 0;  // Of its last sample, or of its parent's before the fork.
+  int mark = -1;        // The listener's to use.
 
   const Region* find(uint64_t address) const;
 };
@@ -72,7 +73,7 @@ struct Process {
 struct Thread {
   std::string name;
   std::shared_ptr<Process> process;
-  uint64_t start_time = 0;   // 0 if it is older than the recording.
+  uint32_t tid = 0;
   uint64_t exit_number = 0;  // 0 while it lives.
 };
 

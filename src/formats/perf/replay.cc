@@ -58,9 +58,10 @@ std::string hexadecimal(std::string_view bytes) {
 }
 
 bool Replay::plays(uint32_t type) {
-  constexpr auto kPlayed = std::to_array<uint32_t>(
-      {PERF_RECORD_SAMPLE, PERF_RECORD_MMAP2, PERF_RECORD_MMAP, PERF_RECORD_COMM, PERF_RECORD_FORK, PERF_RECORD_EXIT,
-       PERF_RECORD_LOST, PERF_RECORD_LOST_SAMPLES, PERF_RECORD_THROTTLE, PERF_RECORD_KSYMBOL, PERF_RECORD_CGROUP});
+  constexpr auto kPlayed = std::to_array<uint32_t>({PERF_RECORD_SAMPLE, PERF_RECORD_SWITCH, PERF_RECORD_MMAP2,
+                                                    PERF_RECORD_MMAP, PERF_RECORD_COMM, PERF_RECORD_FORK,
+                                                    PERF_RECORD_EXIT, PERF_RECORD_LOST, PERF_RECORD_LOST_SAMPLES,
+                                                    PERF_RECORD_THROTTLE, PERF_RECORD_KSYMBOL, PERF_RECORD_CGROUP});
   return std::find(kPlayed.begin(), kPlayed.end(), type) != kPlayed.end();
 }
 
@@ -74,6 +75,12 @@ Status Replay::play(const Record& record) {
     case PERF_RECORD_MMAP2:
       play_mapping(record, fields);
       break;
+    case PERF_RECORD_SWITCH:
+      INGLE_TRY(play_switch(record));
+      break;
+    case PERF_RECORD_COMM:
+      INGLE_TRY(play_name(record, fields));
+      break;
     case PERF_RECORD_KSYMBOL:
       play_kernel_symbol(fields);
       break;
@@ -85,6 +92,7 @@ Status Replay::play(const Record& record) {
     case PERF_RECORD_LOST:
       fields.u64();
       add_saturating(troubles_.lost_records, fields.u64());
+      listener_.on_loss(events_.time_of(record));
       break;
     case PERF_RECORD_LOST_SAMPLES:
       if ((record.misc & kFilteredOut) == 0) add_saturating(troubles_.lost_samples, fields.u64());
@@ -93,7 +101,7 @@ Status Replay::play(const Record& record) {
       troubles_.throttled = true;
       break;
     default:
-      play_task(record, fields);
+      INGLE_TRY(play_task(record, fields));
   }
   if (fields.failed()) ++troubles_.damaged;
   return machine_.check_limits();
@@ -126,8 +134,9 @@ Status Replay::play_sample(const Record& record) {
     return {};
   }
   const Thread& thread = machine_.thread({sample_.pid, sample_.tid});
+  thread.process->cgroup = sample_.cgroup;
   resolve(*thread.process);
-  Hit hit{sample_.event, sample_.period, sample_.time, sample_.cgroup, &thread, stack_};
+  Hit hit{sample_.event, sample_.period, sample_.time, &thread, stack_};
   if (sample_.readings.empty()) return listener_.on_hit(machine_, hit);
 
   // Each counter that has risen since its last reading has a sample of that size.
@@ -216,26 +225,39 @@ void Replay::play_kernel_symbol(Fields& fields) {
   if (!fields.failed() && !is_gone) machine_.map_in_kernel(std::move(region));
 }
 
-void Replay::play_task(const Record& record, Fields& fields) {
-  if (record.type == PERF_RECORD_COMM) {
-    const Task task{fields.u32(), fields.u32()};
-    const std::string_view name = fields.last_text();
-    if (!fields.failed()) machine_.rename(task, name, (record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0);
-    return;
-  }
+Status Replay::play_switch(const Record& record) {
+  const std::optional<Task> task = events_.task_of(record);
+  if (!task) return {};
+  const Turn turn = (record.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0 ? Turn::kWaits : Turn::kRuns;
+  return listener_.on_turn(machine_, machine_.thread(*task), turn, events_.time_of(record));
+}
+
+Status Replay::play_name(const Record& record, Fields& fields) {
+  const Task task{fields.u32(), fields.u32()};
+  const std::string_view name = fields.last_text();
+  if (fields.failed()) return {};
+  const bool is_exec = (record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+  if (is_exec) INGLE_TRY(listener_.on_turn(machine_, machine_.thread(task), Turn::kExecs, events_.time_of(record)));
+  machine_.rename(task, name, is_exec);
+  return {};
+}
+
+Status Replay::play_task(const Record& record, Fields& fields) {
   Task task;
   Task parent;
   for (uint32_t* number : {&task.pid, &parent.pid, &task.tid, &parent.tid}) *number = fields.u32();
   const uint64_t time = fields.u64();
-  if (fields.failed()) return;
+  if (fields.failed()) return {};
   if (record.type == PERF_RECORD_EXIT) {
-    listener_.on_exit(machine_, machine_.thread(task), time);
-    return machine_.exit(task);
+    INGLE_TRY(listener_.on_turn(machine_, machine_.thread(task), Turn::kExits, time));
+    machine_.exit(task);
+    return {};
   }
   const std::shared_ptr<const Process> origin = machine_.thread(parent).process;
   const bool existed = (record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
   Process& child = *machine_.fork(parent, task, existed ? 0 : time).process;
   if (task.pid != parent.pid && !child.existed) listener_.on_new_process(machine_, *origin, child);
+  return {};
 }
 
 }  // namespace ingle::perf

@@ -28,10 +28,12 @@ struct Hit {
   uint32_t event = 0;
   uint64_t period = 0;
   uint64_t time = 0;
-  uint64_t cgroup = 0;
   const Thread* thread = nullptr;
   std::span<const Site> stack;  // Leaf first.
 };
+
+// A moment in the life of a thread. Only `--switch-events` records the first two.
+enum class Turn : uint8_t { kRuns, kWaits, kExecs, kExits };
 
 class Listener {
  public:
@@ -40,7 +42,12 @@ class Listener {
   // Of a file in user space. It may be told more about the file.
   virtual void on_mapping(const Machine& /*machine*/, uint32_t /*pid*/, Region& /*region*/) {}
   virtual void on_new_process(const Machine& /*machine*/, const Process& /*parent*/, Process& /*child*/) {}
-  virtual void on_exit(const Machine& /*machine*/, const Thread& /*thread*/, uint64_t /*time*/) {}
+  // The thread and its process are still as they were before.
+  virtual Status on_turn(const Machine& /*machine*/, const Thread& /*thread*/, Turn /*turn*/, uint64_t /*time*/) {
+    return {};
+  }
+  // Some records before this time are missing.
+  virtual void on_loss(uint64_t /*time*/) {}
 };
 
 std::string hexadecimal(std::string_view bytes);
@@ -65,7 +72,9 @@ class Replay {
   void add_site(const Process& process, uint16_t mode, uint64_t address, bool is_return);
   void play_mapping(const Record& record, Fields& fields);
   void play_kernel_symbol(Fields& fields);
-  void play_task(const Record& record, Fields& fields);
+  Status play_switch(const Record& record);
+  Status play_name(const Record& record, Fields& fields);
+  Status play_task(const Record& record, Fields& fields);
 
   const Events& events_;
   Listener& listener_;

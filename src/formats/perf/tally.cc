@@ -37,13 +37,13 @@ Profile with_build_ids(Profile profile, const BuildIds& ids) {
 
 }  // namespace
 
-Status Tally::add(const Hit& hit, LabelSetId labels) {
+Status Tally::add(const Hit& hit, LabelSetId labels, NodeId base) {
   INGLE_ASSIGN(const size_t column, column_of(hit.event));
-  NodeId node = kRoot;
+  NodeId node = base;
   for (size_t level = hit.stack.size(); level-- > 0;) node = tree_.child(node, frame_of(hit.stack[level]));
   const size_t row = samples_.row({node, labels});
   if (row == rows_) {
-    if (++rows_ == 100) frames_.assign(kCachedFrames, {});
+    if (++rows_ >= 100 && frames_.size() == 1) frames_.assign(kCachedFrames, {});
     row_frames_ += std::max<size_t>(hit.stack.size(), 1);
     if (row_frames_ > limits_.max_profile_frames) return too_many_frames(limits_);
   }
@@ -55,9 +55,9 @@ Status Tally::add(const Hit& hit, LabelSetId labels) {
   return {};
 }
 
-Status Tally::add_unsampled(uint32_t event, uint64_t period, std::string_view name, LabelSetId labels) {
+Status Tally::add_unsampled(uint32_t event, uint64_t period, Sample sample) {
   INGLE_ASSIGN(const size_t column, column_of(event));
-  const size_t row = samples_.row({tree_.child(kRoot, tree_.intern(Frame{.name = tree_.intern(name)})), labels});
+  const size_t row = samples_.row(sample);
   rows_ = std::max(rows_, row + 1);
   samples_.add(row, column + 1, as_value(period));
   return {};

@@ -17,9 +17,15 @@ class Tally {
 
   LabelSetId intern(LabelSet labels) { return samples_.intern(std::move(labels)); }
 
-  Status add(const Hit& hit, LabelSetId labels);
-  // Adds to the event's periods, and not to its count of samples, under one frame of that name.
-  Status add_unsampled(uint32_t event, uint64_t period, std::string_view name, LabelSetId labels);
+  // The stack of one more frame, which has nothing but that name.
+  NodeId named_node(NodeId parent, std::string_view name) {
+    return tree_.child(parent, tree_.intern(Frame{.name = tree_.intern(name)}));
+  }
+
+  // Its stack goes on top of `base`.
+  Status add(const Hit& hit, LabelSetId labels, NodeId base = kRoot);
+  // Adds to the event's periods, and not to its count of samples.
+  Status add_unsampled(uint32_t event, uint64_t period, Sample sample);
 
   bool empty() const { return rows_ == 0; }
 

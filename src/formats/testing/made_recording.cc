@@ -66,7 +66,18 @@ MadeRecording& MadeRecording::existing(uint32_t parent, uint32_t pid, const std:
 }
 
 MadeRecording& MadeRecording::exit(perf::Task task) {
-  return record(PERF_RECORD_EXIT, 0, words_of({task.pid, task.tid, time_}));
+  return record(PERF_RECORD_EXIT, 0, words_of({pair_of(task.pid, 0), pair_of(task.tid, 0), time_}));
+}
+
+MadeRecording& MadeRecording::runs(perf::Task task) { return turn(task, 0); }
+
+MadeRecording& MadeRecording::waits(perf::Task task) { return turn(task, PERF_RECORD_MISC_SWITCH_OUT); }
+
+// It has no body but the thread and the time.
+MadeRecording& MadeRecording::turn(perf::Task task, uint16_t misc) {
+  bytes_ +=
+      words_of({PERF_RECORD_SWITCH | uint64_t{misc} << 32 | uint64_t{24} << 48, pair_of(task.pid, task.tid), time_});
+  return *this;
 }
 
 MadeRecording& MadeRecording::cgroup(uint64_t id, const std::string& path) {

@@ -38,6 +38,8 @@ class MadeRecording {
   // A process that is older than the recording.
   MadeRecording& existing(uint32_t parent, uint32_t pid, const std::string& name);
   MadeRecording& exit(perf::Task task);
+  MadeRecording& runs(perf::Task task);
+  MadeRecording& waits(perf::Task task);
   MadeRecording& cgroup(uint64_t id, const std::string& path);
   MadeRecording& end_round();
 
@@ -48,6 +50,8 @@ class MadeRecording {
   std::string records() const { return bytes_.substr(16); }
 
  private:
+  MadeRecording& turn(perf::Task task, uint16_t misc);
+
   std::string bytes_;
   uint64_t time_ = 0;
 };

@@ -1,0 +1,3 @@
+module ingle/bench/record
+
+go 1.19

@@ -1,0 +1,1 @@
+ingle_folder(record USES sources native)
