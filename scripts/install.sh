@@ -103,3 +103,6 @@ need_web_tools() {
 try_need_chromium() {
   has chromium || (need chromium:program:chromium fonts-dejavu-core:package:) && has chromium
 }
+
+# Fails where there is no such package, as on Ubuntu, whose perf comes with the tools of each kernel.
+try_need_perf() { has perf || (need linux-perf:program:perf); }

@@ -22,6 +22,7 @@ suite_web() {
 }
 
 suite_e2e() {
+  try_need_perf || echo "dev: the tests of ingle record will NOT run: they need perf on PATH" >&2
   need git:program:git util-linux:program:prlimit bzip2:program:bzip2
   build_ingle
   build_example

@@ -175,11 +175,11 @@ class Maker {
   }
 
   Failure no_code() const {
+    if (!has_addresses_) return fail(Fault::kBadInput, "this profile has no addresses, and so holds no instructions");
     const std::string files = lacking_files();
     std::string cause = fmt::format("no binary with symbols was found{}; give `ingle convert` one with --binary",
                                     files.empty() ? "" : " for " + files);
     if (!problem_.empty()) cause = problem_;
-    if (!has_addresses_) cause = "this profile has no addresses";
     return fail(Fault::kBadInput, "an LNT profile holds instructions, and " + cause);
   }
 

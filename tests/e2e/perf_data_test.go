@@ -43,9 +43,10 @@ func perfCommand(t *testing.T, arguments ...string) *exec.Cmd {
 	return command
 }
 
+// buildWork leaves DWARF out, so that what is inlined counts for its symbol, as it does for perf.
 func buildWork(t *testing.T, flags ...string) string {
 	program := filepath.Join(t.TempDir(), "work")
-	arguments := []string{"-g", "-O1", "-fno-omit-frame-pointer", "-pthread", "-o", program, "../data/perf-data/work.c"}
+	arguments := []string{"-O1", "-fno-omit-frame-pointer", "-pthread", "-o", program, "../data/perf-data/work.c"}
 	runCommand(exec.Command("cc", append(arguments, flags...)...)).succeeded(t)
 	return program
 }
@@ -58,7 +59,7 @@ func recorded(t *testing.T, arguments ...string) (string, outcome) {
 
 // perfReport gives the samples, or with the field "period" their periods, by event and then by symbol.
 func perfReport(t *testing.T, file, field string) map[string]map[string]float64 {
-	text := runCommand(perfCommand(t, "report", "-i", file, "--stdio", "--no-children", "-g", "none", "-t", "|",
+	text := runCommand(perfCommand(t, "report", "-i", file, "--stdio", "--no-children", "--no-inline", "-g", "none", "-t", "|",
 		"-F", field+",sym")).succeeded(t)
 	events := map[string]map[string]float64{}
 	var symbols map[string]float64
@@ -126,7 +127,7 @@ func TestAFreshPerfDataFileHasPerfReportsTotalsAndConvertsForLNT(t *testing.T) {
 	}
 	totals := decode[counted](server.lntGet(profile).has(t, 200).body).Counters
 	code := decode[counted](server.lntGet(profile+"/functions/in_fork").has(t, 200).body)
-	for event := range perfReport(t, file, "period") {
+	for event := range totals {
 		ours := topOfFiles(t, event, file)
 		share := 100 * ours.costs()["in_fork"].self / ours.Total
 		heat := 0.0
