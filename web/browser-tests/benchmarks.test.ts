@@ -178,6 +178,23 @@ test("LNT's files open on their instructions, under ingle view and when dropped"
   assert.deepEqual(explorer.faults, []);
 });
 
+test("the routes for files say what is wrong with a request", async (t) => {
+  const viewer = await startViewer(t, recordingPath("before"));
+  async function refusal(query: string, body?: BodyInit): Promise<string> {
+    const response = await fetch(`${viewer}/api/v1/lnt/code${query}`, {
+      method: body === undefined ? "GET" : "POST",
+      body,
+    });
+    return `${response.status} ${((await response.json()) as { error: { message: string } }).error.message}`;
+  }
+  const blob = Buffer.from(recording("before"), "base64");
+  assert.match(await refusal("?run=2"), /^400 run: the files are numbered from 1 to 1/);
+  assert.match(await refusal("", ""), /^400 there is no profile/);
+  assert.match(await refusal("", "main;work 1\n"), /^400 the body: its format is folded/);
+  assert.match(await refusal("", blob.subarray(0, 200)), /^400 the body: section/);
+  assert.match(await refusal("?function=absent", blob), /^404 there is no function "absent"/);
+});
+
 test("names stay text, a late answer is dropped, and a failure is said", async (t) => {
   const server = await startServer(t);
   const profile = profileOf({

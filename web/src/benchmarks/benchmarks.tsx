@@ -2,7 +2,7 @@
 import { useEffect } from "preact/hooks";
 import { saveFile } from "../browser/files";
 import { useKeys } from "../browser/keys";
-import { askFile, askJson } from "../data/http";
+import { askFile, askJson, LONG_WAIT } from "../data/http";
 import { useLoad } from "../data/use-load";
 import { useView } from "../state/use-view";
 import type { Tests } from "./answers";
@@ -33,7 +33,9 @@ function Runs() {
   return test ? (
     <ProfileView
       key={test}
-      ask={(route, parameters, signal) => askJson(route, { suite, run, base, test, ...parameters }, { signal })}
+      ask={(route, parameters, signal) =>
+        askJson(route, { suite, run, base, test, ...parameters }, { signal, seconds: LONG_WAIT })
+      }
       isComparing={base !== ""}
       bar={bar}
       download={base ? null : download}

@@ -5,7 +5,7 @@ import { Segments } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Loaded } from "../data/use-load";
 import { amountOf, formatAmount, formatBoth, type AlignedCode, type Code, type Values } from "../instructions/code";
-import { FindBox, useFound } from "../instructions/find";
+import { useFound } from "../instructions/find";
 import { Listing } from "../instructions/listing";
 import { alignedSheetOf, sheetOf, type Sheet } from "../instructions/sheet";
 import { stopKeys, Stops, type Cursor } from "../instructions/stops";
@@ -77,9 +77,7 @@ function Body({ answer, values, isStale, onCall }: BodyProps) {
   return (
     <>
       <p class="caption">{captionOf(answer, sheet)}</p>
-      <Stops sheet={sheet} cursor={cursor}>
-        <FindBox found={found} cursor={cursor} ownsKeys />
-      </Stops>
+      <Stops sheet={sheet} cursor={cursor} found={found} ownsKeys />
       {view.tab !== "graph" ? (
         <Listing sheet={sheet} cursor={cursor} headings={headings} found={found} onCall={onCall} ownsKeys />
       ) : isKnown ? (
@@ -120,7 +118,9 @@ function captionOf(answer: CodeAnswer, { rows, values, peak }: Sheet): string {
     peak === 0 ? "No instruction has any of this counter." : values === "share" ? "Shares are of the function." : "";
   if (!("rows" in answer)) {
     const { instructions, loops, architecture } = answer;
-    const kind = architecture ? ` of ${architecture}, with ${formatCount(loops.length, "loop")}` : "";
+    const kind = architecture
+      ? ` of ${architecture}, with ${loops.length > 0 ? formatCount(loops.length, "loop") : "no loops"}`
+      : "";
     return `${formatCount(instructions.length, "instruction")}${kind}. ${figures}`;
   }
   if (!rows)

@@ -5,11 +5,18 @@ import { useView } from "../state/use-view";
 import { OTHER_RUNS } from "./places";
 import { ProfileView } from "./profile";
 
+/** A menu cuts the end off a long path, which is the part that differs. */
+function withoutCommonFolder(paths: string[]): string[] {
+  let folder = paths[0].replace(/[^/]*$/, "");
+  while (!paths.every((path) => path.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  return paths.map((path) => path.slice(folder.length));
+}
+
 /** LNT profiles that are files. `run` and `base` count them from 1, and two files start out compared. */
 export function FilesView({ files, title }: { files: LntFiles; title: string }) {
   const { view, update } = useView();
   useEffect(() => void (document.title = `${title} · Ingle`), [title]);
-  const options = files.names.map((name, index): Option => [`${index + 1}`, name]);
+  const options = withoutCommonFolder(files.names).map((name, index): Option => [`${index + 1}`, name]);
   const known = (asked: string) => options.find(([value]) => value === asked)?.[0];
   const opensCompared = options.length === 2 && view.run === "";
   const run = known(view.run) ?? (opensCompared ? "2" : "1");
@@ -40,7 +47,7 @@ export function FilesView({ files, title }: { files: LntFiles; title: string }) 
       ask={files.askAbout({ run, base })}
       usualCounter={files.counter}
       isComparing={base !== ""}
-      bar={options.length > 1 ? choices : <strong class="clip trail">{files.names[0]}</strong>}
+      bar={options.length > 1 ? choices : <strong class="clip trail">{options[0][1]}</strong>}
       download={null}
     />
   );

@@ -21,7 +21,7 @@ export function FunctionTable({ answer, values, chosen }: { answer: Functions; v
         id: "length",
         title: "Length",
         hint: "In instructions",
-        width: 60,
+        width: 68,
         rank: ({ length }) => length,
         cell: ({ length }) => <span class="muted">{length.toLocaleString("en")}</span>,
       },

@@ -27,7 +27,8 @@ const source: FileServer["source"] = async ({ name, file, start_line, lines }, s
 export const VIEW_SERVER: FileServer = {
   source,
   instructions: askInstructions,
-  askAbout: (sides) => (route, parameters, signal) => askJson(route, { ...sides, ...parameters }, { signal }),
+  askAbout: (sides) => (route, parameters, signal) =>
+    askJson(route, { ...sides, ...parameters }, { signal, seconds: LONG_WAIT }),
   download: (selection, format) => askFile("export", { ...stackParameters(selection), format }),
 };
 

@@ -5,7 +5,7 @@ import type { Instructions, MachineFunction } from "../data/answers";
 import type { DataSource } from "../data/source";
 import { useAnswer, type Question } from "../explore/context";
 import type { Values } from "../instructions/code";
-import { FindBox, useFound } from "../instructions/find";
+import { useFound } from "../instructions/find";
 import { ROW_HEIGHT } from "../instructions/gutter";
 import { Listing } from "../instructions/listing";
 import { sheetOf, type Note, type Sheet } from "../instructions/sheet";
@@ -139,9 +139,7 @@ function MachineCode({ code, name, values }: { code: MachineFunction; name: stri
   return (
     <>
       {code.name !== name && <p class="section-note">Its instructions are in {displayName(code.name)}.</p>}
-      <Stops sheet={sheet} cursor={cursor}>
-        <FindBox found={found} cursor={cursor} />
-      </Stops>
+      <Stops sheet={sheet} cursor={cursor} found={found} />
       <div
         class="machine-code"
         style={{ height: `${Math.min(sheet.length, MOST_ROWS) * ROW_HEIGHT + SPARE_HEIGHT}px` }}

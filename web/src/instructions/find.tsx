@@ -14,11 +14,11 @@ interface Props {
   found: number[];
   cursor: Cursor;
   /** `f` enters it from anywhere on the page. */
-  ownsKeys?: boolean;
+  ownsKeys: boolean;
 }
 
 /** The browser's own search sees only the rows in sight. Enter goes to the next match of this one. */
-export function FindBox({ found, cursor, ownsKeys = false }: Props) {
+export function FindBox({ found, cursor, ownsKeys }: Props) {
   const { view, update } = useView();
   const input = useRef<HTMLInputElement>(null);
   useKeys({ f: () => input.current!.select() }, () => ownsKeys);

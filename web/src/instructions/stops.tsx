@@ -1,5 +1,5 @@
-import type { ComponentChildren } from "preact";
 import type { Keys } from "../browser/keys";
+import { FindBox } from "./find";
 import { stopAt, type Sheet } from "./sheet";
 
 const MOST_CHIPS = 4;
@@ -21,8 +21,17 @@ export function stopKeys(sheet: Sheet, { row, move }: Cursor): Keys {
   return { h: visit(sheet.hotSpots, 1), H: visit(sheet.hotSpots, -1), l: visit(loops, 1), L: visit(loops, -1) };
 }
 
-/** The ways to the parts of a function that matter. `children` are more of them. */
-export function Stops({ sheet, cursor, children }: { sheet: Sheet; cursor: Cursor; children?: ComponentChildren }) {
+interface Props {
+  sheet: Sheet;
+  cursor: Cursor;
+  /** The rows that a search has found. */
+  found: number[];
+  /** Its keys work anywhere on the page, and so are shown. */
+  ownsKeys?: boolean;
+}
+
+/** The ways to the parts of a function that matter. */
+export function Stops({ sheet, cursor, found, ownsKeys = false }: Props) {
   const current = stopAt(sheet, cursor.row);
   const spot = sheet.hotSpots.indexOf(cursor.row);
   const hint = sheet.rows ? "The change in its own instructions" : "With the loops inside it";
@@ -49,9 +58,9 @@ export function Stops({ sheet, cursor, children }: { sheet: Sheet; cursor: Curso
         </span>
       )}
       <button class="control small" disabled={sheet.hotSpots.length === 0} onClick={stopKeys(sheet, cursor).h}>
-        Next hot spot <kbd aria-hidden="true">h</kbd>
+        Next hot spot {ownsKeys && <kbd aria-hidden="true">h</kbd>}
       </button>
-      {children}
+      <FindBox found={found} cursor={cursor} ownsKeys={ownsKeys} />
     </div>
   );
 }
