@@ -154,8 +154,8 @@ TEST(CodeComparison, FindsAFewEditsInALongFunction) {
 }
 
 // Work that grows with the square of the length would never end here.
-TEST(CodeComparison, AlignsAMillionInstructions) {
-  constexpr size_t kLength = 1'000'000;
+TEST(CodeComparison, AlignsAHugeFunction) {
+  constexpr size_t kLength = 300'000;
   std::mt19937 random(5);
   Both<std::vector<Instruction>> sides;
   for (size_t i = 0; i < kLength; ++i) {

@@ -135,7 +135,7 @@ std::string loops_text(const CodeComparison& comparison, size_t most, bool colou
     std::string words = places(comparison, loop.at, ends);
     if (loop.at[kBase] != kNone && loop.at[kTarget] != kNone)
       words += loop.code_changed ? ", other code" : ", same code";
-    if (i == comparison.changed_loop) words = styled(words + "  <- the changed loop", kBold, colour);
+    if (i == comparison.changed_loop) words = styled(words.append("  <- the changed loop"), kBold, colour);
     rows.push_back(change_cells(comparison, loop.at, loop.delta, &Disassembly::loop_self_weights));
     rows.back().push_back(std::move(words));
   }
