@@ -603,6 +603,90 @@ paths:
                                   total: { type: number }
                                   calls: { $ref: "#/components/schemas/Calls" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/instructions:
+    get:
+      x-scope: read
+      summary: The cost of each machine instruction of functions
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: function, in: query, required: true, description: "A regular expression, or a name as it is.", schema: { type: string } }
+        - { name: exact, in: query, description: "function is one whole name.", schema: { type: boolean, default: false } }
+        - { name: limit, in: query, description: "0 is the most, which is 100.", schema: { type: integer, minimum: 0, default: 10 } }
+        - $ref: "#/components/parameters/focus"
+        - $ref: "#/components/parameters/ignore"
+        - $ref: "#/components/parameters/hide"
+        - $ref: "#/components/parameters/show"
+        - $ref: "#/components/parameters/show_from"
+        - $ref: "#/components/parameters/prune_from"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: The functions of binaries that hold a match, inlined or not, by what the match costs in each.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      native: { type: boolean, description: Whether a match seems to be machine code. }
+                      function_count: { type: integer }
+                      functions: { type: array, items: { $ref: "#/components/schemas/MachineFunction" } }
+                      missing:
+                        description: Why matches have no instructions.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            reason: { type: string, enum: [no_addresses, no_binary, no_code, no_disassembler] }
+                            binary: { type: string, nullable: true }
+                            build_id: { type: string, nullable: true }
+                            message: { type: string }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/binaries:
+    get:
+      x-scope: read
+      summary: The uploaded binaries
+      responses:
+        "200":
+          description: The newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  binaries: { type: array, items: { $ref: "#/components/schemas/Binary" } }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      x-scope: submit
+      summary: Store an ELF program, library or debug file, which names the frames that have its build id
+      parameters:
+        - { name: name, in: query, description: "For listings only.", schema: { type: string } }
+        - { name: build_id, in: query, description: "A file with another is refused.", schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: { type: string, format: binary }
+      responses:
+        "200":
+          description: This file, or one of its build that has all its contents already.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Binary" }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      x-scope: manage
+      summary: Drop the files of one build
+      parameters:
+        - { name: build_id, in: query, required: true, description: "In hexadecimal.", schema: { type: string } }
+      responses:
+        "200": { description: They are gone. }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/source:
     get:
       x-scope: read
@@ -1516,7 +1600,7 @@ components:
     function: { name: function, in: query, description: "Counts the samples with a function that matches.", schema: { type: string } }
     category: { name: category, in: query, description: "In place of function.", schema: { type: string, enum: [gc, allocation, locks, syscalls] } }
     self: { name: self, in: query, description: "The function must be the leaf.", schema: { type: boolean, default: false } }
-    detail: { name: detail, in: query, description: "Functions come from roll-ups.", schema: { type: string, enum: [lines, functions], default: lines } }
+    detail: { name: detail, in: query, description: "Functions come from roll-ups. With addresses, the frames that a binary names keep theirs.", schema: { type: string, enum: [lines, functions, addresses], default: lines } }
     labels: { name: labels, in: query, description: "none, or a JSON array of the labels to keep. By default all those of samples.", schema: { type: string } }
     types: { name: types, in: query, description: "All those of the kind of profile, or the chosen one.", schema: { type: string, enum: [all, one], default: all } }
     max_nodes: { name: max_nodes, in: query, description: "The widest nodes are kept, with their exact totals. 0 is all.", schema: { type: integer, minimum: 0, default: 8192 } }
@@ -1938,6 +2022,39 @@ components:
         name: { type: string }
         unit: { type: string, enum: [seconds, bytes, count] }
         kind: { type: string, enum: [rate, level, average], description: "Units a second, a gauge's height, or a mean or quantile." }
+    Binary:
+      type: object
+      properties:
+        build_id: { type: string }
+        name: { type: string }
+        machine: { type: string, enum: [x86, x86-64, aarch64, riscv, other] }
+        bytes: { type: integer }
+        uploaded: { type: number, description: Unix seconds. }
+        code: { type: boolean }
+        symbols: { type: boolean }
+        dwarf: { type: boolean }
+    MachineFunction:
+      allOf:
+        - $ref: "#/components/schemas/Disassembly"
+        - type: object
+          properties:
+            binary: { type: string, description: As the profile spells it. }
+            build_id: { type: string }
+            self: { type: number }
+            total: { type: number }
+            instruction_self: { type: array, description: "For each instruction, its count less what it calls.", items: { type: number } }
+            instruction_lines: { type: array, description: "For each instruction, its index in lines.", items: { type: integer, nullable: true } }
+            lines:
+              type: array
+              items:
+                type: object
+                properties:
+                  function: { type: string, description: The innermost. }
+                  inlined: { type: boolean }
+                  matches: { type: boolean, description: "It is, or is inlined into, one that was asked for." }
+                  file: { type: string }
+                  line: { type: integer }
+                  text: { type: string, nullable: true }
     Pin:
       type: object
       properties:

@@ -62,7 +62,14 @@ go_version() { (cd / && go env GOVERSION | sed 's/^go//'); }
 
 need_build_tools() {
   need "${build_needs[@]}"
+  try_need_disassembler
   is_at_least "$(node -p process.versions.node)" 18.18 || die "Node 18.18 or later is needed, and this is $(node -v)"
+}
+
+# LLVM's library, which disassembles. Any release from 14 on will do, and all else works without one.
+try_need_disassembler() {
+  compgen -G '/usr/lib/*/libLLVM*.so*' >/dev/null || compgen -G '/usr/lib64/libLLVM*.so*' >/dev/null ||
+    (need libllvm14:package:) || echo "dev: \`ingle list --asm\` needs LLVM's library; install any libllvm package" >&2
 }
 
 need_go() {

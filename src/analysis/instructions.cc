@@ -1,5 +1,7 @@
 #include "analysis/instructions.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -34,6 +36,7 @@ struct Host {
   Heat heat;
   double matched = 0;
   LabelSetId labels{};
+  std::optional<FrameId> named;  // A frame that has its name.
   std::vector<uint32_t> sites;
 };
 
@@ -142,14 +145,20 @@ class Lister {
     std::stable_partition(frames.begin(), frames.end(), [&](FrameId id) { return matches_[at(id)]; });
     for (const FrameId id : frames) {
       const std::optional<uint64_t> address = native::address_of(tree_, tree_.frame(id), *binary);
-      const native::Symbol* function = address ? binary->function_at(*address) : nullptr;
-      if (function == nullptr && matches_[at(id)])
-        note(MissingCode::kNoCode, mapping, "it has no symbol there, so where the function starts is not known");
+      const native::Symbol* function = address ? binary->code_around(*address) : nullptr;
+      if (function == nullptr && matches_[at(id)]) {
+        note(MissingCode::kNoCode, mapping,
+             address ? "it has no symbol there, so where the function starts is not known" : "it has no code there");
+      }
       if (function == nullptr) continue;
       if (matches_[at(id)] && host_ids_.try_emplace({build, function->address}, hosts_.size()).second)
         hosts_.push_back({mapping, function->address});
-      if (const auto host = host_ids_.find({build, function->address}); host != host_ids_.end())
-        site_of_[at(id)] = site_at(host->second, *address);
+
+      const auto host = host_ids_.find({build, function->address});
+      if (host == host_ids_.end()) continue;
+      site_of_[at(id)] = site_at(host->second, *address);
+      if (const Frame& frame = tree_.frame(id); !frame.inlined && !native::is_bare(tree_, frame))
+        hosts_[host->second].named = id;
     }
     return {};
   }
@@ -194,7 +203,7 @@ class Lister {
   Status add_function(const Host& host) {
     INGLE_TRY(deadline_.check());
     INGLE_ASSIGN(const std::shared_ptr<const native::Binary> binary, find_binary_(host.mapping));
-    const native::Symbol* symbol = binary ? binary->function_at(host.address) : nullptr;
+    const native::Symbol* symbol = binary ? binary->code_around(host.address) : nullptr;
     if (symbol == nullptr) return {};  // It was deleted meanwhile.
     Result<std::vector<native::Instruction>> code = disassemble(*binary, *symbol);
     if (!code) {
@@ -204,7 +213,7 @@ class Lister {
       return {};
     }
     FunctionInstructions& function =
-        out_.functions.emplace_back(FunctionInstructions{readable(std::string(symbol->name)),
+        out_.functions.emplace_back(FunctionInstructions{name_of(host, *symbol),
                                                          std::string(tree_.text(tree_.mapping(host.mapping).file)),
                                                          binary->facts().build_id,
                                                          host.heat.self,
@@ -221,6 +230,12 @@ class Lister {
     }
     add_lines(*binary, function);
     return {};
+  }
+
+  // A stripped binary may have no name for it.
+  std::string name_of(const Host& host, const native::Symbol& symbol) {
+    if (!symbol.name.empty()) return readable(std::string(symbol.name));
+    return host.named ? tree_.function_name(*host.named) : fmt::format("function at {:#x}", symbol.address);
   }
 
   const std::string& readable(const std::string& name) {

@@ -87,8 +87,8 @@ Result<std::vector<ViewOptions>> sides_of(const SideOptions& options) {
   }
   INGLE_ASSIGN(sides[0].range, base_range(options, sides[0].range));
   if (!options.base_binaries.empty()) {
-    INGLE_ASSIGN(sides[0].shared_binaries,
-                 native::LocalBinaries::open({options.base_binaries, options.view.binaries.folders}));
+    sides[0].binaries.files = options.base_binaries;
+    INGLE_ASSIGN(sides[0].shared_binaries, native::LocalBinaries::open(sides[0].binaries));
   }
   return sides;
 }

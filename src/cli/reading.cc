@@ -13,6 +13,7 @@
 #include "formats/perf/local_names.h"
 #include "profile/profile_builder.h"
 #include "query/selection.h"
+#include "sources/addresses.h"
 
 namespace ingle {
 namespace {
@@ -55,11 +56,16 @@ Result<Profile> pick_file(const std::vector<std::string>& sources, const ViewOpt
   return best;
 }
 
-Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options) {
+Result<Profile> load_files(const std::vector<std::string>& sources, const ViewOptions& options, const Needs& needs) {
   INGLE_ASSIGN(const Limits limits, limits_of(options.read));
   if (!options.at.empty()) return pick_file(sources, options, limits);
-  return options.match ? load_matched(sources, options.type, limits, *options.shared_binaries, options.range.server)
-                       : load_with_progress(sources, limits, options.range.server);
+  const std::string& server = options.range.server;
+  if (options.match) return load_matched(sources, options.type, limits, *options.shared_binaries, server);
+  if (needs.detail != Detail::kAddresses && options.binaries.files.empty())
+    return load_with_progress(sources, limits, server);
+  ProgressBar bar;
+  return load_with_addresses(
+      sources, limits, [&](const Progress& progress) { bar.show(progress); }, server);
 }
 
 // The server applies --where to what it holds, so it is taken out of `filter` if there is any of that.
@@ -73,7 +79,7 @@ Result<Transfer> load_all(const ViewOptions& options, const Needs& needs, Filter
                 "--from and --to go with a selector, such as '{service_name=\"shop\"}', and not with files");
   }
   if (stored.empty()) {
-    INGLE_ASSIGN(Profile profile, load_files(files, options));
+    INGLE_ASSIGN(Profile profile, load_files(files, options, needs));
     return Transfer{std::move(profile)};
   }
 
@@ -87,7 +93,7 @@ Result<Transfer> load_all(const ViewOptions& options, const Needs& needs, Filter
     for (const std::string& warning : one.profile.warnings) sum.samples().warn(join({source, warning}, ": "));
   }
   if (!files.empty()) {
-    INGLE_ASSIGN(Profile profile, load_files(files, options));
+    INGLE_ASSIGN(Profile profile, load_files(files, options, needs));
     INGLE_TRY(sum.add(filtered(std::move(profile), by_label)));
   }
   if (sum.samples().columns().empty()) sum.samples().add_column({options.type}, 0);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "formats/addresses.h"
 #include "formats/cpuprofile.h"
 #include "formats/folded.h"
 #include "formats/jemalloc.h"
@@ -109,6 +110,13 @@ Result<Profile> read_profile(std::string_view bytes, const Limits& limits) {
 Result<Profile> read_own_profile(Input& input, const Limits& limits) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
   return read_as(*format, input, limits);
+}
+
+Result<Profile> read_with_addresses(Input& input, const Limits& limits) {
+  INGLE_ASSIGN(const Format* detected, detect_format(input));
+  Format format = *detected;
+  if (format.read == read_perf_script) format.read = read_perf_script_with_addresses;
+  return read_as(format, input, limits);
 }
 
 }  // namespace ingle

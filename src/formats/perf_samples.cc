@@ -52,7 +52,9 @@ void Samples::set_only_frame(const FrameLine& line) {
 Status Samples::add_frame(const FrameLine& line) {
   if (!std::exchange(has_chain_, true)) stack_.clear();
   if (stack_.size() >= limits_.max_profile_frames) return too_many_frames(limits_);
-  stack_.push_back(frame_of(line, stack_.empty() ? Address::kOfLeaf : Address::kOfReturn));
+  // The functions that are inlined at the leaf come before it, with its address.
+  at_leaf_ = stack_.empty() || (at_leaf_ && frames_[at(stack_.back())].inlined);
+  stack_.push_back(frame_of(line, at_leaf_ ? Address::kOfLeaf : Address::kOfReturn));
   return {};
 }
 
@@ -81,6 +83,7 @@ Result<Profile> Samples::finish(LineReader& lines) && {
 
 Status Samples::close() {
   if (!std::exchange(is_open_, false)) return {};
+  if (all_addresses_) place_inlined_frames();
   const size_t row = samples_.row({node_of_stack(), labels_});
   if (row == rows_) {
     ++rows_;
@@ -123,7 +126,21 @@ FrameId Samples::frame_of(const FrameLine& line, Address kind) {
   const uint32_t place = places_.intern(line.place);
   if (place == frames_by_place_.size()) frames_by_place_.push_back(parse_frame(line.place));
   const FrameId id = frames_by_place_[place];
-  return frames_[at(id)].has_symbol() || kind == Address::kInProcess ? id : unknown_at(id, line, kind);
+  const Frame& frame = frames_[at(id)];
+  if (!frame.has_symbol()) return unknown_at(id, line, kind);
+  return all_addresses_ && frame.mapping != kNoMapping ? at_address(frame, line.address, kind) : id;
+}
+
+// perf prints no module for an inlined function. It is where the next one that is not inlined is.
+void Samples::place_inlined_frames() {
+  for (size_t level = stack_.size(); level-- > 1;) {
+    const Frame& host = frames_[at(stack_[level])];
+    Frame frame = frames_[at(stack_[level - 1])];
+    if (!frame.inlined || frame.mapping != kNoMapping) continue;
+    frame.mapping = host.mapping;
+    frame.offset = host.offset;
+    stack_[level - 1] = intern(frame);
+  }
 }
 
 // A frame that perf could not name goes by its module, but keeps its address for a binary that can.

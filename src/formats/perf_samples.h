@@ -34,7 +34,8 @@ class TextIndex {
 
 class Samples {
  public:
-  explicit Samples(const Limits& limits) : limits_(limits) {}
+  // Frames with no symbol keep their address, and with `all_addresses` the others do too.
+  Samples(const Limits& limits, bool all_addresses) : limits_(limits), all_addresses_(all_addresses) {}
 
   // Adds the sample that is open, if any, and opens another.
   Status open(const Header& header);
@@ -77,9 +78,11 @@ class Samples {
   FrameId unknown_at(FrameId id, const FrameLine& line, Address kind);
   FrameId at_address(Frame frame, std::string_view digits, Address kind);
   FrameId parse_frame(std::string_view text);
+  void place_inlined_frames();
   NodeId node_of_stack();
 
   const Limits& limits_;
+  bool all_addresses_;
   TreeBuilder tree_;
   SampleBuilder samples_;
   std::vector<Event> events_;
@@ -101,6 +104,7 @@ class Samples {
   // The open sample.
   bool is_open_ = false;
   bool has_chain_ = false;
+  bool at_leaf_ = false;  // Whether the last frame has the sample's own address.
   size_t event_ = 0;
   LabelSetId labels_{};
   std::optional<int64_t> period_;

@@ -56,7 +56,7 @@ bool is_side_record(std::string_view line, const Header& header) {
 
 class Reader {
  public:
-  Reader(Input& input, const Limits& limits) : lines_(input), samples_(limits) {}
+  Reader(Input& input, const Limits& limits, bool all_addresses) : lines_(input), samples_(limits, all_addresses) {}
 
   Result<Profile> read() && {
     while (const std::optional<std::string_view> line = lines_.next()) {
@@ -243,6 +243,10 @@ bool looks_like_perf_script(std::string_view start) {
   return false;
 }
 
-Result<Profile> read_perf_script(Input& input, const Limits& limits) { return Reader(input, limits).read(); }
+Result<Profile> read_perf_script(Input& input, const Limits& limits) { return Reader(input, limits, false).read(); }
+
+Result<Profile> read_perf_script_with_addresses(Input& input, const Limits& limits) {
+  return Reader(input, limits, true).read();
+}
 
 }  // namespace ingle

@@ -12,4 +12,7 @@ namespace ingle {
 bool looks_like_perf_script(std::string_view start);
 Result<Profile> read_perf_script(Input& input, const Limits& limits);
 
+// Frames that have a symbol keep their address too.
+Result<Profile> read_perf_script_with_addresses(Input& input, const Limits& limits);
+
 }  // namespace ingle

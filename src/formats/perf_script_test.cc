@@ -7,7 +7,7 @@
 
 #include "base/testing/data.h"
 #include "base/testing/results.h"
-#include "formats/formats.h"
+#include "formats/addresses.h"
 #include "formats/perf_line.h"
 #include "profile/testing/stacks.h"
 
@@ -211,6 +211,29 @@ TEST(PerfScript, BranchesAndMetricsAreNoFrames) {
       "               a   100 1.000000: metric: 0.50 insn per cycle\n");
   EXPECT_EQ(stacks_of(profile), (Stacks{{"main comm=a", 1}}));
   EXPECT_EQ(profile.columns.size(), 2U);
+}
+
+// Leaf first.
+std::vector<uint64_t> offsets_of(const Profile& profile) {
+  std::vector<uint64_t> offsets;
+  for (NodeId node = profile.samples.at(0).node; node != kRoot; node = profile.tree.node(node).parent)
+    offsets.push_back(profile.tree.frame_of(node).offset);
+  return offsets;
+}
+
+TEST(PerfScript, NamedFramesKeepTheirAddressesOnlyIfAsked) {
+  const std::string text =
+      "shop 811 52.100000: 1000 cpu-clock:\n"
+      "\t            1050 square+0x30 (inlined)\n"
+      "\t            1050 total+0x30 (/opt/shop)\n"
+      "\t            10b9 [unknown] (/opt/shop)\n"
+      "\t            10e9 checkout+0x9 (/opt/shop)\n\n";
+  Input input = must(Input::of_bytes(text, {}));
+  const Profile whole = must(read_with_addresses(input, {}));
+  EXPECT_EQ(offsets_of(whole), (std::vector<uint64_t>{0x1050, 0x1050, 0x10b8, 0x10e8}));
+  EXPECT_EQ(offsets_of(read(text)), (std::vector<uint64_t>{0, 0, 0x10b8, 0}));
+  EXPECT_EQ(stacks_of(whole), (Stacks{{"checkout;[shop];total;square comm=shop", 1}}));
+  EXPECT_EQ(stacks_of(read(text)), stacks_of(whole));
 }
 
 }  // namespace

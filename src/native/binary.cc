@@ -51,6 +51,7 @@ struct Binary::Parts {
   std::vector<Segment> segments;
   std::vector<std::pair<uint64_t, std::string_view>> code;  // Each section, with its address.
   std::optional<SymbolTable> symbols;
+  std::vector<Symbol> nameless;
   uint64_t table_bytes = 0;
   std::atomic<uint64_t> debug_bytes = 0;
   std::mutex mutex;  // Guards the next. Nothing else reads the files once the binary is made.
@@ -74,7 +75,8 @@ void Binary::Parts::read_tables() {
     if (section.is_code() && section.type != SHT_NOBITS) code.emplace_back(section.address, main.bytes_of(section));
   }
   symbols.emplace(with_symbols != nullptr ? *with_symbols : main, with_code);
-  table_bytes = symbols->functions().size() * sizeof(Symbol);
+  if (with_symbols == nullptr) nameless = unwound_functions(main);
+  table_bytes = (symbols->functions().size() + nameless.size()) * sizeof(Symbol);
   for (const ElfFile& file : files) table_bytes += file.facts().bytes;
 }
 
@@ -114,6 +116,7 @@ Result<std::shared_ptr<const Binary>> Binary::open(const std::string& path) {
   return in_context(printable(path), of(std::move(files)));
 }
 
+bool Binary::is_fixed() const { return parts_->is_fixed; }
 const ElfFacts& Binary::facts() const { return parts_->facts; }
 const std::string& Binary::problem() const { return parts_->problem; }
 uint64_t Binary::memory_bytes() const { return parts_->table_bytes + parts_->debug_bytes; }
@@ -127,9 +130,16 @@ std::optional<uint64_t> Binary::address_at(uint64_t file_offset) const {
   return {};
 }
 
-bool Binary::is_fixed_address(uint64_t address) const {
-  return parts_->is_fixed && std::any_of(parts_->segments.begin(), parts_->segments.end(),
-                                         [&](const Segment& part) { return address - part.address < part.size; });
+std::optional<uint64_t> Binary::offset_at(uint64_t address) const {
+  for (const Segment& segment : parts_->segments) {
+    if (address - segment.address < segment.size) return address - segment.address + segment.offset;
+  }
+  return {};
+}
+
+const Symbol* Binary::code_around(uint64_t address) const {
+  const Symbol* named = function_at(address);
+  return named != nullptr ? named : find_function(parts_->nameless, address);
 }
 
 std::string_view Binary::import_at(uint64_t address) const {

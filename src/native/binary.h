@@ -54,12 +54,18 @@ class Binary {
   // Of the code at a Frame::offset. Nothing if the file has no code there.
   std::optional<uint64_t> address_at(uint64_t file_offset) const;
 
-  // Whether it is loaded at the addresses that the linker gave, and has code at this one.
-  bool is_fixed_address(uint64_t address) const;
+  // The reverse.
+  std::optional<uint64_t> offset_at(uint64_t address) const;
+
+  // Whether it is loaded at the addresses that the linker gave.
+  bool is_fixed() const;
 
   // By address, and none overlap.
   const std::vector<Symbol>& functions() const;
   const Symbol* function_at(uint64_t address) const;
+
+  // As function_at(), but in a stripped binary also a function that has no name.
+  const Symbol* code_around(uint64_t address) const;
 
   // The function whose address the loader puts into that slot of the GOT. Empty if there is none.
   std::string_view import_at(uint64_t address) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "native/load_bias.h"
 #include "native/symbolize.h"
 #include "symbols/demangle.h"
 #include "symbols/place.h"
@@ -15,10 +16,12 @@ namespace {
 // Aliases and Go's wrappers make a few names differ in the right binary too.
 constexpr size_t kOneInSoManyMayDiffer = 10;
 
-// Symbolizers differ in how they spell the rest of a name.
-std::string word_of(std::string_view name) { return declared_name(demangle(name).value_or(std::string(name))); }
-
 }  // namespace
+
+std::string word_of(std::string_view name) {
+  const std::string readable = demangle(name).value_or(std::string(name));
+  return declared_name(readable.substr(0, readable.find('@')));
+}
 
 std::string misfit(const CallTree& tree, MappingId mapping, const Binary& binary) {
   size_t frames = 0;
@@ -36,7 +39,9 @@ std::string misfit(const CallTree& tree, MappingId mapping, const Binary& binary
     const std::vector<SourceFrame> found = word.empty() ? std::vector<SourceFrame>() : binary.frames_at(*address);
     if (found.empty()) continue;
     ++compared;
-    if (std::any_of(found.begin(), found.end(), [&](const SourceFrame& one) { return word_of(one.name) == word; }))
+    const auto is_it = [&](const SourceFrame& one) { return word_of(one.name) == word; };
+    const Symbol* symbol = binary.function_at(*address);
+    if (std::any_of(found.begin(), found.end(), is_it) || (symbol != nullptr && word_of(symbol->name) == word))
       continue;
     ++different;
     example =
@@ -47,6 +52,8 @@ std::string misfit(const CallTree& tree, MappingId mapping, const Binary& binary
   // With no memory map, the addresses of libraries are among them.
   const bool is_mapped = mapping != kNoMapping && tree.mapping(mapping).file != kEmptyString;
   if (outside == 0 || (is_mapped ? outside * kOneInSoManyMayDiffer <= frames : outside < frames)) return "";
+  if (is_mapped && lacks_memory_map(tree, mapping) && !binary.is_fixed())
+    return "the profile has no memory map, and its names do not tell where this was loaded; give perf.data itself";
   return fmt::format("{} of the profile's {} addresses are outside its code", outside, frames);
 }
 

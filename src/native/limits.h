@@ -8,8 +8,8 @@
 namespace ingle::native {
 
 // Of the DWARF of one file, once it is expanded. Past 64 MiB it may also be only so many times the file's size.
-inline constexpr uint64_t kMaxDebugBytes = 8192 * kMiB;
-inline constexpr uint64_t kMaxDebugExpansion = 32;
+inline constexpr uint64_t kMaxDebugBytes = 4096 * kMiB;
+inline constexpr uint64_t kMaxDebugExpansion = 16;
 
 // How much the binaries that a command keeps open may take.
 inline constexpr uint64_t kLocalCacheBytes = 1024 * kMiB;
@@ -23,6 +23,9 @@ inline constexpr uint64_t kMaxFunctionBytes = 4 * kMiB;
 
 // Of the entries of DWARF, such as inlined functions, that lie within each other. Deeper ones are passed over.
 inline constexpr size_t kMaxDwarfDepth = 512;
+
+// Of the places at which one binary is looked for in a profile that has no memory map.
+inline constexpr size_t kMaxLoadBiases = 4096;
 
 // Of a debug folder that has no .build-id layout.
 inline constexpr size_t kMaxFolderFiles = 1'000'000;

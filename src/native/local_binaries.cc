@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "native/build_id.h"
 #include "native/fit.h"
+#include "native/load_bias.h"
 
 namespace ingle::native {
 namespace {
@@ -76,9 +77,37 @@ Result<std::shared_ptr<LocalBinaries>> LocalBinaries::open(const BinarySearch& s
 }
 
 Result<Profile> LocalBinaries::symbolize(Profile profile) {
+  INGLE_TRY(find_offsets(profile));
   // A given file is weighed even if it has nothing to name.
   INGLE_ASSIGN(const MappedBinaries binaries, find_all(profile.tree, given_.empty(), profile.warnings));
   return symbolized(std::move(profile), binaries);
+}
+
+Status LocalBinaries::find_offsets(Profile& profile) {
+  for (const Given& given : given_) {
+    for (uint32_t id = 1; id < profile.tree.size().mappings; ++id) {
+      const MappingId mapping{id};
+      if (!lacks_memory_map(profile.tree, mapping) || profile.tree.mapping(mapping).build_id != kEmptyString) continue;
+      const std::vector<Given*> meant = meant_for(profile.tree, mapping);
+      if (meant.empty() || meant[0] != &given) continue;
+      INGLE_ASSIGN(const std::shared_ptr<const Binary> binary, open_given(given));
+      if (!binary->is_fixed()) profile = with_file_offsets(std::move(profile), mapping, *binary);
+      break;  // The mappings have new ids.
+    }
+  }
+  return {};
+}
+
+// With the other files of its build.
+Result<std::shared_ptr<const Binary>> LocalBinaries::open_given(const Given& given) {
+  std::shared_ptr<const Binary> binary;
+  if (!build_key(given.facts.build_id).empty()) {
+    INGLE_ASSIGN(binary, by_build_id(given.facts.build_id, ""));
+  }
+  if (binary || (binary = cache_.find('/' + given.path))) return binary;
+  INGLE_ASSIGN(binary, Binary::open(given.path));
+  cache_.add('/' + given.path, binary);
+  return binary;
 }
 
 Result<MappedBinaries> LocalBinaries::binaries_of(const CallTree& tree, std::vector<std::string>& warnings) {
@@ -185,16 +214,9 @@ Result<std::shared_ptr<const Binary>> LocalBinaries::by_users_word(const CallTre
                                            "and to `diff` the other as --base-binary",
                                            what, first.path, given->path));
   }
-  std::shared_ptr<const Binary> binary;
-  if (!build_key(first.facts.build_id).empty()) {
-    INGLE_ASSIGN(binary, by_build_id(first.facts.build_id, ""));
-  }
-  if (!binary && !(binary = cache_.find('/' + first.path))) {
-    INGLE_ASSIGN(binary, Binary::open(first.path));
-    cache_.add('/' + first.path, binary);
-  }
+  INGLE_ASSIGN(std::shared_ptr<const Binary> binary, open_given(first));
   if (const std::string reason = misfit(tree, mapping, *binary); !reason.empty())
-    return fail(Fault::kUsage, fmt::format("--binary: {} is not what was profiled: {}", first.path, reason));
+    return fail(Fault::kUsage, fmt::format("--binary: {} does not fit the profile: {}", first.path, reason));
   warn(warnings, fmt::format("the profile has no build id for {}, so {} is taken on your word; another build would "
                              "give wrong names and lines",
                              what, first.path));

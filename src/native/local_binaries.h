@@ -58,6 +58,8 @@ class LocalBinaries {
 
   LocalBinaries() = default;
 
+  Status find_offsets(Profile& profile);
+  Result<std::shared_ptr<const Binary>> open_given(const Given& given);
   Result<MappedBinaries> find_all(const CallTree& tree, bool only_bare, std::vector<std::string>& warnings);
   void note_mappings(const CallTree& tree);
   Result<std::shared_ptr<const Binary>> by_build_id(const std::string& build_id, const std::string& recorded_path);

@@ -98,13 +98,15 @@ SymbolTable::SymbolTable(const ElfFile& named, const ElfFile* code) {
   add_stubs(*code);
 }
 
-const Symbol* SymbolTable::function_at(uint64_t address) const {
-  const auto after = std::upper_bound(functions_.begin(), functions_.end(), address,
+const Symbol* find_function(const std::vector<Symbol>& functions, uint64_t address) {
+  const auto after = std::upper_bound(functions.begin(), functions.end(), address,
                                       [](uint64_t place, const Symbol& symbol) { return place < symbol.address; });
-  if (after == functions_.begin()) return nullptr;
+  if (after == functions.begin()) return nullptr;
   const Symbol& symbol = *std::prev(after);
   return address - symbol.address < symbol.size ? &symbol : nullptr;
 }
+
+const Symbol* SymbolTable::function_at(uint64_t address) const { return find_function(functions_, address); }
 
 // A relocation with no symbol has the address of a function of this binary, or of one that chooses it.
 void SymbolTable::read_imports(const ElfFile& file, const Section& relocations) {

@@ -38,4 +38,10 @@ std::vector<Symbol> find_stubs(Machine machine, uint64_t address, std::string_vi
 // From the table that Go's runtime reads, which stripping leaves. It knows those of Go 1.18 and later.
 std::vector<Symbol> go_functions(const ElfFile& file);
 
+// By address and with no names, from the table for unwinding, which stripping leaves too.
+std::vector<Symbol> unwound_functions(const ElfFile& file);
+
+// Of functions by address. Null if none holds it.
+const Symbol* find_function(const std::vector<Symbol>& functions, uint64_t address);
+
 }  // namespace ingle::native

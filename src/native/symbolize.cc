@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "native/load_bias.h"
 #include "profile/sample_builder.h"
 #include "symbols/demangle.h"
 
@@ -33,6 +34,24 @@ Profile with_stacks(Profile profile, const TreeBuilder& tree, Extend extend) {
   return out;
 }
 
+// By frame. A profiler that read only the symbol table gave no lines and no inlined functions, so DWARF names all its
+// frames anew.
+std::vector<bool> frames_to_name(const CallTree& tree, const MappedBinaries& binaries) {
+  std::vector<bool> lacks_lines(binaries.size());
+  for (size_t id = 0; id < binaries.size(); ++id) lacks_lines[id] = binaries[id] && binaries[id]->facts().has_dwarf;
+  for (uint32_t id = 1; id < tree.size().frames; ++id) {
+    const Frame& frame = tree.frame(FrameId{id});
+    if (frame.line != 0 || frame.inlined) lacks_lines[at(frame.mapping)] = false;
+  }
+  std::vector<bool> is_wanted(tree.size().frames);
+  for (uint32_t id = 1; id < is_wanted.size(); ++id) {
+    const Frame& frame = tree.frame(FrameId{id});
+    is_wanted[id] =
+        binaries[at(frame.mapping)] && frame.offset != 0 && (lacks_lines[at(frame.mapping)] || is_bare(tree, frame));
+  }
+  return is_wanted;
+}
+
 }  // namespace
 
 bool is_bare(const CallTree& tree, const Frame& frame) {
@@ -48,9 +67,9 @@ std::optional<uint64_t> address_of(const CallTree& tree, const Frame& frame, con
   // The kernel is not loaded as its file is laid out.
   if (frame.offset == 0 || tree.text(mapping.file).starts_with("[kernel")) return {};
   // A profiler that has no memory map gives no mapping, or one of all memory or of none. Its offsets are addresses.
-  const bool is_unmapped = frame.mapping == kNoMapping || mapping.size >= INT64_MAX;
+  const bool is_unmapped = lacks_memory_map(tree, frame.mapping);
   if (const auto address = is_unmapped ? std::nullopt : binary.address_at(frame.offset)) return address;
-  const bool is_address = (is_unmapped || mapping.size == 0) && binary.is_fixed_address(frame.offset);
+  const bool is_address = (is_unmapped || mapping.size == 0) && binary.is_fixed() && binary.offset_at(frame.offset);
   return is_address ? std::optional(frame.offset) : std::nullopt;
 }
 
@@ -65,7 +84,7 @@ void FrameNamer::add_mapping(const CallTree& source, MappingId id, const Binary*
 void FrameNamer::add_frame(const CallTree& source, FrameId id, const Binary* binary) {
   const Frame& frame = source.frame(id);
   const auto begin = static_cast<uint32_t>(frames_.size());
-  const auto address = binary != nullptr && is_bare(source, frame) ? address_of(source, frame, *binary) : std::nullopt;
+  const auto address = binary != nullptr ? address_of(source, frame, *binary) : std::nullopt;
   for (const SourceFrame& found : address ? binary->frames_at(*address) : std::vector<SourceFrame>()) {
     Frame next = named(found, frame);
     next.inlined = frames_.size() > begin;
@@ -107,19 +126,36 @@ Frame FrameNamer::named(const SourceFrame& found, const Frame& bare) {
 
 Profile symbolized(Profile profile, const MappedBinaries& binaries) {
   const CallTree source = profile.tree;
-  bool has_work = false;
-  for (uint32_t id = 1; id < source.size().frames && !has_work; ++id) {
-    const Frame& frame = source.frame(FrameId{id});
-    has_work = binaries[at(frame.mapping)] && is_bare(source, frame);
-  }
-  if (!has_work) return profile;
+  if (std::all_of(binaries.begin(), binaries.end(), [](const auto& binary) { return !binary; })) return profile;
+  const std::vector<bool> is_wanted = frames_to_name(source, binaries);
+  if (std::find(is_wanted.begin(), is_wanted.end(), true) == is_wanted.end()) return profile;
 
   FrameNamer namer(Detail::kAddresses);
   for (uint32_t id = 0; id < source.size().mappings; ++id) namer.add_mapping(source, MappingId{id}, binaries[id].get());
   return with_stacks(std::move(profile), namer.tree(), [&](NodeId parent, NodeId node) {
     const FrameId frame = source.node(node).frame;
-    if (!namer.has_frame(frame)) namer.add_frame(source, frame, binaries[at(source.frame(frame).mapping)].get());
+    if (!namer.has_frame(frame))
+      namer.add_frame(source, frame, is_wanted[at(frame)] ? binaries[at(source.frame(frame).mapping)].get() : nullptr);
     return namer.extend(parent, frame);
+  });
+}
+
+Profile with_file_offsets(Profile profile, MappingId mapping, const Binary& binary) {
+  const CallTree source = profile.tree;
+  const std::vector<uint64_t> biases = load_biases(source, mapping, binary);
+  if (biases.empty()) return profile;
+  TreeBuilder tree;
+  FrameCopier copier(source, tree, Detail::kAddresses);
+  const MappingId placed = tree.intern(Mapping{.file = tree.intern(source.text(source.mapping(mapping).file))});
+  return with_stacks(std::move(profile), tree, [&](NodeId parent, NodeId node) {
+    Frame frame = source.frame_of(node);
+    if (frame.mapping != mapping) return tree.child(parent, copier.copy(source.node(node).frame));
+    std::optional<uint64_t> offset;
+    for (size_t i = 0; i < biases.size() && !offset; ++i) offset = binary.offset_at(frame.offset - biases[i]);
+    for (StringId* text : {&frame.name, &frame.system_name, &frame.file}) *text = tree.intern(source.text(*text));
+    frame.mapping = placed;
+    frame.offset = offset.value_or(0);
+    return tree.child(parent, tree.intern(frame));
   });
 }
 

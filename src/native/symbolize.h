@@ -35,7 +35,7 @@ class FrameNamer {
   void add_mapping(const CallTree& source, MappingId id, const Binary* binary);
   size_t mapping_count() const { return mappings_.size(); }
 
-  // In any order. Nothing of the binary is kept.
+  // In any order. Any name that the frame has gives way to the binary's. Nothing of the binary is kept.
   void add_frame(const CallTree& source, FrameId id, const Binary* binary);
   bool has_frame(FrameId id) const { return at(id) < runs_.size() && runs_[at(id)].end != 0; }
 
@@ -61,11 +61,16 @@ class FrameNamer {
   std::vector<StringId> readable_names_;  // By the id of a linker's name. 0 means not yet known.
 };
 
-// The frames that get names keep their mapping and offset.
+// Names the bare frames and, from DWARF, all those of a mapping in which none has a line. They keep their mapping and
+// offset.
 Profile symbolized(Profile profile, const MappedBinaries& binaries);
 
-// The reverse, for a store, which keeps the address of a frame only if it has no name. Frames that have no build id or
-// no offset could not be named again, and stay as they are.
+// Gives the frames of a mapping that lacks_memory_map() their offsets in the binary, as far as load_biases() tells
+// them.
+Profile with_file_offsets(Profile profile, MappingId mapping, const Binary& binary);
+
+// The reverse of symbolized(), for a store, which keeps the address of a frame only if it has no name. Frames that have
+// no build id or no offset could not be named again, and stay as they are.
 Profile without_native_names(Profile profile);
 
 }  // namespace ingle::native

@@ -8,6 +8,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "native/build_id.h"
+#include "native/dwarf_file.h"
+#include "native/symbolize.h"
 #include "profile/series.h"
 
 namespace ingle {
@@ -24,8 +26,10 @@ uint64_t contents_of(const native::ElfFacts& facts) {
   return contents;
 }
 
+// A file whose DWARF does not open would keep a sound one of its build from being stored.
 Result<native::ElfFacts> facts_of(std::string_view bytes) {
   INGLE_ASSIGN(const native::ElfFile file, native::ElfFile::of_bytes(std::string(bytes)));
+  if (file.facts().has_dwarf) INGLE_TRY(native::DwarfFile::open(file));
   return file.facts();
 }
 
@@ -109,6 +113,20 @@ Result<std::shared_ptr<const Binary>> BinaryLibrary::find(std::string_view build
   const std::lock_guard lock(cache_mutex_);
   if (binary) cache_.add(key, binary);
   return binary;
+}
+
+Result<Profile> BinaryLibrary::symbolize(Profile profile, Deadline deadline) {
+  const CallTree& tree = profile.tree;
+  native::MappedBinaries binaries(tree.size().mappings);
+  std::vector<bool> is_looked_for(binaries.size());
+  for (uint32_t id = 1; id < tree.size().frames; ++id) {
+    const Frame& frame = tree.frame(FrameId{id});
+    if (is_looked_for[at(frame.mapping)] || !native::is_bare(tree, frame)) continue;
+    is_looked_for[at(frame.mapping)] = true;
+    INGLE_TRY(deadline.check());
+    INGLE_ASSIGN(binaries[at(frame.mapping)], find(tree.text(tree.mapping(frame.mapping).build_id)));
+  }
+  return native::symbolized(std::move(profile), binaries);
 }
 
 std::shared_ptr<const Binary> BinaryLibrary::cached(const std::string& key) {

@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "base/deadline.h"
 #include "native/binary_cache.h"
 #include "native/debug_folders.h"
 #include "native/settings.h"
+#include "profile/profile.h"
 #include "store/binary_shelf.h"
 
 namespace ingle {
@@ -38,6 +40,9 @@ class BinaryLibrary {
 
   // Null if it is not known, or is damaged, which is logged.
   Result<std::shared_ptr<const native::Binary>> find(std::string_view build_id);
+
+  // For a profile that is not stored.
+  Result<Profile> symbolize(Profile profile, Deadline deadline);
 
  private:
   struct Whereabouts {

@@ -55,13 +55,19 @@ Status Query::scan(std::span<const ProfileType> types, const Resolution& resolut
   return {};
 }
 
+// A stored tree may gain its first frame of a binary during a query, so the answer that it has none is kept too.
 Result<Query::ScannedTree> Query::tree_to_scan(TreeId id, Detail named_detail) {
-  if (const auto known = native_trees_.find({id, named_detail}); known != native_trees_.end()) return known->second;
+  static const CallTree kNotKept;
+  const auto known = native_trees_.find({id, named_detail});
+  if (known != native_trees_.end() && known->second.named) return known->second;
   INGLE_ASSIGN(StoredTree stored, snapshot_.tree(id));
   ScannedTree tree{std::move(stored.tree)};
-  if (tree.stored.size().mappings == 1 || store_->namer() == nullptr) return tree;
-  INGLE_ASSIGN(tree.named, store_->namer()->name(id, tree.stored, named_detail, deadline_));
-  return native_trees_.emplace(std::pair(id, named_detail), std::move(tree)).first->second;
+  if (known != native_trees_.end()) return tree;
+  if (tree.stored.size().mappings > 1 && store_->namer() != nullptr) {
+    INGLE_ASSIGN(tree.named, store_->namer()->name(id, tree.stored, named_detail, deadline_));
+  }
+  native_trees_.emplace(std::pair(id, named_detail), tree.named ? tree : ScannedTree{kNotKept});
+  return tree;
 }
 
 Status Query::scan_part(uint32_t part_id, std::span<const Slice> slices, const std::vector<uint32_t>& groups,

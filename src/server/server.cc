@@ -71,7 +71,9 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_tally_routes(queries);
   add_source_routes(routes, queries, source_code_);
   add_native_routes(routes, queries, *binaries_, source_code_);
-  add_convert_route(routes, limits);
+  add_convert_route(routes, limits, [this](Profile profile, Deadline deadline) {
+    return binaries_->symbolize(std::move(profile), std::move(deadline));
+  });
   add_lnt_upload_routes(routes, limits);
   add_diff_routes(routes, *store_, source_code_, limits);
   add_metric_routes(queries);

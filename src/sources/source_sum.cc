@@ -20,10 +20,10 @@ Result<pprof::Message> parse_whole(Input& input, const Limits& limits) {
 
 }  // namespace
 
-Result<Addend> Addend::read(Input input, const Limits& limits) {
+Result<Addend> Addend::read(Input input, const Limits& limits, Reader reader) {
   INGLE_ASSIGN(const Format* format, detect_format(input));
   if (!format->has_digests) {
-    INGLE_ASSIGN(Profile profile, read_own_profile(input, limits));
+    INGLE_ASSIGN(Profile profile, reader(input, limits));
     return Addend(std::in_place, std::move(profile));
   }
   INGLE_ASSIGN(pprof::Message message, in_context("as pprof", parse_whole(input, limits)));

@@ -17,7 +17,10 @@ namespace ingle {
 // One source, taken as far towards the sum as is possible on a thread of its own.
 class Addend {
  public:
-  static Result<Addend> read(Input input, const Limits& limits);
+  using Reader = Result<Profile> (*)(Input& input, const Limits& limits);
+
+  // `reader` is for all formats but pprof.
+  static Result<Addend> read(Input input, const Limits& limits, Reader reader);
 
  private:
   friend class SourceSum;

@@ -13,7 +13,8 @@
 #include "base/input.h"
 #include "base/worker_pool.h"
 #include "collect/url.h"
-#include "formats/formats.h"
+#include "formats/addresses.h"
+#include "sources/addresses.h"
 #include "sources/endpoint.h"
 #include "sources/source_sum.h"
 #include "sources/stored_lnt.h"
@@ -107,8 +108,13 @@ class Opener {
 // Hands out the addends of the sources in their order, while other threads read the next few.
 class ReadAhead {
  public:
-  ReadAhead(const std::vector<Source>& sources, const Limits& limits, Opener& opener)
-      : sources_(sources), limits_(limits), opener_(opener), bodies_(sources.size()), pool_(readers_) {}
+  ReadAhead(const std::vector<Source>& sources, const Limits& limits, Opener& opener, Addend::Reader reader)
+      : sources_(sources),
+        limits_(limits),
+        opener_(opener),
+        reader_(reader),
+        bodies_(sources.size()),
+        pool_(readers_) {}
   ~ReadAhead() { opener_.stop(); }
 
   // The result lasts until the next call.
@@ -137,7 +143,7 @@ class ReadAhead {
   void start(size_t index) {
     const auto read = [this, index] {
       return opener_.open<Addend>(sources_[index], bodies_[index],
-                                  [&](Input input) { return Addend::read(std::move(input), limits_); });
+                                  [&](Input input) { return Addend::read(std::move(input), limits_, reader_); });
     };
     bytes_ahead_ += sources_[index].size.value_or(0);
     if (sources_[index].waits_its_turn) return ahead_.push_back(std::async(std::launch::deferred, read));
@@ -149,6 +155,7 @@ class ReadAhead {
   const std::vector<Source>& sources_;
   const Limits& limits_;
   Opener& opener_;
+  Addend::Reader reader_;
   size_t readers_ = count_readers();
   std::vector<std::string> bodies_;
   std::deque<std::future<Result<Addend>>> ahead_;
@@ -156,6 +163,24 @@ class ReadAhead {
   uint64_t bytes_ahead_ = 0;
   WorkerPool pool_;  // Last, so that its tasks end before what they use.
 };
+
+Result<Profile> load(const std::vector<std::string>& sources, const Limits& limits, const ShowProgress& show_progress,
+                     const std::string& server, Addend::Reader read) {
+  INGLE_ASSIGN(const std::vector<std::string> paths, expand_folders(sources));
+  const std::vector<Source> all = look_at(paths);
+  Opener opener(all, limits, show_progress, server);
+  if (all.size() == 1) {
+    std::string body;
+    return opener.open<Profile>(all[0], body, [&](Input input) { return read(input, limits); });
+  }
+  ReadAhead reader(all, limits, opener, read);
+  SourceSum sum;
+  for (const Source& source : all) {
+    INGLE_ASSIGN(Addend addend, reader.next());
+    INGLE_TRY(sum.add(source_name(source.path), std::move(addend)));
+  }
+  return std::move(sum).finish();
+}
 
 }  // namespace
 
@@ -194,20 +219,12 @@ Result<std::string> fetch_source(const std::string& source, const Limits& limits
 
 Result<Profile> load_sources(const std::vector<std::string>& sources, const Limits& limits,
                              const ShowProgress& show_progress, const std::string& server) {
-  INGLE_ASSIGN(const std::vector<std::string> paths, expand_folders(sources));
-  const std::vector<Source> all = look_at(paths);
-  Opener opener(all, limits, show_progress, server);
-  if (all.size() == 1) {
-    std::string body;
-    return opener.open<Profile>(all[0], body, [&](Input input) { return read_own_profile(input, limits); });
-  }
-  ReadAhead reader(all, limits, opener);
-  SourceSum sum;
-  for (const Source& source : all) {
-    INGLE_ASSIGN(Addend addend, reader.next());
-    INGLE_TRY(sum.add(source_name(source.path), std::move(addend)));
-  }
-  return std::move(sum).finish();
+  return load(sources, limits, show_progress, server, read_own_profile);
+}
+
+Result<Profile> load_with_addresses(const std::vector<std::string>& sources, const Limits& limits,
+                                    const ShowProgress& show_progress, const std::string& server) {
+  return load(sources, limits, show_progress, server, read_with_addresses);
 }
 
 }  // namespace ingle

@@ -69,6 +69,17 @@ Status write(Shelf& shelf, const std::string& file, std::string_view bytes) {
   return writer->finish();
 }
 
+// An upload makes its .info last, and writes it in one go.
+std::vector<std::string> without_empty_infos(Shelf& shelf, std::vector<std::string> files) {
+  std::erase_if(files, [&](const std::string& file) {
+    if (!file.ends_with(kInfo)) return false;
+    const Result<std::unique_ptr<ShelfReader>> reader = shelf.open(file);
+    std::string byte;
+    return reader && !(*reader)->read(0, 1, byte);
+  });
+  return files;
+}
+
 // Those that are damaged add to `damage`.
 Result<std::vector<StoredBinary>> read_infos(Shelf& shelf, const std::vector<std::string>& files,
                                              std::vector<std::string>& damage) {
@@ -86,13 +97,15 @@ Result<std::vector<StoredBinary>> read_infos(Shelf& shelf, const std::vector<std
 
 Result<std::unique_ptr<BinaryShelf>> BinaryShelf::open(std::unique_ptr<Shelf> shelf) {
   INGLE_ASSIGN(std::vector<std::string> files, shelf->list());
+  const std::vector<std::string> whole = without_empty_infos(*shelf, files);
   std::vector<std::string> damage;
-  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(*shelf, files, damage));
+  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(*shelf, whole, damage));
   for (const std::string& message : damage) log_warning(message + "; upload that binary again");
 
-  const std::set<std::string> present(files.begin(), files.end());
+  const std::set<std::string> present(whole.begin(), whole.end());
   std::erase_if(files, [&](const std::string& file) {
-    return !file.ends_with(kBytes) || present.contains(file.substr(0, file.size() - kBytes.size()).append(kInfo));
+    return !(file.ends_with(kBytes) || file.ends_with(kInfo)) ||
+           present.contains(file.substr(0, file.rfind('.')).append(kInfo));
   });
   if (!files.empty()) shelf->remove(files);
 
@@ -150,7 +163,7 @@ Result<std::string> BinaryShelf::read(const StoredBinary& binary) const {
 Result<std::vector<std::string>> check_binaries(Shelf& shelf) {
   INGLE_ASSIGN(const std::vector<std::string> files, shelf.list());
   std::vector<std::string> damage;
-  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(shelf, files, damage));
+  INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(shelf, without_empty_infos(shelf, files), damage));
   for (const StoredBinary& binary : binaries) {
     const Result<std::string> bytes = blaming(shelf, file_of(binary, kBytes), read_bytes(shelf, binary));
     if (!bytes) damage.push_back(bytes.error().message);

@@ -78,7 +78,7 @@ Result<Response> answer(const Request& request, Profile profile, ExportOptions o
   return download(profile, *wanted.format, options);
 }
 
-Result<Response> convert(const Request& request, const Limits& limits) {
+Result<Response> convert(const Request& request, const Limits& limits, const NameFrames& name_frames) {
   INGLE_TRY(conversion_of(request));  // Before the work of reading.
   std::vector<FormPart> files = {{.content = request.body}};
   if (is_multipart(request.header("content-type"))) {
@@ -88,6 +88,9 @@ Result<Response> convert(const Request& request, const Limits& limits) {
     return fail(Fault::kUsage, "there is no file; send one as the body, or several as a multipart form");
   }
   INGLE_ASSIGN(Profile profile, add_up(files, limits, Deadline(0, request.is_abandoned)));
+  if (name_frames) {
+    INGLE_ASSIGN(profile, name_frames(std::move(profile), Deadline(0, request.is_abandoned)));
+  }
   const std::string more = files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "";
   return answer(request, std::move(profile), {name_of(files[0]) + more}, names_if_lnt(files, limits));
 }
@@ -126,8 +129,8 @@ Result<Response> converted(const Request& request, Profile profile, ExportOption
   return answer(request, std::move(profile), std::move(options), {});
 }
 
-void add_convert_route(Routes& routes, const Limits& limits) {
-  const auto handle = [limits](const Request& request) { return convert(request, limits); };
+void add_convert_route(Routes& routes, const Limits& limits, const NameFrames& name_frames) {
+  const auto handle = [limits, name_frames](const Request& request) { return convert(request, limits, name_frames); };
   routes.push_back({"POST", "/api/v1/convert", Scope::kRead, Lane::kQuery, handle});
 }
 

@@ -1,6 +1,9 @@
 // Profiles as files, in and out.
 #pragma once
 
+#include <functional>
+
+#include "base/deadline.h"
 #include "base/limits.h"
 #include "report/export.h"
 #include "server/http/message.h"
@@ -8,8 +11,11 @@
 
 namespace ingle {
 
+// Gives a profile's bare frames their names.
+using NameFrames = std::function<Result<Profile>(Profile, Deadline)>;
+
 // POST /api/v1/convert
-void add_convert_route(Routes& routes, const Limits& limits);
+void add_convert_route(Routes& routes, const Limits& limits, const NameFrames& name_frames = {});
 
 // For messages and titles.
 std::string name_of(const FormPart& file);

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "store/binary_shelf.h"
 #include "store/local_shelf.h"
 #include "store/sqlite/catalog.h"
 #include "store/sqlite/folder.h"
@@ -97,6 +98,14 @@ Status check_catalog_file(const std::string& folder, std::vector<std::string>& f
   });
 }
 
+Status check_binary_files(const std::string& folder, std::vector<std::string>& faults) {
+  if (!is_folder(folder)) return {};
+  INGLE_ASSIGN(const Descriptor hold, hold_shelf(folder));
+  INGLE_ASSIGN(const std::vector<std::string> damage, check_binaries(*local_shelf(folder)));
+  faults.insert(faults.end(), damage.begin(), damage.end());
+  return {};
+}
+
 }  // namespace
 
 Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress,
@@ -128,7 +137,9 @@ Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& pro
   if (!verdict.faults.empty()) return verdict;
   INGLE_ASSIGN(const std::unique_ptr<Store> store, Store::open(std::move(backend), {}, system_clock()));
   INGLE_ASSIGN(Snapshot snapshot, store->read());
-  return verify(snapshot, progress);
+  INGLE_ASSIGN(verdict, verify(snapshot, progress));
+  INGLE_TRY(check_binary_files(folder + "/binaries", verdict.faults));
+  return verdict;
 }
 
 }  // namespace ingle

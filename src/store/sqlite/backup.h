@@ -29,7 +29,7 @@ struct FurtherShelf {
 Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress = {},
                              std::vector<FurtherShelf> shelves = {});
 
-// verify(), after SQLite's own check of the catalog.
+// verify(), after SQLite's own check of the catalog, and the checksums of the uploaded binaries.
 Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& progress = {});
 
 }  // namespace ingle
