@@ -198,6 +198,7 @@ void cap_memory([[maybe_unused]] uint64_t more) {
 
 // bzip2 of as many blocks of 45 MB of zeros as is wanted, in 32 bytes each. It never gets to its end.
 std::string bzip2_bomb(size_t blocks) {
+  // NOLINTNEXTLINE(bugprone-string-constructor): it is meant to be this long.
   const std::string two = compress_bzip2(std::string(95'000'000, '\0'));
   constexpr std::string_view kBlockMagic = "1AY&SY";
   const size_t first = two.find(kBlockMagic);

@@ -54,7 +54,7 @@ class Parser {
     INGLE_TRY(check(value.get_array().get(list)));
     for (auto next : list) {
       ondemand::value item;
-      INGLE_TRY(check(std::move(next).get(item)));
+      INGLE_TRY(check(std::move(next).get(item)));  // NOLINT(performance-move-const-arg): get() needs an rvalue.
       INGLE_TRY(read(item, json.items.emplace_back(), depth + 1));
     }
     return {};
