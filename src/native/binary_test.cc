@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "native/build_id.h"
 #include "native/disassembler.h"
+#include "native/line_table.h"
 #include "native/testing/fixtures.h"
 
 namespace ingle::native {
@@ -123,6 +124,21 @@ TEST(BinaryTest, AStrippedOneNamesNothingButKnowsWhereFunctionsAre) {
     EXPECT_EQ(stripped->code_around(address)->size, whole->function_at(address)->size);
   }
   EXPECT_EQ(stripped->code_around(0x1077), nullptr);
+}
+
+TEST(BinaryTest, TheLinesOfADroppedFunctionAreNotMixedWithThoseOfRealCode) {
+  using std::string_literals::operator""s;
+  const std::string header = "\4\0\x12\0\0\0\1\1\1\xfb\x0e\x0d\0\1\1\1\1\0\0\0\1\0\0\1"s;
+  // Each sets the address, moves the line on, adds a row, and ends 0x20 bytes later. The second adds one more row.
+  const std::string real = "\0\3\2\x10\0\3\x09\1\2\x20\0\1\1"s;
+  const std::string dropped = "\0\3\2\0\0\3\x31\1\2\x18\1\2\x08\0\1\1"s;
+  const std::string unit = header + real + dropped;
+  const LineTable table(static_cast<char>(unit.size()) + "\0\0\0"s + unit, false,
+                        [](uint64_t at) { return at >= 0x10; });
+  EXPECT_EQ(table.size(), 1U);
+  for (const uint64_t address : {0x10, 0x18, 0x2f}) EXPECT_EQ(table.row_at(address)->line, 10U);
+  EXPECT_EQ(table.row_at(0x0f), nullptr);
+  EXPECT_EQ(table.row_at(0x30), nullptr);
 }
 
 TEST(BinaryTest, SpellingsOfABuildIdHaveOneKey) {

@@ -12,7 +12,7 @@ namespace {
 
 // For estimates of memory.
 constexpr uint64_t kBytesPerRange = 64;
-constexpr uint64_t kBytesPerLine = 48;
+constexpr uint64_t kBytesPerLine = 96;  // With libdw's own copy, which it makes to find the files.
 constexpr uint64_t kBytesPerUnit = 2048;
 
 int64_t number_in(Dwarf_Attribute* attribute) {
@@ -102,10 +102,20 @@ void DebugInfo::read_scopes(Unit& unit) {
       path.push_back({child, scope});
     while (!path.empty() && path.back().entry.addr == nullptr) path.pop_back();
   }
-  Dwarf_Lines* lines = nullptr;
-  size_t line_count = 0;
-  if (dwarf_getsrclines(&unit.entry, &lines, &line_count) != 0) line_count = 0;
-  bytes_ += unit.scopes.size() * sizeof(Scope) + unit.innermost.size() * kBytesPerRange + line_count * kBytesPerLine;
+  bytes_ += unit.scopes.size() * sizeof(Scope) + unit.innermost.size() * kBytesPerRange;
+  read_lines(unit);
+}
+
+void DebugInfo::read_lines(Unit& unit) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word place = 0;
+  const std::string_view programs = own_->line_programs();
+  if (dwarf_formudata(dwarf_attr(&unit.entry, DW_AT_stmt_list, &attribute), &place) != 0 || place >= programs.size())
+    return;
+  const auto is_code = [this](uint64_t address) { return code_.at(address) != kNone; };
+  const auto [table, is_new] = line_tables_.try_emplace(place, programs.substr(place), own_->is_big_endian(), is_code);
+  unit.lines = &table->second;
+  if (is_new) bytes_ += unit.lines->size() * kBytesPerLine;
 }
 
 std::vector<SourceFrame> DebugInfo::frames_at(uint64_t address) {
@@ -129,13 +139,12 @@ std::vector<SourceFrame> DebugInfo::frames_at(uint64_t address) {
 }
 
 SourceFrame DebugInfo::line_at(Unit& unit, uint64_t address) {
-  Dwarf_Line* row = dwarf_getsrc_die(&unit.entry, address);
-  int line = 0;
-  int column = 0;
-  if (row == nullptr || dwarf_lineno(row, &line) != 0 || dwarf_linecol(row, &column) != 0) return {};
-  return {.file = path_of(dwarf_linesrc(row, nullptr, nullptr), unit.entry),
-          .line = std::max(line, 0),
-          .column = std::max(column, 0)};
+  const LineRow* row = unit.lines != nullptr ? unit.lines->row_at(address) : nullptr;
+  Dwarf_Files* files = nullptr;
+  if (row == nullptr || dwarf_getsrcfiles(&unit.entry, &files, nullptr) != 0) return {};
+  return {.file = path_of(dwarf_filesrc(files, row->file, nullptr, nullptr), unit.entry),
+          .line = row->line,
+          .column = row->column};
 }
 
 void DebugInfo::describe(Dwarf_Die& function, SourceFrame& frame) {

@@ -11,6 +11,7 @@
 
 #include "native/binary.h"
 #include "native/dwarf_file.h"
+#include "native/line_table.h"
 
 namespace ingle::native {
 
@@ -55,11 +56,13 @@ class DebugInfo {
     bool is_read = false;
     std::vector<Scope> scopes;
     Ranges innermost;
+    const LineTable* lines = nullptr;
   };
 
   DebugInfo() = default;
   void find_units();
   void read_scopes(Unit& unit);
+  void read_lines(Unit& unit);
   bool paint(Dwarf_Die& entry, Ranges& ranges, uint32_t value) const;
   SourceFrame line_at(Unit& unit, uint64_t address);
   void describe(Dwarf_Die& function, SourceFrame& frame);
@@ -73,6 +76,7 @@ class DebugInfo {
   Ranges code_;
   Ranges unit_ranges_;
   std::vector<Unit> units_;
+  std::map<uint64_t, LineTable> line_tables_;           // By their place in the section.
   std::unordered_map<const char*, std::string> paths_;  // By libdw's own text.
   uint64_t bytes_ = 0;
 };

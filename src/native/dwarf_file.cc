@@ -49,6 +49,15 @@ std::string id_in_link(const ElfFile& file) {
   return to_hex(bytes.substr(bytes.find('\0') + 1, 64));
 }
 
+// Once libdw has opened the file, and so has expanded it.
+std::string_view line_programs_of(const ElfFile& file) {
+  const Section* section = file.section(".debug_line");
+  if (section == nullptr) section = file.section(".zdebug_line");
+  const Elf_Data* data = section != nullptr ? elf_getdata(elf_getscn(file.elf(), section->index), nullptr) : nullptr;
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const char*>(data->d_buf), data->d_size};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<DwarfFile>> DwarfFile::open(const ElfFile& file) {
@@ -70,6 +79,9 @@ Result<std::unique_ptr<DwarfFile>> DwarfFile::open(const ElfFile& file) {
   out->dwarf_ = dwarf_begin_elf(file.elf(), DWARF_C_READ, nullptr);
   if (out->dwarf_ == nullptr)
     return fail(Fault::kBadInput, fmt::format("its DWARF cannot be read: {}", dwarf_errmsg(-1)));
+  out->line_programs_ = line_programs_of(file);
+  GElf_Ehdr header;
+  out->is_big_endian_ = gelf_getehdr(file.elf(), &header) != nullptr && header.e_ident[EI_DATA] == ELFDATA2MSB;
   return out;
 }
 

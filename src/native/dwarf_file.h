@@ -23,6 +23,10 @@ class DwarfFile {
   Dwarf* get() const { return dwarf_; }
   uint64_t memory_bytes() const { return bytes_; }
 
+  // The section .debug_line, expanded.
+  std::string_view line_programs() const { return line_programs_; }
+  bool is_big_endian() const { return is_big_endian_; }
+
   // The build id of the file that dwz has moved common parts to. Empty if there is none.
   const std::string& shared_build_id() const { return shared_build_id_; }
 
@@ -33,6 +37,8 @@ class DwarfFile {
   std::deque<std::string> expanded_;
   Dwarf* dwarf_ = nullptr;
   uint64_t bytes_ = 0;
+  std::string_view line_programs_;
+  bool is_big_endian_ = false;
   std::string shared_build_id_;
 };
 
