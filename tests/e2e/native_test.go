@@ -131,14 +131,12 @@ func TestAProfileOfGperftoolsIsNamedFromItsProgramAndLibrary(t *testing.T) {
 }
 
 func TestInstructionsOfARecordingByPerf(t *testing.T) {
-	t.Parallel()
+	needPerf(t)
 	w := buildSpinner(t)
 	w.environment = []string{"HOME=" + w.folder, "DEBUGINFOD_URLS="}
 	for _, chains := range [][]string{{}, {"-g"}} {
 		record := append([]string{"record", "-q", "-N", "-e", "cpu-clock:u", "-F", "2000", "-o", "perf.data"}, chains...)
-		if output, err := w.command("perf", append(record, "./app")...).CombinedOutput(); err != nil {
-			t.Skipf("perf cannot record here: %v: %s", err, output)
-		}
+		w.run("perf", append(record, "./app")...)
 		w.write("perf.txt", string(must(w.command("perf", "script").Output())))
 		samples := w.expectSpin("perf.data", "--type", "cpu-clock:u_samples")
 		expectEqual(t, "perf script", w.expectSpin("perf.txt", "--type", "cpu-clock:u_samples", "--binary", "libspin.so"), samples)
