@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -199,4 +200,18 @@ func TestStoredProfilesKeepAddressesOnlyOfBareFrames(t *testing.T) {
 	list("named").refusedWith(t, 3, "the store no longer has this function's addresses")
 	expectEqual(t, "kept", decode[instructionListing](list("kept").succeeded(t)).heat(), shopHeat(7, 3))
 	expectEqual(t, "top", server.top(t, `{service_name="kept"}`, "cpu").costs(), server.top(t, `{service_name="named"}`, "cpu").costs())
+}
+
+func TestDebugFoldersOfTheConfigurationAreReloaded(t *testing.T) {
+	t.Parallel()
+	w := workplace{t: t, folder: t.TempDir()}
+	w.write("symbols/any-name", string(must(os.ReadFile(nativeFile("gcc.debug")))))
+	w.write("ingle.yaml", "binaries: {memory: 64MiB}\n")
+	server := startServer(t, t.TempDir(), "--config", filepath.Join(w.folder, "ingle.yaml"))
+	statusAndBody(server.upload("shop", bytes.NewReader(bareShop(7))))
+	hottest := func() string { return server.top(t, shopSelector, "cpu").Functions[0].Name }
+	expectEqual(t, "before", hottest(), "shop+0x1050")
+	w.write("ingle.yaml", "binaries: {debug_dirs: [symbols]}\n")
+	check(server.Process.Signal(syscall.SIGHUP))
+	eventually(t, "names", func() bool { return hottest() == shopSquare })
 }

@@ -166,6 +166,17 @@ func main() {
 }
 `
 
+func TestAStrippedGoProgramHasNamesInItsOwnTable(t *testing.T) {
+	t.Parallel()
+	w := workplace{t: t, folder: t.TempDir()}
+	w.write("main.go", allocatingProgram)
+	w.run("go", "build", "-ldflags=-s -w", "-o", "app", "main.go")
+	w.run("./app")
+	function := w.instructions(`main\.keep`, "mem.pb.gz", "--binary", "app").Functions[0]
+	expectEqual(t, "name", function.Name, "main.keep")
+	expectMatch(t, []byte(fmt.Sprint(function.Instructions)), `<runtime\.\w+> 8\.\d+e\+06`)
+}
+
 func TestInstructionsOfAGoProgram(t *testing.T) {
 	t.Parallel()
 	w := workplace{t: t, folder: t.TempDir()}
