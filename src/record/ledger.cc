@@ -15,20 +15,21 @@ constexpr int kMostIdleWindows = 60;
 // Those for files would add up over a recording that never ends.
 Limits own_limits() { return {.max_profile_frames = UINT64_MAX}; }
 
-// So that they add up with what is scraped from the same service.
-void name_as_cpu(Profile& profile, const perf::Event* clock) {
-  const auto periods = std::find_if(profile.columns.begin(), profile.columns.end(), [&](const Column& column) {
-    return clock != nullptr && column.type.name == clock->name;
-  });
-  if (periods == profile.columns.end() && !profile.columns.empty()) return;
-  if (profile.columns.empty()) {
-    profile.columns = {{{"samples", "count"}, {}}, {{"cpu", "nanoseconds"}, {}}};
-  } else {
-    std::prev(periods)->type.name = "samples";
-    periods->type.name = "cpu";
+// Every window has the types of the main event, also if it was idle. A clock's are named so that they add up with what
+// is scraped from the same service.
+void settle_types(Profile& profile, const perf::Event& main) {
+  std::vector<Column>& columns = profile.columns;
+  const auto is_main = [&](const Column& column) { return column.type.name == main.name; };
+  if (std::none_of(columns.begin(), columns.end(), is_main)) {
+    const std::vector<int64_t> zeros(profile.samples.size());
+    columns.push_back({{main.name + "_samples", "count"}, zeros});
+    columns.push_back({{main.name, main.is_clock ? "nanoseconds" : "count"}, zeros});
   }
-  profile.metadata.default_type = "cpu";
-  if (clock != nullptr) profile.metadata.period = {"cpu", "nanoseconds", static_cast<int64_t>(clock->period)};
+  if (!main.is_clock) return;
+  const auto periods = std::find_if(columns.begin(), columns.end(), is_main);
+  std::prev(periods)->type.name = "samples";
+  periods->type.name = profile.metadata.default_type = "cpu";
+  profile.metadata.period = {"cpu", "nanoseconds", static_cast<int64_t>(main.period)};
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ Result<Profile> Ledger::finish(Service& service) {
   }
   std::erase_if(service.unsampled, [](const auto& entry) { return entry.second >= 0; });
   Profile profile = std::move(*std::exchange(service.tally, std::make_unique<perf::Tally>(limits_))).finish(recording_);
-  name_as_cpu(profile, clock ? &events()[*clock] : nullptr);
+  settle_types(profile, events().empty() ? perf::Event{.is_clock = true} : events()[clock.value_or(0)]);
   return profile;
 }
 

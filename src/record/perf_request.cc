@@ -14,6 +14,10 @@ bool says(std::string_view complaint, std::initializer_list<std::string_view> ph
   return std::any_of(phrases.begin(), phrases.end(), [&](auto one) { return complaint.find(one) != complaint.npos; });
 }
 
+bool is_denial(std::string_view complaint) {
+  return says(complaint, {"perf_event_paranoid", "No permission to enable", "Operation not permitted"});
+}
+
 std::string explain_permissions(const PerfRequest& request, std::string_view paranoia) {
   const int needed = request.is_system() ? 0 : 2;
   const std::string start = request.is_system() ? "perf is not permitted to sample the whole machine"
@@ -45,6 +49,7 @@ std::vector<std::string> perf_arguments(const PerfRequest& request) {
     words.push_back(fmt::format("--event={}{}", event, leaves_out_idle ? ":I" : ""));
   }
   if (request.build_ids) words.emplace_back("--buildid-mmap");
+  if (request.user_space_only) words.insert(words.end(), {"--all-user", "--user-callchains"});
   if (request.cgroups) words.emplace_back("--all-cgroups");
   if (request.is_system()) {
     words.emplace_back("--all-cpus");
@@ -60,6 +65,11 @@ bool ask_for_less(PerfRequest& request, std::string_view complaint, std::vector<
   if (says(complaint, {"build id in mmap"})) return std::exchange(request.build_ids, false);
   if (says(complaint, {"cgroup tracking"}) && std::exchange(request.cgroups, false)) {
     notes.emplace_back("this kernel does not tell the cgroups of samples, so none is charged by cgroup");
+    return true;
+  }
+  // perf gives up the kernel's samples by itself, but not its call chains, which newer kernels guard too.
+  if (is_denial(complaint) && !std::exchange(request.user_space_only, true)) {
+    notes.emplace_back(kUserSpaceNote);
     return true;
   }
   const auto is_refused = [&](const std::string& event) {
@@ -78,11 +88,11 @@ bool ask_for_less(PerfRequest& request, std::string_view complaint, std::vector<
 }
 
 std::string explain_refusal(const PerfRequest& request, std::string_view complaint, std::string_view paranoia) {
-  if (says(complaint, {"perf_event_mlock_kb"})) {
+  if (says(complaint, {"error mapping pages"})) {
     return "perf may not lock the memory for its buffers; end other recordings, or raise `ulimit -l` or "
            "kernel.perf_event_mlock_kb";
   }
-  if (says(complaint, {"perf_event_paranoid", "No permission to enable", "Operation not permitted"})) {
+  if (is_denial(complaint)) {
     return explain_permissions(request, paranoia);
   }
   if (says(complaint, {"Function not implemented"})) {

@@ -10,6 +10,10 @@ namespace ingle::record {
 
 inline constexpr std::string_view kClockEvent = "cpu-clock";
 
+inline constexpr std::string_view kUserSpaceNote =
+    "this user may not sample the kernel, so time there shows as [not sampled]; that needs root, CAP_PERFMON or "
+    "kernel.perf_event_paranoid=1";
+
 // Just off a round number, so as not to keep step with timers.
 inline constexpr uint64_t kUsualFrequency = 499;
 
@@ -19,6 +23,7 @@ struct PerfRequest {
   uint64_t frequency = kUsualFrequency;
   bool cgroups = false;
   bool build_ids = true;  // From the kernel, which has given them since 5.12.
+  bool user_space_only = false;
 
   bool is_system() const { return pids.empty(); }
 };

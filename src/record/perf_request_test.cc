@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kDenied =
     "Error:\nAccess to performance monitoring and observability operations is limited.\n"
-    "Consider adjusting /proc/sys/kernel/perf_event_paranoid setting to open\n";
+    "Consider adjusting /proc/sys/kernel/perf_event_paranoid setting to open\n"
+    "      Ignore mlock limit after perf_event_mlock_kb without CAP_IPC_LOCK\n";
 
 bool has(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
@@ -34,7 +35,15 @@ TEST(PerfRequest, DropsWhatTheMachineCannotCountAndFallsBackToTheClock) {
             (std::vector<std::string>{"this machine does not count instructions, so it is left out",
                                       "this machine does not count cycles:u, so cpu-clock is recorded instead"}));
   EXPECT_FALSE(ask_for_less(request, "Error:\nThe cpu-clock event is not supported.\n", notes));
+}
+
+TEST(PerfRequest, KeepsToUserSpaceIfTheKernelIsDenied) {
+  PerfRequest request{.pids = {7}};
+  std::vector<std::string> notes;
+  EXPECT_TRUE(ask_for_less(request, kDenied, notes));
+  EXPECT_TRUE(has(join(perf_arguments(request), " "), "--all-user --user-callchains"));
   EXPECT_FALSE(ask_for_less(request, kDenied, notes));
+  EXPECT_EQ(notes.size(), 1);
 }
 
 TEST(PerfRequest, DoesWithoutTheBuildIdsOfAnOldKernel) {
@@ -49,6 +58,7 @@ TEST(PerfRequest, DoesWithoutTheBuildIdsOfAnOldKernel) {
 TEST(PerfRequest, ExplainsWhichPermissionIsMissing) {
   EXPECT_TRUE(has(explain_refusal({.pids = {7}}, kDenied, "3"), "is 3; run as root or with CAP_PERFMON"));
   EXPECT_TRUE(has(explain_refusal({.pids = {7}}, kDenied, "2"), "another user's processes"));
+  EXPECT_TRUE(has(explain_refusal({}, "Permission error mapping pages.", "2"), "ulimit -l"));
   EXPECT_TRUE(has(explain_refusal({}, kDenied, "2"), "sysctl kernel.perf_event_paranoid=0"));
   EXPECT_EQ(explain_refusal({}, "Error:\nno \x1b luck\n\n Usage: perf record", "2"),
             "perf did not start: no \\x1b luck");

@@ -121,13 +121,8 @@ void Session::note_events(const Receivers& receivers) {
       receivers.note(
           fmt::format("this machine does not count {}, so cpu-clock is recorded instead", printable(asked[i])));
     }
-    if (i == 0 && got[i].name.ends_with('u') && got[i].name.find(':') != std::string::npos &&
-        !asked[i].ends_with('u')) {
-      receivers.note(
-          fmt::format("this user may not sample the kernel, so time there shows as {}; that needs root, "
-                      "CAP_PERFMON or kernel.perf_event_paranoid=1",
-                      kUnsampled));
-    }
+    const bool lacks_kernel = got[i].name.ends_with(":u") && !asked[i].ends_with(":u");
+    if (i == 0 && lacks_kernel && !options_.request.user_space_only) receivers.note(std::string(kUserSpaceNote));
   }
 }
 

@@ -156,6 +156,32 @@ func TestTheRecordedCommandKeepsItsWordsStreamsStatusAndSignals(t *testing.T) {
 	ingle("record", "-o", file, "-e", "no-such-event", "--", "true").refusedWith(t, 2, "perf list")
 }
 
+func TestRecordWorksForAnOrdinaryUser(t *testing.T) {
+	needPerf(t)
+	paranoia := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile("/proc/sys/kernel/perf_event_paranoid"))))))
+	if os.Geteuid() != 0 {
+		t.Skip("every test is an ordinary user's already")
+	}
+	folder := must(os.MkdirTemp("", "ordinary"))
+	defer os.RemoveAll(folder)
+	check(os.Chmod(folder, 0o777))
+	runCommand(exec.Command("cp", ingleBinary(), folder+"/ingle")).succeeded(t)
+	runCommand(exec.Command("cp", buildWork(t), folder)).succeeded(t)
+	command := exec.Command("./ingle", "record", "--", "./work", "all", "50")
+	command.Dir = folder
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	run := runCommand(command)
+	if paranoia > 2 && run.status != 0 {
+		run.refusedWith(t, 3, "since kernel.perf_event_paranoid is")
+		return
+	}
+	run.succeeded(t)
+	if strings.Contains(run.errors, "may not sample the kernel") != (paranoia >= 2) {
+		t.Errorf("with a paranoia of %d: %s", paranoia, run.errors)
+	}
+	expectFunctions(t, topOfFiles(t, "cpu", folder+"/ingle.pb.gz"), true, "in_parent", "in_helper")
+}
+
 // Whether or not this machine has the counter.
 func TestRecordFallsBackToTheClock(t *testing.T) {
 	needPerf(t)
