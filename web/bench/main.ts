@@ -47,7 +47,7 @@ async function compareOpening(browser: Browser, format: string, file: string): P
 
 async function gzippedKilobytes(page: Page): Promise<number> {
   const urls = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-  const code = urls.filter((url) => /\.(js|css)$/.test(url));
+  const code = urls.filter((url) => /\.(js|css)$/.test(new URL(url).pathname));
   const bodies = await Promise.all(code.map(async (url) => (await fetch(url)).arrayBuffer()));
   return bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
 }
