@@ -190,8 +190,8 @@ test("the routes for files say what is wrong with a request", async (t) => {
   const blob = Buffer.from(recording("before"), "base64");
   assert.match(await refusal("?run=2"), /^400 run: the files are numbered from 1 to 1/);
   assert.match(await refusal("", ""), /^400 there is no profile/);
-  assert.match(await refusal("", "main;work 1\n"), /^400 the body: its format is folded/);
-  assert.match(await refusal("", blob.subarray(0, 200)), /^400 the body: section/);
+  assert.match(await refusal("", "main;work 1\n"), /^422 the body: its format is folded/);
+  assert.match(await refusal("", blob.subarray(0, 200)), /^422 the body: section/);
   assert.match(await refusal("?function=absent", blob), /^404 there is no function "absent"/);
 });
 

@@ -56,7 +56,8 @@ export function Popup({ label, at, opener, onClose, children }: PopupProps) {
   );
 
   function onKeyDown(event: KeyboardEvent) {
-    const items = [...ref.current!.querySelectorAll<HTMLElement>(".item")];
+    // Enter in a field may have closed the popup, and emptied the ref, on its way here.
+    const items = [...(ref.current?.querySelectorAll<HTMLElement>(".item") ?? [])];
     const next = itemAfter(event, items.indexOf(document.activeElement as HTMLElement), items.length);
     if (next === null) return;
     event.preventDefault();
