@@ -105,6 +105,8 @@ test("100,000 instructions: hot spots, branches and a graph that is cut down", a
   const run = await submit(server, "c1", [{ name: "long", profile: profileOf({ long: lines }) }]);
   const explorer = await Explorer.open(t, `${server}/?page=benchmarks&suite=nts&run=${run}&test=long`);
   const { page } = explorer;
+  // Ten megabytes of JSON take their time on a busy machine.
+  await page.getByRole("grid").waitFor({ timeout: 120_000 });
   await expectText(marked(explorer), /^60\.0%\s+445e0\s+imul/);
   await expectInSight(explorer, '[aria-selected="true"]');
   assert.ok((await code(explorer).getByRole("row").count()) < 100);
