@@ -27,6 +27,14 @@ struct Routine {
   std::map<uint64_t, Amounts> by_address;
 };
 
+// An LNT counter has no unit, so CPU time takes the name of perf's clock, by which it is known for nanoseconds.
+std::string counter_name(const Profile& profile, const Column& column) {
+  const auto is_clock = [](const Column& other) { return other.type.name == "cpu-clock"; };
+  const bool is_time = column.type.name == "cpu" && column.type.unit == "nanoseconds";
+  return is_time && std::none_of(profile.columns.begin(), profile.columns.end(), is_clock) ? "cpu-clock"
+                                                                                           : column.type.name;
+}
+
 // LNT keeps what an event counted, and not how many samples that took.
 std::vector<const Column*> counters_of(const Profile& profile) {
   std::set<std::string> sample_counts;
@@ -37,7 +45,8 @@ std::vector<const Column*> counters_of(const Profile& profile) {
   for (const Column& column : profile.columns) {
     if (!sample_counts.contains(column.type.name)) counters.push_back(&column);
   }
-  std::sort(counters.begin(), counters.end(), [](auto* a, auto* b) { return a->type.name < b->type.name; });
+  std::sort(counters.begin(), counters.end(),
+            [&](auto* a, auto* b) { return counter_name(profile, *a) < counter_name(profile, *b); });
   return counters;
 }
 
@@ -55,7 +64,8 @@ class Maker {
   Result<lnt::Document> make(std::vector<std::string>& warnings) && {
     for (size_t row = 0; row < profile_.samples.size(); ++row) INGLE_TRY(add_sample(row));
     lnt::Document document{{.disassembly_format = "llvm-objdump"}};
-    for (const Column* column : counters_) document.index.counters.push_back({column->type.name, whole_total(*column)});
+    for (const Column* column : counters_)
+      document.index.counters.push_back({counter_name(profile_, *column), whole_total(*column)});
     for (const auto& [name, routine] : by_distinct_names()) {
       INGLE_ASSIGN(lnt::Code code, code_of(*routine));
       if (code.instructions.empty()) lacking_.insert(routine->file);
@@ -68,7 +78,9 @@ class Maker {
     if (std::none_of(document.code.begin(), document.code.end(), has_code)) return no_code();
     if (!lacking_files().empty()) {
       warnings.push_back(
-          fmt::format("the code of {} is not at hand, so some functions have no instructions", lacking_files()));
+          fmt::format("the code of {} is not at hand, so some functions have no instructions; `ingle convert` takes "
+                      "binaries with --binary",
+                      lacking_files()));
     }
     return document;
   }
@@ -143,7 +155,7 @@ class Maker {
   // Only the lack of a disassembler is a failure.
   Result<lnt::Code> code_of(const Routine& routine) {
     lnt::Code code;
-    for (const Column* column : counters_) code.counters.push_back(column->type.name);
+    for (const Column* column : counters_) code.counters.push_back(counter_name(profile_, *column));
     if (routine.symbol == nullptr) return code;
     Result<std::vector<native::Instruction>> decoded = native::disassemble(*routine.binary, *routine.symbol);
     if (!decoded && decoded.error().fault == Fault::kUnavailable) return Failure(decoded.error());

@@ -8,6 +8,20 @@
 #include "cli/terminal.h"
 
 namespace ingle {
+namespace {
+
+std::string unnamed_text(const std::string& file, const std::string& build_id, bool is_stored) {
+  if (build_id.empty()) {
+    return fmt::format(
+        "frames in {} have no names, since the profile has no build id to find it by; name it with "
+        "--binary, or give perf record --buildid-mmap",
+        file);
+  }
+  return fmt::format("frames in {} (build id {}) have no names; give a copy that has symbols with --binary{}", file,
+                     build_id, is_stored ? ", or `ingle binary upload` it" : "");
+}
+
+}  // namespace
 
 void add_binary_flags(Flags& flags, native::BinarySearch& search) {
   flags.push_back({"--binary", "FILE", "Name native frames from this program, library or debug file", &search.files});
@@ -29,10 +43,7 @@ void note_missing_binaries(const Profile& profile, bool is_stored) {
     const std::string_view file = tree.text(mapping.file);
     const bool is_file = !file.empty() && !file.starts_with('[') && !file.starts_with("//") && !file.ends_with(".map");
     if (!is_file || counts[id] * kOneInSoManyStacks <= profile.samples.size()) continue;
-    const std::string build = printable(tree.text(mapping.build_id));
-    const std::string note = fmt::format("frames in {}{} have no names; give a copy that has symbols with --binary{}",
-                                         printable(file), build.empty() ? "" : " (build id " + build + ')',
-                                         is_stored && !build.empty() ? ", or `ingle binary upload` it" : "");
+    const std::string note = unnamed_text(printable(file), printable(tree.text(mapping.build_id)), is_stored);
     if (noted.insert(note).second) print_note(note);
   }
 }

@@ -47,7 +47,7 @@ Status upload_one(const Remote& remote, const std::string& path, const std::stri
                in_context(path, remote.post(kPath, {{"name", name}, {"build_id", build_id}}, bytes)));
   return print_answer(body, "table", [&](const Setting& binary) {
     const bool has_names = binary["symbols"].flag(false) || binary["dwarf"].flag(false);
-    if (!has_names) print_note(path + " is stripped; upload its debug file too, for all names and lines");
+    if (!has_names) print_note(path + " is stripped, so all its names and lines need its debug file on the server too");
     return fmt::format("{}  {}\n", printable(binary["build_id"].text()), printable(path));
   });
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/lnt_convert.h"
+#include "cli/lnt_sources.h"
 #include "cli/reading.h"
 #include "cli/source_code.h"
 #include "cli/terminal.h"
@@ -76,6 +77,11 @@ Status run_for_lnt(const ConvertOptions& options) {
     return fail(Fault::kUsage, "lnt is not for a terminal; give -o FILE, or pipe it");
   if (!options.search.folders.empty())
     return fail(Fault::kUsage, "--source-dir goes with html, since no other format holds source");
+  for (const std::string& source : options.view.read.sources) {
+    if (is_lnt_file(source))
+      return fail(Fault::kUsage,
+                  source + " is an LNT profile already; `ingle lnt upgrade IN OUT` writes it as version 2");
+  }
   INGLE_ASSIGN(View view, read_view(options.view, {.detail = Detail::kAddresses, .all_types = true}));
   if (!options.view.type.empty()) view.profile.columns = {view.column()};
   INGLE_ASSIGN(const std::string blob, write_lnt(view.profile, *view.binaries));

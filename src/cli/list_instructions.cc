@@ -80,7 +80,13 @@ Result<FoundInstructions> find_instructions(const ViewOptions& options, View& vi
   const std::vector<MissingCode>& missing = here.listing.missing;
   if (sources.size() != 1 || !any_stored || std::none_of(missing.begin(), missing.end(), may_be_there)) return here;
   INGLE_ASSIGN(FoundInstructions there, ask_server(options, pattern, limit));
-  if (there.listing.function_count <= here.listing.function_count) return here;
+  // Where neither has the code, the one that has a file of that build can say why.
+  const auto lacks_code = [](const InstructionListing& listing) {
+    return std::any_of(listing.missing.begin(), listing.missing.end(),
+                       [](const MissingCode& one) { return one.reason == MissingCode::kNoCode; });
+  };
+  const bool knows_more = here.listing.function_count == 0 && lacks_code(there.listing) && !lacks_code(here.listing);
+  if (there.listing.function_count <= here.listing.function_count && !knows_more) return here;
   divide(there.listing, view.summary.work.value_or(1));
   return there;
 }

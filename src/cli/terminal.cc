@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <mutex>
+#include <set>
 
 #include "base/text.h"
 
@@ -25,7 +27,13 @@ size_t output_columns() {
 
 void print_note(std::string_view message) { std::fprintf(stderr, "ingle: %s\n", printable(message).c_str()); }
 
-void print_warning(std::string_view message) { print_note("warning: " + std::string(message)); }
+// Several files of one command often give the same warning, which is worth reading once.
+void print_warning(std::string_view message) {
+  static std::mutex mutex;
+  static std::set<std::string> printed;
+  const std::lock_guard lock(mutex);
+  if (printed.emplace(message).second) print_note("warning: " + std::string(message));
+}
 
 int report_failure(const Error& error) {
   print_note(error.message);

@@ -55,7 +55,19 @@ std::string change_words(const assembly::ProfileComparison& comparison, const as
          (remark.empty() ? "" : styled("  (" + remark + ')', kFaint, colour));
 }
 
-Result<Measure> choose_measure(const std::vector<Measure>& measures, const std::optional<std::string>& wanted) {
+// What only one run has ranks nothing, so it is no default while the runs have something in common.
+std::vector<Measure> candidates(const assembly::TestTable& table, bool is_named) {
+  std::vector<Measure> shared = table.measures();
+  if (is_named || !table.has_base) return shared;
+  std::erase_if(shared, [&](const Measure& measure) {
+    return std::none_of(table.tests.begin(), table.tests.end(),
+                        [&](const auto& test) { return ratio_of(test.second, measure).has_value(); });
+  });
+  return shared.empty() ? table.measures() : shared;
+}
+
+Result<Measure> choose_measure(const assembly::TestTable& table, const std::optional<std::string>& wanted) {
+  const std::vector<Measure> measures = candidates(table, wanted.has_value());
   const Measure metric{false, wanted.value_or("execution_time")};
   if (std::find(measures.begin(), measures.end(), metric) != measures.end()) return metric;
   lnt::Index all;
@@ -63,8 +75,15 @@ Result<Measure> choose_measure(const std::vector<Measure>& measures, const std::
     if (measure.is_counter) all.counters.push_back({measure.name});
   }
   if (!wanted && all.counters.empty()) return measures.empty() ? metric : measures[0];
-  INGLE_ASSIGN(std::string counter, assembly::choose_counter({&all}, wanted));
-  return Measure{true, std::move(counter)};
+  Result<std::string> counter = assembly::choose_counter({&all}, wanted);
+  if (counter) return Measure{true, std::move(*counter)};
+  constexpr size_t kMostNames = 20;
+  std::vector<std::string> metrics;
+  for (const Measure& measure : measures) {
+    if (!measure.is_counter && metrics.size() < kMostNames) metrics.push_back(in_quotes(measure.name));
+  }
+  return fail(Fault::kUsage,
+              counter.error().message + (metrics.empty() ? "" : "; the metrics are " + join(metrics, ", ")));
 }
 
 std::string value_words(const std::optional<assembly::TestResult>& result, const Measure& measure) {
@@ -153,7 +172,7 @@ Result<std::string> tests_text(const assembly::TestTable& table, const std::opti
                                uint64_t limit, bool colour) {
   if (table.tests.empty()) return "There are no tests.\n";
   std::vector<Measure> measures = table.measures();
-  INGLE_ASSIGN(const Measure chosen, choose_measure(measures, wanted));
+  INGLE_ASSIGN(const Measure chosen, choose_measure(table, wanted));
   std::stable_partition(measures.begin(), measures.end(), [&](const Measure& measure) { return measure == chosen; });
   Table rows;
   // `cell` gives the text for a measure.

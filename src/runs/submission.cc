@@ -142,7 +142,10 @@ Status read_profile(const Json& json, std::string_view test, Submission& submiss
   INGLE_TRY(expect(json, Json::kText));
   INGLE_ASSIGN(std::string blob, decode_base64(json.text));
   if (Status checked = lnt::check_submission(blob); !checked) {
-    return checked.error().fault == Fault::kTooLarge ? mistake(checked.error().message) : checked;
+    constexpr std::string_view kSaidByTheKey = "the profile: ";
+    Error error = checked.error();
+    if (error.message.starts_with(kSaidByTheKey)) error.message.erase(0, kSaidByTheKey.size());
+    return fail(error.fault == Fault::kTooLarge ? Fault::kBadInput : error.fault, std::move(error.message));
   }
   const bool is_version2 = lnt::form_of(blob) == lnt::Form::kVersion2;
   submission.run.profiles.push_back(

@@ -94,6 +94,26 @@ func TestTokensOnAFolderAndThroughTheServer(t *testing.T) {
 	}
 }
 
+func TestOneBackupHoldsTokensRunsAndBinaries(t *testing.T) {
+	t.Parallel()
+	data, backup, restored := t.TempDir(), t.TempDir(), t.TempDir()
+	server := startServer(t, data)
+	_, profile := server.addBlob(t, version2Blob(9, smallFunction))
+	ci, gone := createToken(t, data, "ci", "submit"), createToken(t, data, "gone", "admin")
+	ingle("token", "revoke", "gone", "--data", data).succeeded(t)
+	ingleWithToken(ci, "binary", "upload", nativeFile("gcc"), "--server", server.url).succeeded(t)
+	ingle("data", "backup", backup, "--data", data).succeeded(t)
+	ingle("data", "restore", backup, "--data", restored).succeeded(t)
+
+	server = startServer(t, restored)
+	server.checkCode(t, profile, smallFunction)
+	remove := []string{"binary", "delete", shopBuild, "--server", server.url}
+	ingle(remove...).refusedWith(t, 3, "needs a token")
+	ingleWithToken(gone, remove...).refusedWith(t, 3, "was revoked")
+	ingleWithToken(ci, "push", writeFile(t, "cpu.pb", bareShop(7)), "--service", "shop", "--server", server.url).succeeded(t)
+	expectEqual(t, "hottest", server.top(t, shopSelector, "cpu").Functions[0].Name, shopSquare)
+}
+
 func TestReadingCanNeedAToken(t *testing.T) {
 	t.Parallel()
 	data := filepath.Join(t.TempDir(), "new")

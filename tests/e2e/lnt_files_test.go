@@ -43,6 +43,18 @@ func TestTopAndDiffTakeLntFilesInEachForm(t *testing.T) {
 	}
 }
 
+func TestAWarningOfBothSidesIsPrintedOnce(t *testing.T) {
+	t.Parallel()
+	got := ingle("diff", version1File, version1File)
+	got.succeeded(t)
+	expectEqual(t, "warnings", strings.Count(got.errors, "the values look like"), 1)
+}
+
+func TestConvertLeavesLntProfilesToUpgrade(t *testing.T) {
+	t.Parallel()
+	ingle("convert", version1File, "--format", "lnt").refusedWith(t, 2, "`ingle lnt upgrade IN OUT`")
+}
+
 func TestNoRouteReadsAPickle(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, t.TempDir())

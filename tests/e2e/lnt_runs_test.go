@@ -226,3 +226,9 @@ func TestListsOfRunsAreFilteredSortedAndPaged(t *testing.T) {
 	}
 	server.lntGet(nts+"/runs?sort=-submitted_at&cursor="+cursor).fails(t, 400, "invalid_request", "cursor")
 }
+
+func TestARefusedProfileIsNamedByItsTestAndKey(t *testing.T) {
+	t.Parallel()
+	startServer(t, t.TempDir()).lnt("POST", nts+"/runs", runBody("m", "c", dict{"name": "t", "profile": ""})).
+		fails(t, 400, "invalid_request", `"t": profile: it is empty`)
+}

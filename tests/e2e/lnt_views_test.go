@@ -109,6 +109,17 @@ func folderOfTests(t *testing.T, dot []byte) string {
 	return folder
 }
 
+func TestRunsAreRankedByACounterThatBothHave(t *testing.T) {
+	t.Parallel()
+	folder := func(total uint64) string {
+		return filepath.Dir(writeFile(t, "both.lntprof", blobOfCounter("instructions", total, blobFunction{"f", 16, []string{"ret"}})))
+	}
+	base, target := folder(200), folder(100)
+	check(os.WriteFile(filepath.Join(base, "old.lntprof"), dotBefore(), 0o644))
+	ingle("lnt", "compare", base, target).prints(t, "BASE TARGET instructions", "200 100 -50.0% - - both")
+	ingle("lnt", "compare", base, target, "--counter", "cycles").prints(t, "BASE TARGET cycles")
+}
+
 func TestStoredRunsAreShownAsTheirFilesAre(t *testing.T) {
 	server := startServer(t, t.TempDir())
 	stored := func(words ...string) outcome { return ingle(append(words, "--server", server.url)...) }
@@ -139,6 +150,7 @@ func TestStoredRunsAreShownAsTheirFilesAre(t *testing.T) {
 		}
 	}
 	stored("top", tests[0], tests[1], "--match").prints(t, "1,100", "dot")
+	stored("lnt", "show", second, "--counter", "time").refusedWith(t, 2, `the metrics are "execution_time"`)
 	stored("top", second).refusedWith(t, 2, "is a whole run")
 	stored("lnt", "show", "lnt:nts/r1").refusedWith(t, 2, "several machines")
 	stored("lnt", "show", "lnt:nts/r9").refusedWith(t, 3, `has no run "r9"`)

@@ -166,6 +166,14 @@ func TestSymbolsThatArriveLate(t *testing.T) {
 	}
 }
 
+func TestListSaysThatTheServersDebugFileHasNoCode(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, t.TempDir())
+	expectAnswer(t, http.StatusOK, "")(statusAndBody(http.Post(server.url+"/ingest?name=shop", "", bytes.NewReader(bareShop(7)))))
+	ingle("binary", "upload", nativeFile("gcc.debug"), "--server", server.url).succeeded(t)
+	ingle("list", "--asm", "square", shopSelector, "--server", server.url).refusedWith(t, 3, "cannot show instructions of")
+}
+
 func TestUploadsOfBinariesAreChecked(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, t.TempDir())

@@ -124,7 +124,7 @@ func TestAProfileOfGperftoolsIsNamedFromItsProgramAndLibrary(t *testing.T) {
 
 		// With no build ids in the profile, the paths in its memory map prove nothing.
 		unnamed := runCommand(w.command(ingleBinary(), "top", "cpu.prof"))
-		if strings.Contains(unnamed.output, "main") || !strings.Contains(unnamed.errors, "libspin.so have no names") {
+		if strings.Contains(unnamed.output, "main") || !strings.Contains(unnamed.errors, "libspin.so have no names, since the profile has no build id") {
 			t.Errorf("got %+v", unnamed)
 		}
 	}

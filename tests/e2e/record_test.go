@@ -25,7 +25,8 @@ func TestRecordHasEveryThreadAndChildAndPerfsOwnTotals(t *testing.T) {
 	expectFunctions(t, topOfFiles(t, "cpu", file), true, "in_parent", "in_thread", "in_fork", "in_helper", "[process helper]")
 	expectFunctions(t, topOfFiles(t, "cpu", file, "--where", "process=helper"), false, "in_parent", "in_fork")
 	expectFunctions(t, topOfFiles(t, "cpu", file, "--where", "comm=worker 1"), true, "in_thread")
-	expectFunctions(t, topOfFiles(t, "cpu", blob), true, "in_parent", "in_helper")
+	expectFunctions(t, topOfFiles(t, "cpu-clock", blob), true, "in_parent", "in_helper")
+	expectMatch(t, ingle("lnt", "show", blob).succeeded(t), `^cpu-clock: [0-9.]+ m?s\n`)
 }
 
 // At 20 Hz no child lives to its first sample. The kernel's own account has a little more: their very ends.
