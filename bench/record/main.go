@@ -23,8 +23,8 @@ import (
 
 var (
 	ingle     = flag.String("ingle", "", "the binary")
-	rounds    = flag.Int("rounds", 60, "for each way of running")
-	children  = flag.Int("children", 200, "in one round, on each core")
+	rounds    = flag.Int("rounds", 150, "for each way of running")
+	children  = flag.Int("children", 20, "in one round, on each core")
 	frequency = flag.String("frequency", "499", "samples a second")
 	asJSON    = flag.Bool("json", false, "end with the figures as one JSON object")
 	workIn    = flag.String("work-in", "", "be the worker, in this repository")
@@ -48,7 +48,7 @@ type way struct {
 	command  *exec.Cmd
 	requests io.WriteCloser
 	answers  *bufio.Reader
-	seconds  []float64 // Of each round.
+	seconds  []float64 // Of CPU time, in each round.
 }
 
 func startWay(name, repository string, prefix ...string) *way {
@@ -61,11 +61,11 @@ func startWay(name, repository string, prefix ...string) *way {
 	return w
 }
 
-func (w *way) round() float64 {
-	start := time.Now()
+// round gives the CPU time of the worker and its children, which includes all that the kernel does to sample them.
+func (w *way) round() (seconds float64) {
 	must(fmt.Fprintln(w.requests))
-	must(w.answers.ReadString('\n'))
-	return time.Since(start).Seconds()
+	must(fmt.Fscanln(w.answers, &seconds))
+	return seconds
 }
 
 // recorderSeconds is the CPU time so far of the recorder and its perf, without the worker.
@@ -91,7 +91,7 @@ func median(values []float64) float64 {
 	return sorted[len(sorted)/2]
 }
 
-// slowdown is the median, in percent, of how much longer a round took than the plain one beside it, with the half
+// slowdown is the median, in percent, of how much more a round took than the plain one beside it, with the half
 // width of its 95% interval.
 func slowdown(w, plain *way) (percent, margin float64) {
 	var all []float64
@@ -122,10 +122,15 @@ func main() {
 	again := startWay("again", repository)
 	perf := startWay("perf", repository, "perf", "record", "-q", "-g", "-B", "-N", "--no-bpf-event", "-e", "cpu-clock",
 		"-F", *frequency, "-o", filepath.Join(folder, "perf.data"), "--")
-	// It is busy for a quarter of the time, so in each push there is as much as in 10 s of steady work.
-	ours := startWay("ingle", repository, *ingle, "record", "-F", *frequency, "--interval", "40s",
+	// It is busy for a quarter of the time, so each push has at most as much as 5 s of steady work would give.
+	ours := startWay("ingle", repository, *ingle, "record", "-F", *frequency, "--interval", "20s",
 		"--server", strings.TrimSpace(line[strings.Index(line, "http://"):]), "--")
 	ways := []*way{plain, again, perf, ours}
+	// The first push reads the symbols, once. That counts under starting and ending.
+	for i := 0; i < 10; i++ {
+		ours.round()
+	}
+	time.Sleep(23 * time.Second)
 	before := ours.recorderSeconds()
 	for i := 0; i < *rounds; i++ {
 		for _, turn := range rand.Perm(len(ways)) {
@@ -151,16 +156,14 @@ func startAndEnd(folder string) float64 {
 	return median(seconds)
 }
 
-// The recorder does most of its work while other ways have their turn, where it slows both sides of a ratio alike. So
-// its CPU time is added to the slowdown in full.
 func report(plain *way, others []*way, recorderSeconds, startAndEndSeconds float64) {
 	round := median(plain.seconds)
 	figures := map[string]float64{
-		"child_ms":              1000 * round / float64(*children),
-		"recorder_percent":      100 * recorderSeconds / (round * float64(*rounds*runtime.NumCPU())),
+		"child_ms":              1000 * round / float64(*children*runtime.NumCPU()),
+		"recorder_percent":      100 * recorderSeconds / (round * float64(*rounds)),
 		"start_and_end_seconds": startAndEndSeconds,
 	}
-	fmt.Printf("%d cores; %d rounds of %d children on each; a child takes %.2f ms; %s Hz\n", runtime.NumCPU(), *rounds,
+	fmt.Printf("%d cores; %d rounds of %d children on each; a child takes %.2f ms of CPU time; %s Hz\n", runtime.NumCPU(), *rounds,
 		*children, figures["child_ms"], *frequency)
 	titles := map[string]string{"again": "not recorded, as a control", "perf": "under perf record", "ingle": "under ingle record"}
 	for _, w := range others {

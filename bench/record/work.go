@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // What a Git service runs most often: small reads of references and objects.
@@ -36,11 +37,21 @@ func makeRepository(folder string) string {
 	return repository
 }
 
-// work runs a round for each line that it reads, and answers with a line.
+func cpuSeconds() (seconds float64) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var used syscall.Rusage
+		check(syscall.Getrusage(who, &used))
+		seconds += float64(used.Utime.Nano()+used.Stime.Nano()) / 1e9
+	}
+	return seconds
+}
+
+// work runs a round for each line that it reads, and answers with the CPU seconds that it took.
 func work(repository string) {
 	check(os.Chdir(repository))
 	git := must(exec.LookPath("git"))
-	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); fmt.Println() {
+	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
+		before := cpuSeconds()
 		var cores sync.WaitGroup
 		for core := 0; core < runtime.NumCPU(); core++ {
 			cores.Add(1)
@@ -52,5 +63,6 @@ func work(repository string) {
 			}()
 		}
 		cores.Wait()
+		fmt.Println(cpuSeconds() - before)
 	}
 }
