@@ -93,6 +93,7 @@ void Exchange::handle() {
   if (answered()) return release_body();
   const Status handled = catching_out_of_memory([this]() -> Status {
     INGLE_TRY(decode_body());
+    reached_handler_ = true;
     INGLE_ASSIGN(response_, route_->handle(request_));
     compress_if_wanted(request_, *response_);
     return {};
@@ -113,6 +114,8 @@ Response Exchange::take_response() {
   const std::string_view route = route_ != nullptr ? std::string_view(route_->path) : "other";
   shared_.metrics.add(kRequests, {{"route", route}, {"status", std::to_string(response_->status)}});
   shared_.metrics.add(kRequestSeconds, {{"route", route}}, to_seconds(steady_now() - started_));
+  if (route_ != nullptr && route_->on_early_refusal && !reached_handler_)
+    route_->on_early_refusal(request_, *response_);
   return std::move(*response_);
 }
 

@@ -66,6 +66,7 @@ class Exchange {
   std::optional<Response> response_;
   int64_t started_;
   bool awaits_tokens_ = false;
+  bool reached_handler_ = false;
   uint64_t announced_bytes_ = 0;
   uint64_t received_bytes_ = 0;
   uint64_t held_bytes_ = 0;  // Our part of Shared::buffered_bytes.

@@ -1,5 +1,7 @@
 #include "server/http/message.h"
 
+#include <tuple>
+
 #include "base/json_writer.h"
 
 namespace ingle {
@@ -8,6 +10,15 @@ namespace {
 std::string_view find(const Request::Fields& fields, std::string_view name) {
   const auto found = fields.find(name);
   return found == fields.end() ? std::string_view() : found->second;
+}
+
+// Clients retry a code that they do not know, and resource_exhausted too. No retry makes a body smaller or sounder.
+std::pair<int, std::string_view> connect_code(int status) {
+  if (status == 401) return {401, "unauthenticated"};
+  if (status == 403) return {403, "permission_denied"};
+  if (status == 503) return {503, "unavailable"};
+  if (status >= 500) return {500, "internal"};
+  return {400, "invalid_argument"};
 }
 
 }  // namespace
@@ -21,6 +32,10 @@ std::string_view Request::header(std::string_view lower_case_name) const { retur
 Response json_response(std::string body) { return {200, "application/json", std::move(body)}; }
 
 Response error_response(int status, std::string_view code, std::string_view message, ErrorStyle style) {
+  if (style == ErrorStyle::kConnect) {
+    std::tie(status, code) = connect_code(status);
+    style = ErrorStyle::kFlat;
+  }
   Response response = json_response(json_object([&](JsonWriter& json) {
     const auto fields = [&] {
       json.field("code", code);

@@ -48,8 +48,8 @@ struct Response {
 Response json_response(std::string body);
 
 // The shape of an error's JSON: ours is {"error": {"code", "message"}}, and agents expect {"code", "message"}.
-// LNT's has our shape and codes of its own.
-enum class ErrorStyle { kNested, kFlat, kLnt };
+// LNT's has our shape and codes of its own. Connect's is flat, with the codes and statuses of that protocol.
+enum class ErrorStyle { kNested, kFlat, kLnt, kConnect };
 
 Response error_response(int status, std::string_view code, std::string_view message, ErrorStyle style);
 Response error_response(const Error& error, ErrorStyle style);
@@ -81,6 +81,8 @@ struct Route {
   std::function<Result<Response>(const Request&)> handle;
   ErrorStyle error_style = ErrorStyle::kNested;
   uint64_t max_body_bytes = 0;  // Holds if it is more than the configured limit.
+  // Told of each response that `handle` had no part in, which is a refusal. It must not wait. May be empty.
+  std::function<void(const Request&, const Response&)> on_early_refusal;
 };
 
 using Routes = std::vector<Route>;

@@ -17,6 +17,7 @@ class Intake {
 
   const Limits& limits() const { return limits_; }
 
+  Nanos now() const { return store_.now(); }
   TimeRange accepted_starts() const { return store_.accepted_starts(); }
 
   // Parses a profile from our own scraper, agent or push, and checks it against the limits.
