@@ -44,7 +44,10 @@ Status Gate::read_table() {
   INGLE_ASSIGN(const std::vector<Token> tokens, table_->list());
   std::map<std::string, Caller> holders;
   for (const Token& token : tokens) {
-    if (!token.revoked) holders[token.hash] = {token.scope, token.name, token.tenant};
+    if (token.revoked) continue;
+    Caller& holder = holders[token.hash] = {.scope = token.scope, .token_name = token.name};
+    holder.is_bound = !token.tenant.empty();
+    if (holder.is_bound) holder.tenant = token.tenant;
   }
   const std::lock_guard lock(mutex_);
   holders_.swap(holders);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "profile/series.h"
 
 namespace ingle {
 
@@ -27,8 +28,9 @@ Result<Scope> token_scope_named(std::string_view name);
 // Whom a request comes from.
 struct Caller {
   Scope scope = Scope::kOpen;
-  std::string token_name;  // These two are empty without a token.
-  std::string tenant;
+  std::string token_name;              // Empty without a token.
+  std::string tenant{kDefaultTenant};  // Whose data the request reads and writes. Never empty.
+  bool is_bound = false;               // Whether it may know of no other tenant.
 };
 
 }  // namespace ingle

@@ -18,8 +18,21 @@ constexpr const char* kTable = R"(
     created_ns INTEGER NOT NULL,
     revoked_ns INTEGER
   );
-  CREATE UNIQUE INDEX IF NOT EXISTS tokens_by_name ON tokens (name) WHERE revoked_ns IS NULL;
+  CREATE UNIQUE INDEX IF NOT EXISTS tokens_by_tenant_and_name ON tokens (tenant, name) WHERE revoked_ns IS NULL;
+  DROP INDEX IF EXISTS tokens_by_name;
 )";
+
+// Tokens from before there were tenants have the default one in that column, and are bound to none. So a binding is
+// written with a sign before it.
+std::string binding_of(std::string_view tenant) {
+  return tenant.empty() ? std::string(kDefaultTenant) : std::string("=").append(tenant);
+}
+
+std::optional<std::string> tenant_in(std::string_view binding) {
+  if (binding == kDefaultTenant) return "";
+  if (binding.size() > 1 && binding.front() == '=') return std::string(binding.substr(1));
+  return {};
+}
 
 class SqliteTokenTable : public TokenTable {
  public:
@@ -31,8 +44,10 @@ class SqliteTokenTable : public TokenTable {
     const auto read = [&](const sqlite::Row& row) -> Status {
       const Result<Scope> scope = token_scope_named(row.bytes(1));
       if (!scope) return fail(Fault::kInternal, reader_->path() + " is damaged: a token has an unknown scope");
-      tokens.push_back({std::string(row.bytes(0)), *scope, std::string(row.bytes(2)), std::string(row.bytes(3)),
-                        row.integer(4), row.integer_or_null(5)});
+      const std::optional<std::string> tenant = tenant_in(row.bytes(2));
+      if (!tenant) return fail(Fault::kInternal, reader_->path() + " is damaged: a token's tenant is unreadable");
+      tokens.push_back({std::string(row.bytes(0)), *scope, *tenant, std::string(row.bytes(3)), row.integer(4),
+                        row.integer_or_null(5)});
       return {};
     };
     const std::lock_guard lock(reading_);
@@ -49,11 +64,12 @@ class SqliteTokenTable : public TokenTable {
 
   Result<bool> add(const Token& token) override {
     return change("INSERT OR IGNORE INTO tokens (name, scope, tenant, sha256, created_ns) VALUES (?, ?, ?, ?, ?)",
-                  {token.name, scope_name(token.scope), token.tenant, token.hash, token.created});
+                  {token.name, scope_name(token.scope), binding_of(token.tenant), token.hash, token.created});
   }
 
-  Result<bool> revoke(std::string_view name, Nanos now) override {
-    return change("UPDATE tokens SET revoked_ns = ? WHERE name = ? AND revoked_ns IS NULL", {now, name});
+  Result<bool> revoke(std::string_view name, std::string_view tenant, Nanos now) override {
+    return change("UPDATE tokens SET revoked_ns = ? WHERE name = ? AND tenant = ? AND revoked_ns IS NULL",
+                  {now, name, binding_of(tenant)});
   }
 
  private:

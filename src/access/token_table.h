@@ -15,8 +15,8 @@ namespace ingle {
 struct Token {
   std::string name;
   Scope scope = Scope::kRead;
-  std::string tenant;
-  std::string hash;  // See hash_of_secret().
+  std::string tenant;  // The one that it is bound to. Empty if it may name any.
+  std::string hash;    // See hash_of_secret().
   Nanos created = 0;
   std::optional<Nanos> revoked;
 };
@@ -33,11 +33,11 @@ class TokenTable {
   // 0 while it is empty, and higher after each change.
   virtual Result<int64_t> version() = 0;
 
-  // False if a token that is not revoked has that name.
+  // False if a token that is not revoked has that name and tenant.
   virtual Result<bool> add(const Token& token) = 0;
 
   // False if none has.
-  virtual Result<bool> revoke(std::string_view name, Nanos now) = 0;
+  virtual Result<bool> revoke(std::string_view name, std::string_view tenant, Nanos now) = 0;
 };
 
 // The table in a data folder, which a server may be using. It gains the table if it has none.

@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "profile/series.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -21,11 +21,12 @@ constexpr size_t kSecretBytes = 32;
 // Longer than a commit's hash, which a name may well hold.
 constexpr size_t kDigitsLikeASecret = 48;
 
-Result<std::string> new_secret() {
+Result<std::string> new_secret(bool is_short) {
   std::array<uint8_t, kSecretBytes> bytes{};
   if (getentropy(bytes.data(), bytes.size()) != 0) return system_failure("get random bytes from the system");
   std::string secret;
   for (const uint8_t byte : bytes) secret += fmt::format("{:02x}", byte);
+  if (is_short) secret.resize(secret.size() / 2);
   return secret;
 }
 
@@ -51,9 +52,23 @@ Failure no_such_token(const std::vector<Token>& tokens, std::string_view name) {
               fmt::format("there is no token {}{}", in_quotes(name), close ? "; did you mean " + *close + "?" : ""));
 }
 
+Result<std::string> tenant_of_live_token(const std::vector<Token>& tokens, std::string_view name) {
+  std::vector<std::string> tenants;
+  for (const Token& token : tokens) {
+    if (token.name != name || token.revoked) continue;
+    if (token.tenant.empty()) return "";
+    tenants.push_back(token.tenant);
+  }
+  if (tenants.empty()) return no_such_token(tokens, name);
+  if (tenants.size() == 1) return tenants[0];
+  return fail(Fault::kUsage, fmt::format("the tenants {} each have a token {}; say which with --tenant",
+                                         join(tenants, ", "), in_quotes(name)));
+}
+
 void write_token(JsonWriter& json, const Token& token) {
   json.field("name", token.name);
   json.field("scope", scope_name(token.scope));
+  json.field("tenant", token.tenant.empty() ? std::nullopt : std::optional(token.tenant));
   json.field("created", to_seconds(token.created));
   json.field("revoked", token.revoked ? std::optional(to_seconds(*token.revoked)) : std::nullopt);
 }
@@ -77,10 +92,12 @@ Status check_token_name(std::string_view name) {
   return {};
 }
 
-Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope scope, Nanos now) {
+Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope scope, Nanos now,
+                              const TokenOptions& options) {
   INGLE_TRY(check_token_name(name));
-  INGLE_ASSIGN(const std::string secret, new_secret());
-  const Token token{std::string(name), scope, std::string(kDefaultTenant), hash_of_secret(secret), now};
+  if (!options.tenant.empty()) INGLE_TRY(check_tenant(options.tenant));
+  INGLE_ASSIGN(const std::string secret, new_secret(options.is_short));
+  const Token token{std::string(name), scope, options.tenant, hash_of_secret(secret), now};
   INGLE_ASSIGN(const bool added, table.add(token));
   if (!added) {
     return fail(Fault::kUsage, fmt::format("there is a token {}; revoke it, or choose another name", in_quotes(name)));
@@ -89,15 +106,20 @@ Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope sc
   return NewToken{token, secret};
 }
 
-Status revoke_token(TokenTable& table, std::string_view name, Nanos now) {
+Status revoke_token(TokenTable& table, std::string_view name, Nanos now, std::string_view tenant) {
   INGLE_TRY(check_token_name(name));
-  INGLE_ASSIGN(const bool revoked, table.revoke(name, now));
-  if (!revoked) {
-    INGLE_ASSIGN(const std::vector<Token> tokens, table.list());
-    return no_such_token(tokens, name);
-  }
+  INGLE_ASSIGN(const std::vector<Token> tokens, list_tokens(table, tenant));
+  INGLE_ASSIGN(const std::string own, tenant_of_live_token(tokens, name));
+  INGLE_ASSIGN(const bool revoked, table.revoke(name, own, now));
+  if (!revoked) return no_such_token(tokens, name);
   outlast_leases();
   return {};
+}
+
+Result<std::vector<Token>> list_tokens(TokenTable& table, std::string_view tenant) {
+  INGLE_ASSIGN(std::vector<Token> tokens, table.list());
+  std::erase_if(tokens, [&](const Token& token) { return !tenant.empty() && token.tenant != tenant; });
+  return tokens;
 }
 
 std::string new_token_json(const NewToken& made) {

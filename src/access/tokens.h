@@ -23,12 +23,22 @@ Status check_token_name(std::string_view name);
 
 struct NewToken {
   Token token;
-  std::string secret;  // 64 lower-case hex digits.
+  std::string secret;  // 64 lower-case hex digits, or 32 if it is short.
+};
+
+struct TokenOptions {
+  std::string tenant;     // To bind it to, if any.
+  bool is_short = false;  // Datadog's clients refuse a key of another length.
 };
 
 // When these two return, every server on the table goes by the change.
-Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope scope, Nanos now);
-Status revoke_token(TokenTable& table, std::string_view name, Nanos now);
+Result<NewToken> create_token(TokenTable& table, std::string_view name, Scope scope, Nanos now,
+                              const TokenOptions& options = {});
+// Each tenant has its own names. Without a `tenant`, the name is that of an unbound token, or else of only one.
+Status revoke_token(TokenTable& table, std::string_view name, Nanos now, std::string_view tenant = {});
+
+// Those that are bound to `tenant`, or all if it is empty.
+Result<std::vector<Token>> list_tokens(TokenTable& table, std::string_view tenant);
 
 std::string new_token_json(const NewToken& made);
 std::string tokens_json(const std::vector<Token>& tokens);

@@ -10,6 +10,7 @@ namespace {
 std::string format_labels(Metrics::Labels labels) {
   std::string text;
   for (const auto& [name, value] : labels) {
+    if (value.empty()) continue;  // To Prometheus that is the same.
     text += fmt::format("{}{}=\"", text.empty() ? '{' : ',', name);
     for (const char c : printable(value)) {
       if (c == '"' || c == '\\') text += '\\';

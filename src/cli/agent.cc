@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "cli/signals.h"
+#include "collect/server_access.h"
 
 namespace ingle {
 namespace {
@@ -29,7 +30,7 @@ Result<Agent::Options> agent_options(const AgentOptions& flags) {
   const std::string_view server = flags.server.empty() ? environment_variable("INGLE_SERVER") : flags.server;
   if (server.empty()) return fail(Fault::kUsage, "say where to deliver, with --server URL or INGLE_SERVER");
   INGLE_ASSIGN(options.server, Url::parse(server));
-  options.server_access.credentials.value = environment_variable("INGLE_TOKEN");
+  INGLE_ASSIGN(options.server_access, access_from_environment());
   const auto limit = parse_amount(flags.spool_limit);
   if (!limit)
     return fail(Fault::kUsage, "--spool-limit takes a size such as 512MiB, not " + in_quotes(flags.spool_limit));

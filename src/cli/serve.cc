@@ -10,6 +10,7 @@ namespace {
 struct ServeOptions {
   std::string data = "ingle-data";
   std::string listen = "127.0.0.1:4040";
+  ServingSettings serving;
   std::string anonymous_read;
   std::string retention;
   std::string retention_size;
@@ -22,6 +23,11 @@ struct ServeOptions {
 void describe(Flags& flags, ServeOptions& options) {
   flags.push_back({"--data", "DIR", "Where profiles are kept", &options.data});
   flags.push_back({"--listen", "HOST:PORT", "Where to serve", &options.listen});
+  flags.push_back(
+      {"--tls-cert", "FILE", "Speak TLS with this certificate, in PEM; SIGHUP reloads it", &options.serving.cert_file});
+  flags.push_back({"--tls-key", "FILE", "Its private key, in PEM", &options.serving.key_file});
+  flags.push_back(
+      {"--path-prefix", "PATH", "Where a proxy shows the server, such as /ingle", &options.serving.path_prefix});
   flags.push_back({"--anonymous-read",
                    "",
                    "Whether reading works without a token; on by default",
@@ -57,6 +63,9 @@ Status apply_storage_flags(const ServeOptions& options, StoreSettings& storage) 
 Result<Config> config_of(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, read_config(options.scrape));
   if (!options.anonymous_read.empty()) config.anonymous_read = options.anonymous_read == "on";
+  for (const auto part : {&ServingSettings::path_prefix, &ServingSettings::cert_file, &ServingSettings::key_file}) {
+    if (!(options.serving.*part).empty()) config.serving.*part = options.serving.*part;
+  }
   auto next = config.source_code.begin();
   for (const std::string& folder : options.source_folders) next = config.source_code.insert(next, {folder}) + 1;
   std::vector<std::string>& debug_folders = config.binaries.debug_folders;

@@ -6,6 +6,7 @@
 #include "cli/asking.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "profile/tenant.h"
 #include "report/coverage.h"
 #include "report/text.h"
 #include "store/sqlite/catalog.h"
@@ -21,18 +22,23 @@ struct Options {
   std::string server;
   std::string name;
   std::string scope;
+  std::string tenant;
+  bool is_short = false;
   std::string format = "table";
 };
 
-// Where the tokens are: exactly one of the two is set.
+// Where the tokens are: exactly one of the first two is set.
 struct Home {
   std::unique_ptr<TokenTable> table;
   std::optional<Remote> remote;
+  std::string tenant;  // Empty for the tokens of all, and for making an unbound one.
 };
 
 Result<Home> home_of(const Options& options) {
   if (!options.data.empty() && !options.server.empty()) return fail(Fault::kUsage, "give --data or --server, not both");
-  Home home;
+  Home home{.tenant =
+                std::string(options.tenant.empty() ? trim(environment_variable("INGLE_TENANT")) : options.tenant)};
+  if (!home.tenant.empty()) INGLE_TRY(check_tenant(home.tenant));
   if (options.data.empty() && !(options.server.empty() && environment_variable("INGLE_SERVER").empty())) {
     INGLE_ASSIGN(home.remote, Remote::at(options.server));
     return home;
@@ -48,11 +54,14 @@ Result<Home> home_of(const Options& options) {
 void describe_home(Flags& flags, Options& options) {
   flags.push_back({"--data", "DIR", "The server's data folder, also while it runs", &options.data});
   flags.push_back({"--server", "URL", "Or INGLE_SERVER; INGLE_TOKEN must have the scope admin", &options.server});
+  flags.push_back({"--tenant", "NAME", "The tenant that the token is bound to; or INGLE_TENANT", &options.tenant});
 }
 
 void describe_create(Flags& flags, Options& options) {
   flags.push_back({"NAME", "", "Whom or what it is for", &options.name, {}, true});
   flags.push_back({"--scope", "", "Each includes those before it", &options.scope, token_scope_names(), true});
+  flags.push_back(
+      {"--short", "", "32 digits in place of 64, as Datadog's clients ask of DD_API_KEY", &options.is_short});
   describe_home(flags, options);
   add_format_flag(flags, options.format);
 }
@@ -65,10 +74,11 @@ Status make_data_folder_if_new(const std::string& folder) {
   return {};
 }
 
-Result<std::string> create_in(TokenTable& table, const Options& options) {
+Result<std::string> create_in(const Home& home, const Options& options) {
   INGLE_ASSIGN(const Scope scope, token_scope_named(options.scope));
-  INGLE_ASSIGN(const int64_t version, table.version());
-  INGLE_ASSIGN(const NewToken made, create_token(table, options.name, scope, system_clock().now()));
+  INGLE_ASSIGN(const int64_t version, home.table->version());
+  INGLE_ASSIGN(const NewToken made,
+               create_token(*home.table, options.name, scope, system_clock().now(), {home.tenant, options.is_short}));
   if (version == 0) print_note("this is the first token, so from now on every upload and change needs one");
   return new_token_json(made);
 }
@@ -77,11 +87,16 @@ Status create(const Options& options) {
   INGLE_TRY(check_token_name(options.name));
   if (options.server.empty()) INGLE_TRY(make_data_folder_if_new(options.data));
   INGLE_ASSIGN(const Home home, home_of(options));
-  INGLE_ASSIGN(const std::string body,
-               home.table ? create_in(*home.table, options)
-                          : home.remote->post(kPath, {{"name", options.name}, {"scope", options.scope}}));
-  print_note(fmt::format("the token {} has the scope {}, and is shown only this once", in_quotes(options.name),
-                         options.scope));
+  INGLE_ASSIGN(const std::string body, home.table
+                                           ? create_in(home, options)
+                                           : home.remote->post(kPath, {{"name", options.name},
+                                                                       {"scope", options.scope},
+                                                                       {"tenant", home.tenant},
+                                                                       {"short", options.is_short ? "true" : ""}}));
+  INGLE_ASSIGN(const Settings answer, Settings::parse_json(body, "the answer"));
+  const std::string tenant = answer.root()["tenant"].text();
+  print_note(fmt::format("the token {} has the scope {}{}, and is shown only this once", in_quotes(options.name),
+                         options.scope, tenant.empty() ? "" : " in the tenant " + in_quotes(tenant)));
   return print_answer(body, options.format, [](const Setting& made) { return printable(made["token"].text()) + "\n"; });
 }
 
@@ -90,8 +105,8 @@ void describe_list(Flags& flags, Options& options) {
   add_format_flag(flags, options.format);
 }
 
-Result<std::string> list_in(TokenTable& table) {
-  INGLE_ASSIGN(const std::vector<Token> tokens, table.list());
+Result<std::string> list_in(const Home& home) {
+  INGLE_ASSIGN(const std::vector<Token> tokens, list_tokens(*home.table, home.tenant));
   return tokens_json(tokens);
 }
 
@@ -101,12 +116,12 @@ std::string moment_text(const Setting& seconds) {
 
 Status list(const Options& options) {
   INGLE_ASSIGN(const Home home, home_of(options));
-  INGLE_ASSIGN(const std::string body, home.table ? list_in(*home.table) : home.remote->get(kPath, {}));
+  INGLE_ASSIGN(const std::string body, home.table ? list_in(home) : home.remote->get(kPath, {{"tenant", home.tenant}}));
   return print_answer(body, options.format, [](const Setting& answer) {
-    Table rows = {{"SCOPE", "CREATED", "REVOKED", "NAME"}};
+    Table rows = {{"SCOPE", "CREATED", "REVOKED", "TENANT", "NAME"}};
     for (const Setting& token : answer["tokens"].items()) {
       rows.push_back({printable(token["scope"].text()), moment_text(token["created"]), moment_text(token["revoked"]),
-                      printable(token["name"].text())});
+                      printable(token["tenant"].text("(any)")), printable(token["name"].text())});
     }
     if (rows.size() == 1) print_note("no token was ever made");
     return rows.size() == 1 ? "" : table_text(rows, output_takes_colour());
@@ -121,8 +136,8 @@ void describe_revoke(Flags& flags, Options& options) {
 Status revoke(const Options& options) {
   INGLE_TRY(check_token_name(options.name));  // Before a secret could get into a URL.
   INGLE_ASSIGN(const Home home, home_of(options));
-  if (home.table) INGLE_TRY(revoke_token(*home.table, options.name, system_clock().now()));
-  if (home.remote) INGLE_TRY(home.remote->remove(kPath, {{"name", options.name}}));
+  if (home.table) INGLE_TRY(revoke_token(*home.table, options.name, system_clock().now(), home.tenant));
+  if (home.remote) INGLE_TRY(home.remote->remove(kPath, {{"name", options.name}, {"tenant", home.tenant}}));
   print_note(fmt::format("the token {} no longer works", in_quotes(options.name)));
   return {};
 }

@@ -1,6 +1,7 @@
 #include "collect/collector.h"
 
 #include "base/log.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -14,17 +15,23 @@ constexpr Metric kStateBytes{"ingle_delta_state_bytes", Metric::kGauge,
 
 void add_target(Metrics& metrics, const TargetHealth& entry) {
   const Target& target = *entry.target;
+  const std::string_view tenant = tenant_in_metrics(target.tenant);
+  metrics.add(kTargets, {{"tenant", tenant}});
   for (size_t i = 0; i < entry.endpoints.size(); ++i) {
     const EndpointHealth& health = entry.endpoints[i];
     if (!health.last_scrape) continue;
     const std::string& profile = target.endpoints[i].name;
-    metrics.add(kStateBytes, {}, static_cast<double>(health.state_bytes));
-    metrics.set(kUp, {{"scrape_job", target.job}, {"target", target.url}, {"profile", profile}},
+    metrics.add(kStateBytes, {{"tenant", tenant}}, static_cast<double>(health.state_bytes));
+    metrics.set(kUp, {{"tenant", tenant}, {"scrape_job", target.job}, {"target", target.url}, {"profile", profile}},
                 health.last_error.empty() ? 1 : 0);
     if (health.last_error.empty()) continue;
-    metrics.set(
-        kLastError,
-        {{"scrape_job", target.job}, {"target", target.url}, {"profile", profile}, {"error", health.last_error}}, 1);
+    metrics.set(kLastError,
+                {{"tenant", tenant},
+                 {"scrape_job", target.job},
+                 {"target", target.url},
+                 {"profile", profile},
+                 {"error", health.last_error}},
+                1);
   }
 }
 
@@ -47,7 +54,7 @@ void Collector::reload(const Result<Config>& config) {
 std::string Collector::target_metrics() const {
   const std::vector<TargetHealth> all = targets();
   Metrics metrics;
-  metrics.set(kTargets, {}, static_cast<double>(all.size()));
+  metrics.set(kTargets, {}, 0);
   metrics.set(kStateBytes, {}, 0);
   for (const TargetHealth& entry : all) add_target(metrics, entry);
   return metrics.text();

@@ -11,6 +11,7 @@
 #include "collect/discovery/target_list.h"
 #include "collect/settings.h"
 #include "collect/source_code_config.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -55,6 +56,10 @@ native::BinarySettings read_binaries(const Setting& map) {
   }
   binaries.memory_bytes = map["memory"].amount(binaries.memory_bytes);
   return binaries;
+}
+
+ServingSettings read_serving(const Setting& map) {
+  return {map["path_prefix"].text(), map["tls"]["cert_file"].path(), map["tls"]["key_file"].path()};
 }
 
 Schedule read_schedule(const Setting& map, const Schedule& inherited) {
@@ -114,6 +119,8 @@ TargetGroup read_group(const Setting& map, const Job& job, const Limits& limits)
 Job read_job(const Setting& map, Job job, const Limits& limits) {
   job.name = map["job_name"].text();
   if (job.name.empty()) map.refuse("this job needs a job_name");
+  job.tenant = map["tenant"].text(job.tenant);
+  map["tenant"].check(check_tenant(job.tenant));
   job.schedule = read_schedule(map, job.schedule);
   map.check(job.schedule.check());
   job.scheme = to_lower(map["scheme"].text(job.scheme));
@@ -151,6 +158,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   config.source_code = read_source_code(settings.root()["source_code"]);
   config.anonymous_read = settings.root()["access"]["anonymous_read"].flag(config.anonymous_read);
   config.binaries = read_binaries(settings.root()["binaries"]);
+  config.serving = read_serving(settings.root()["server"]);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

@@ -15,6 +15,13 @@
 
 namespace ingle {
 
+// How `ingle serve` is reached.
+struct ServingSettings {
+  std::string path_prefix;
+  std::string cert_file;  // With these two it speaks TLS.
+  std::string key_file;
+};
+
 struct Config {
   Limits limits;
   StoreSettings storage;
@@ -22,6 +29,7 @@ struct Config {
   std::vector<SourceFolder> source_code;
   bool anonymous_read = true;
   native::BinarySettings binaries;
+  ServingSettings serving;
 };
 
 // What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -58,6 +59,7 @@ class Transfer {
     set(CURLOPT_QUICK_EXIT, 1L);  // Ending a request must not wait for a name server.
 #endif
     for (const std::string& header : request.headers) append(headers_, header);
+    if (!request.options.tenant.empty()) append(headers_, fmt::format("{}: {}", kTenantHeader, request.options.tenant));
     if (request.stream) set_stream(request.stream);
     set_address(request.url, request.options.server_name);
     set_tls(request.options);

@@ -36,6 +36,8 @@ struct HttpOptions {
   std::string proxy_url;  // The environment's proxy is never used.
   bool follow_redirects = true;
 
+  std::string tenant;  // For an Ingle server.
+
   bool operator==(const HttpOptions&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "collect/discovery/candidate.h"
@@ -84,7 +85,7 @@ Result<Target> make_target(const Job& job, std::string_view address, const Label
   INGLE_ASSIGN(Url base, Url::parse(has_scheme ? std::string(address) : fmt::format("{}://{}", job.scheme, address)));
   base.path = base_path(base.path);
 
-  Target target{.job = job.name, .labels = labels, .http = job.http};
+  Target target{.job = job.name, .labels = labels, .http = job.http, .tenant = job.tenant};
   target.labels.emplace(kServiceLabel, job.name);
   target.labels.emplace("instance", base.authority() + base.path);
   target.labels.insert(job.labels.begin(), job.labels.end());
@@ -115,10 +116,10 @@ Result<std::vector<Target>> static_targets(const std::vector<Job>& jobs, const L
       }
     }
   }
-  std::set<std::pair<Labels, std::string>> series;
+  std::set<std::tuple<std::string, Labels, std::string>> series;
   for (const Target& target : targets) {
     for (const Endpoint& endpoint : target.endpoints) {
-      if (series.emplace(target.labels, endpoint.name).second) continue;
+      if (series.emplace(target.tenant, target.labels, endpoint.name).second) continue;
       return fail(Fault::kUsage, fmt::format("the target {} is listed twice, and would be counted twice",
                                              format_labels(target.labels)));
     }

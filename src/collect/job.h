@@ -63,6 +63,7 @@ struct Job {
   std::vector<TargetGroup> groups;
   std::vector<SourceConfig> sources;  // Where more targets are discovered.
   std::vector<RelabelRule> rules;     // For static and discovered targets alike.
+  std::string tenant{kDefaultTenant};
 };
 
 // The job for `--scrape NAME=URL`.
@@ -87,6 +88,7 @@ struct Target {
   Labels labels;
   HttpOptions http;
   std::vector<Endpoint> endpoints;
+  std::string tenant{kDefaultTenant};
 
   bool operator==(const Target&) const = default;
 };
@@ -94,7 +96,8 @@ struct Target {
 // Takes the address and labels as they are. resolve() in discovery/candidate.h applies the job's rules first.
 Result<Target> make_target(const Job& job, std::string_view address, const Labels& labels, const Limits& limits);
 
-// The static targets of all the jobs, relabelled. Fails if two would store the same profile under the same labels.
+// The static targets of all the jobs, relabelled. Fails if two would store the same profile under the same tenant and
+// labels.
 Result<std::vector<Target>> static_targets(const std::vector<Job>& jobs, const Limits& limits);
 
 }  // namespace ingle

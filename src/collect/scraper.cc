@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "collect/feed.h"
 #include "collect/metrics/feed.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -21,6 +22,13 @@ constexpr Metric kScrapes{"ingle_scrapes_total", Metric::kCounter, "Scrapes, by 
 constexpr Metric kRestarts{"ingle_delta_restarts_total", Metric::kCounter, "Cumulative profiles that began anew."};
 constexpr Metric kClamped{"ingle_delta_clamped_values_total", Metric::kCounter,
                           "Cumulative values that fell without a restart, and were taken as unchanged."};
+
+void count_scrape(Metrics& metrics, const Target& target, const Endpoint& endpoint, std::string_view result) {
+  metrics.add(kScrapes, {{"tenant", tenant_in_metrics(target.tenant)},
+                         {"scrape_job", target.job},
+                         {"profile", endpoint.name},
+                         {"result", result}});
+}
 
 }  // namespace
 
@@ -119,8 +127,7 @@ std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
     const Nanos interval = poll->endpoint.interval;
     turns_.emplace(turn.key() + ((now - turn.key()) / interval + 1) * interval, poll);
     if (std::exchange(poll->busy, true)) {
-      metrics_.add(kScrapes,
-                   {{"scrape_job", poll->target->job}, {"profile", poll->endpoint.name}, {"result", "skipped"}});
+      count_scrape(metrics_, *poll->target, poll->endpoint, "skipped");
     } else {
       due.push_back(poll);
     }
@@ -145,28 +152,32 @@ Status Scraper::deliver(Poll& poll, std::string_view body, Nanos requested) {
   if (!poll.endpoint.metrics.empty()) return deliver_metrics(poll, body, requested);
   thread_local Workspace workspace;
   INGLE_ASSIGN(const Feed::Output output, poll.feed.accept(body, requested, limits_, workspace));
-  const Metrics::Labels labels = {{"scrape_job", poll.target->job}, {"profile", poll.endpoint.name}};
+  const Metrics::Labels labels = {{"tenant", tenant_in_metrics(poll.target->tenant)},
+                                  {"scrape_job", poll.target->job},
+                                  {"profile", poll.endpoint.name}};
   const bool cumulative = poll.endpoint.nature == Nature::kCumulative;
   if (cumulative) {
     metrics_.add(kRestarts, labels, output.restarted ? 1 : 0);
     metrics_.add(kClamped, labels, static_cast<double>(output.clamped_values));
   }
   if (output.pprof.empty()) return {};
-  return sink_({{.labels = poll.target->labels, .name = poll.endpoint.name}, output.timing, output.pprof, cumulative});
+  return sink_({{.tenant = poll.target->tenant, .labels = poll.target->labels, .name = poll.endpoint.name},
+                output.timing,
+                output.pprof,
+                cumulative});
 }
 
 Status Scraper::deliver_metrics(Poll& poll, std::string_view body, Nanos requested) {
   INGLE_ASSIGN(const MetricsFeed::Output output, poll.metrics.accept(body, requested, limits_));
-  const SeriesKey series{.labels = poll.target->labels, .name = std::string(kMetricsKind)};
+  const SeriesKey series{
+      .tenant = poll.target->tenant, .labels = poll.target->labels, .name = std::string(kMetricsKind)};
   if (!output.transfer.empty()) INGLE_TRY(sink_({series, output.timing, output.transfer, true}));
   return output.problems.empty() ? Status() : fail(Fault::kBadInput, join(output.problems, ". "));
 }
 
 // Only a change between working and failing is logged, so a dead target does not fill the log.
 void Scraper::record(Poll& poll, Nanos requested, const Status& status) {
-  metrics_.add(
-      kScrapes,
-      {{"scrape_job", poll.target->job}, {"profile", poll.endpoint.name}, {"result", status ? "ok" : "failed"}});
+  count_scrape(metrics_, *poll.target, poll.endpoint, status ? "ok" : "failed");
   std::unique_lock lock(mutex_);
   const bool was_working = poll.health.last_error.empty();
   poll.health = {requested, status ? "" : status.error().message, poll.feed.state_bytes()};

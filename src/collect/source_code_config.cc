@@ -43,15 +43,15 @@ void read_revision(const Setting& map, SourceFolder& folder) {
 }
 
 // A list is taken as its alternatives.
-std::optional<Pattern> read_services(const Setting& services) {
-  if (!services) return {};
+std::optional<Pattern> read_names(const Setting& names) {
+  if (!names) return {};
   std::vector<std::string> patterns;
-  for (const Setting& item : services.items()) {
+  for (const Setting& item : names.items()) {
     if (const auto pattern = Pattern::compile(item.text()); !pattern) item.refuse(pattern.error().message);
     patterns.push_back("(?:" + item.text() + ')');
   }
   const auto all = Pattern::compile(join(patterns, "|"));
-  if (!all) services.refuse(all.error().message);
+  if (!all) names.refuse(all.error().message);
   return all ? std::optional(*all) : std::nullopt;
 }
 
@@ -60,7 +60,8 @@ std::optional<Pattern> read_services(const Setting& services) {
 std::vector<SourceFolder> read_source_code(const Setting& list) {
   std::vector<SourceFolder> folders;
   for (const Setting& map : list.items()) {
-    SourceFolder& folder = folders.emplace_back(SourceFolder{map["path"].path(), read_services(map["services"])});
+    SourceFolder& folder = folders.emplace_back(SourceFolder{map["path"].path(), read_names(map["services"])});
+    folder.tenants = read_names(map["tenants"]);
     read_revision(map, folder);
     const std::string given = map["path"].text();
     if (given.empty()) map.refuse("this needs a path, to a folder or a Git repository");

@@ -10,7 +10,6 @@
 #include "native/build_id.h"
 #include "native/dwarf_file.h"
 #include "native/symbolize.h"
-#include "profile/series.h"
 
 namespace ingle {
 namespace {
@@ -46,7 +45,7 @@ Status BinaryLibrary::set_folders(const std::vector<std::string>& folders) {
   return {};
 }
 
-Result<StoredBinary> BinaryLibrary::upload(std::string_view bytes, std::string_view name,
+Result<StoredBinary> BinaryLibrary::upload(std::string_view tenant, std::string_view bytes, std::string_view name,
                                            std::string_view expected_id) {
   constexpr size_t kMaxNameBytes = 255;
   INGLE_ASSIGN(const native::ElfFacts facts, facts_of(bytes));
@@ -59,7 +58,7 @@ Result<StoredBinary> BinaryLibrary::upload(std::string_view bytes, std::string_v
   if (contents_of(facts) == 0) return fail(Fault::kBadInput, "it has neither code nor symbols nor DWARF");
 
   const StoredBinary binary{.key = key,
-                            .tenant = std::string(kDefaultTenant),
+                            .tenant = std::string(tenant),
                             .build_id = facts.build_id,
                             .name = printable(name.substr(name.rfind('/') + 1, kMaxNameBytes)),
                             .machine = std::string(name_of(facts.machine)),
@@ -71,11 +70,15 @@ Result<StoredBinary> BinaryLibrary::upload(std::string_view bytes, std::string_v
   return stored;
 }
 
-Result<size_t> BinaryLibrary::remove(std::string_view build_id) { return shelf_->remove(build_key(build_id)); }
+Result<size_t> BinaryLibrary::remove(std::string_view tenant, std::string_view build_id) {
+  return shelf_->remove(tenant, build_key(build_id));
+}
 
-uint64_t BinaryLibrary::edition_of(std::string_view build_id) { return locate(build_id).edition; }
+uint64_t BinaryLibrary::edition_of(std::string_view tenant, std::string_view build_id) {
+  return locate(tenant, build_id).edition;
+}
 
-BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view build_id) {
+BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view tenant, std::string_view build_id) {
   if (build_key(build_id).empty()) return {};
   const std::lock_guard lock(folders_mutex_);
   const Nanos now = clock_.now();
@@ -94,7 +97,7 @@ BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view build_id) {
   if (is_stale) fresh_until_ = now + std::max(kFreshFor, 20 * (clock_.now() - now));
 
   Whereabouts found = known->second;
-  found.uploads = shelf_->of_build(build_key(build_id));
+  found.uploads = shelf_->of_build(tenant, build_key(build_id));
   if (found.uploads.empty() && found.paths.empty()) return {};
   for (const StoredBinary& upload : found.uploads)
     found.edition = hash_words(found.edition, upload.checksum, upload.uploaded);
@@ -102,20 +105,20 @@ BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view build_id) {
   return found;
 }
 
-Result<std::shared_ptr<const Binary>> BinaryLibrary::find(std::string_view build_id) {
-  const Whereabouts found = locate(build_id);
+Result<std::shared_ptr<const Binary>> BinaryLibrary::find(std::string_view tenant, std::string_view build_id) {
+  const Whereabouts found = locate(tenant, build_id);
   if (found.edition == 0) return nullptr;
-  const std::string key = fmt::format("{} {}", build_key(build_id), found.edition);
+  const std::string key = fmt::format("{} {} {}", tenant, build_key(build_id), found.edition);
   if (std::shared_ptr<const Binary> known = cached(key)) return known;
   const std::lock_guard loading(loading_);
   if (std::shared_ptr<const Binary> known = cached(key)) return known;
-  INGLE_ASSIGN(std::shared_ptr<const Binary> binary, load(build_id, found));
+  INGLE_ASSIGN(std::shared_ptr<const Binary> binary, load(tenant, build_id, found));
   const std::lock_guard lock(cache_mutex_);
   if (binary) cache_.add(key, binary);
   return binary;
 }
 
-Result<Profile> BinaryLibrary::symbolize(Profile profile, Deadline deadline) {
+Result<Profile> BinaryLibrary::symbolize(std::string_view tenant, Profile profile, Deadline deadline) {
   const CallTree& tree = profile.tree;
   native::MappedBinaries binaries(tree.size().mappings);
   std::vector<bool> is_looked_for(binaries.size());
@@ -124,7 +127,7 @@ Result<Profile> BinaryLibrary::symbolize(Profile profile, Deadline deadline) {
     if (is_looked_for[at(frame.mapping)] || !native::is_bare(tree, frame)) continue;
     is_looked_for[at(frame.mapping)] = true;
     INGLE_TRY(deadline.check());
-    INGLE_ASSIGN(binaries[at(frame.mapping)], find(tree.text(tree.mapping(frame.mapping).build_id)));
+    INGLE_ASSIGN(binaries[at(frame.mapping)], find(tenant, tree.text(tree.mapping(frame.mapping).build_id)));
   }
   return native::symbolized(std::move(profile), binaries);
 }
@@ -134,11 +137,12 @@ std::shared_ptr<const Binary> BinaryLibrary::cached(const std::string& key) {
   return cache_.find(key);
 }
 
-Result<std::shared_ptr<const Binary>> BinaryLibrary::load(std::string_view build_id, const Whereabouts& found) {
+Result<std::shared_ptr<const Binary>> BinaryLibrary::load(std::string_view tenant, std::string_view build_id,
+                                                          const Whereabouts& found) {
   INGLE_ASSIGN(std::vector<native::ElfFile> files, open_files(build_id, found));
   if (files.empty()) return nullptr;
-  const auto find_shared = [this](const std::string& id) {
-    Result<std::vector<native::ElfFile>> shared = open_files(id, locate(id));
+  const auto find_shared = [&](const std::string& id) {
+    Result<std::vector<native::ElfFile>> shared = open_files(id, locate(tenant, id));
     return shared ? std::move(*shared) : std::vector<native::ElfFile>();
   };
   const Result<std::shared_ptr<const Binary>> binary = Binary::of(std::move(files), find_shared);

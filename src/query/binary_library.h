@@ -17,7 +17,7 @@
 
 namespace ingle {
 
-// Thread-safe.
+// An upload is its tenant's alone, and the folders are for all. Thread-safe.
 class BinaryLibrary {
  public:
   // For at least this long it trusts what it knows of the debug folders.
@@ -30,19 +30,20 @@ class BinaryLibrary {
   Status set_folders(const std::vector<std::string>& folders);
 
   // Refuses what is no ELF file, has no build id, or has another than `expected_id`, if that is given.
-  Result<StoredBinary> upload(std::string_view bytes, std::string_view name, std::string_view expected_id);
-  std::vector<StoredBinary> uploads() const { return shelf_->list(); }
+  Result<StoredBinary> upload(std::string_view tenant, std::string_view bytes, std::string_view name,
+                              std::string_view expected_id);
+  std::vector<StoredBinary> uploads(std::string_view tenant) const { return shelf_->list(tenant); }
   // Returns how many files there were.
-  Result<size_t> remove(std::string_view build_id);
+  Result<size_t> remove(std::string_view tenant, std::string_view build_id);
 
   // Changes whenever find() may give something else, and is 0 if no file has that build id. It opens no binary.
-  uint64_t edition_of(std::string_view build_id);
+  uint64_t edition_of(std::string_view tenant, std::string_view build_id);
 
   // Null if it is not known, or is damaged, which is logged.
-  Result<std::shared_ptr<const native::Binary>> find(std::string_view build_id);
+  Result<std::shared_ptr<const native::Binary>> find(std::string_view tenant, std::string_view build_id);
 
   // For a profile that is not stored.
-  Result<Profile> symbolize(Profile profile, Deadline deadline);
+  Result<Profile> symbolize(std::string_view tenant, Profile profile, Deadline deadline);
 
  private:
   struct Whereabouts {
@@ -51,9 +52,10 @@ class BinaryLibrary {
     uint64_t edition = 0;
   };
 
-  Whereabouts locate(std::string_view build_id);
+  Whereabouts locate(std::string_view tenant, std::string_view build_id);
   Result<std::vector<native::ElfFile>> open_files(std::string_view build_id, const Whereabouts& found) const;
-  Result<std::shared_ptr<const native::Binary>> load(std::string_view build_id, const Whereabouts& found);
+  Result<std::shared_ptr<const native::Binary>> load(std::string_view tenant, std::string_view build_id,
+                                                     const Whereabouts& found);
   std::shared_ptr<const native::Binary> cached(const std::string& key);
 
   std::unique_ptr<BinaryShelf> shelf_;

@@ -15,7 +15,7 @@ constexpr uint32_t kStepsBetweenChecks = 4096;
 // One tree, as far as it is named. What was done before a failure is kept.
 class NamedTrees::Work {
  public:
-  explicit Work(Detail detail) : namer_(detail) { images_.push_back(kRoot); }
+  Work(std::string_view tenant, Detail detail) : tenant_(tenant), namer_(detail) { images_.push_back(kRoot); }
 
   // Whether it was made with those editions, which are by mapping. Either list may be the longer.
   bool agrees_with(const std::vector<uint64_t>& editions) const {
@@ -57,7 +57,7 @@ class NamedTrees::Work {
       if (!namer_.has_frame(FrameId{id})) by_build[stored.text(build)].push_back(FrameId{id});
     }
     for (const auto& [build_id, frames] : by_build) {
-      INGLE_ASSIGN(const std::shared_ptr<const native::Binary> binary, library.find(build_id));
+      INGLE_ASSIGN(const std::shared_ptr<const native::Binary> binary, library.find(tenant_, build_id));
       for (size_t i = 0; i < frames.size(); ++i) {
         if (i % kStepsBetweenChecks == 0) INGLE_TRY(check(deadline));
         namer_.add_frame(stored, frames[i], binary.get());
@@ -75,6 +75,7 @@ class NamedTrees::Work {
     return deadline.check();
   }
 
+  std::string tenant_;
   native::FrameNamer namer_;
   std::vector<uint64_t> editions_;
   uint32_t frame_count_ = 0;  // All the stored frames below it are added.
@@ -88,18 +89,18 @@ struct NamedTrees::Entry {
   Nanos used = 0;
 };
 
-Result<std::optional<NamedTree>> NamedTrees::name(TreeId id, const CallTree& stored, Detail detail,
-                                                  Deadline& deadline) {
+Result<std::optional<NamedTree>> NamedTrees::name(std::string_view tenant, TreeId id, const CallTree& stored,
+                                                  Detail detail, Deadline& deadline) {
   std::vector<uint64_t> editions(stored.size().mappings);
   for (uint32_t mapping = 1; mapping < editions.size(); ++mapping)
-    editions[mapping] = library_.edition_of(stored.text(stored.mapping(MappingId{mapping}).build_id));
+    editions[mapping] = library_.edition_of(tenant, stored.text(stored.mapping(MappingId{mapping}).build_id));
   if (std::all_of(editions.begin(), editions.end(), [](uint64_t edition) { return edition == 0; })) return std::nullopt;
 
   const std::shared_ptr<Entry> entry = entry_of(id, detail);
   const std::lock_guard lock(entry->mutex);
   // If memory runs out halfway, the work is lost rather than left in pieces.
   std::unique_ptr<Work> work = std::move(entry->work);
-  if (!work || !work->agrees_with(editions)) work = std::make_unique<Work>(detail);
+  if (!work || !work->agrees_with(editions)) work = std::make_unique<Work>(tenant, detail);
   const Status status = work->catch_up(stored, editions, library_, deadline);
   entry->work = std::move(work);
   resize(*entry, entry->work->memory_bytes());

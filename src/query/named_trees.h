@@ -17,7 +17,8 @@ class NamedTrees : public TreeNamer {
   // The library must outlive it.
   NamedTrees(BinaryLibrary& library, uint64_t budget_bytes) : library_(library), budget_(budget_bytes) {}
 
-  Result<std::optional<NamedTree>> name(TreeId id, const CallTree& stored, Detail detail, Deadline& deadline) override;
+  Result<std::optional<NamedTree>> name(std::string_view tenant, TreeId id, const CallTree& stored, Detail detail,
+                                        Deadline& deadline) override;
 
  private:
   class Work;

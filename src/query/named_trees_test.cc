@@ -40,7 +40,9 @@ class NamedTreesTest : public ::testing::Test {
     must(store_->add(upload));
   }
 
-  Result<StoredBinary> upload(const char* name) { return library_->upload(binary_bytes(name), name, ""); }
+  Result<StoredBinary> upload(const char* name) {
+    return library_->upload(kDefaultTenant, binary_bytes(name), name, "");
+  }
   Query ask() { return must(Query::begin(*store_, {.from = kEpoch, .to = kEpoch + kHour})); }
 
   Stacks stacks(Detail detail = Detail::kFunctions) {
@@ -71,7 +73,7 @@ TEST_F(NamedTreesTest, SymbolsApplyFromWhenTheyArriveUntilTheyAreDeleted) {
   restart(1);
   EXPECT_EQ(stacks(Detail::kLines), named_shop_stacks(true));
   EXPECT_EQ(stacks(), named_shop_stacks(false));
-  EXPECT_EQ(must(library().remove(build_id_of("gcc"))), 2U);
+  EXPECT_EQ(must(library().remove(kDefaultTenant, build_id_of("gcc"))), 2U);
   EXPECT_EQ(stacks(), short_stacks(shop()));
 }
 
@@ -88,12 +90,25 @@ TEST_F(NamedTreesTest, LaterStacksAndBuildsAreNamedEachByItsOwn) {
   EXPECT_EQ(stacks(), expected);
 }
 
+TEST_F(NamedTreesTest, EachTenantHasItsOwnBinaries) {
+  add(shop());
+  must(library().upload("blue", binary_bytes("gcc"), "gcc", ""));
+  EXPECT_EQ(stacks(), short_stacks(shop()));
+  EXPECT_TRUE(library().uploads(kDefaultTenant).empty());
+  EXPECT_EQ(must(library().remove(kDefaultTenant, build_id_of("gcc"))), 0U);
+  must(upload("gcc"));
+  restart();
+  EXPECT_EQ(must(library().remove("blue", build_id_of("gcc"))), 1U);
+  EXPECT_EQ(stacks(), named_shop_stacks(false));
+  EXPECT_EQ(must(library().find("blue", build_id_of("gcc"))), nullptr);
+}
+
 TEST_F(NamedTreesTest, OneQuerySeesOneSetOfNames) {
   must(upload("gcc"));
   add(shop());
   Query query = ask();
   EXPECT_EQ(short_stacks(must(merge(query)).profile), named_shop_stacks(false));
-  must(library().remove(build_id_of("gcc")));
+  must(library().remove(kDefaultTenant, build_id_of("gcc")));
   const Tallies tallies = must(tally(query, query.type(), {.topic = {{must(Pattern::compile("square"))}}}));
   EXPECT_EQ(tallies.matched.rounded(), 7);
 }
@@ -110,8 +125,8 @@ TEST_F(NamedTreesTest, ATreeThatGainsBareFramesDuringAQueryKeepsItsNodes) {
 
 TEST_F(NamedTreesTest, TreesWithNoBareFramesAreNotLookedAt) {
   struct Refusing : TreeNamer {
-    Result<std::optional<NamedTree>> name(TreeId /*id*/, const CallTree& /*stored*/, Detail /*detail*/,
-                                          Deadline& /*deadline*/) override {
+    Result<std::optional<NamedTree>> name(std::string_view /*tenant*/, TreeId /*id*/, const CallTree& /*stored*/,
+                                          Detail /*detail*/, Deadline& /*deadline*/) override {
       return fail(Fault::kUsage, "it was asked");
     }
   } refusing;
@@ -137,9 +152,10 @@ TEST_F(NamedTreesTest, AFileThatComesToADebugFolderIsFound) {
 TEST_F(NamedTreesTest, ARefusedUploadStoresNothing) {
   std::string ruined = binary_bytes("gcc.zstd");
   for (size_t at = 0; (at = ruined.find("\x28\xb5\x2f\xfd", at)) != std::string::npos;) ruined[at] = 0;
-  EXPECT_TRUE(fails_with(library().upload(ruined, "shop", ""), "does not expand"));
-  EXPECT_TRUE(fails_with(library().upload(binary_bytes("gcc").substr(0, 9000), "shop", ""), "cut off"));
-  EXPECT_TRUE(fails_with(library().upload(binary_bytes("gcc"), "shop", build_id_of("gcc-other")), "its build id is"));
+  EXPECT_TRUE(fails_with(library().upload(kDefaultTenant, ruined, "shop", ""), "does not expand"));
+  EXPECT_TRUE(fails_with(library().upload(kDefaultTenant, binary_bytes("gcc").substr(0, 9000), "shop", ""), "cut off"));
+  EXPECT_TRUE(fails_with(library().upload(kDefaultTenant, binary_bytes("gcc"), "shop", build_id_of("gcc-other")),
+                         "its build id is"));
   EXPECT_TRUE(fails_with(upload("gcc.anonymous"), "it has no build id"));
   EXPECT_TRUE(files().empty());
 }
@@ -147,7 +163,7 @@ TEST_F(NamedTreesTest, ARefusedUploadStoresNothing) {
 TEST_F(NamedTreesTest, AFileThatAddsNothingIsNotStoredAgain) {
   must(upload("gcc"));
   EXPECT_EQ(must(upload("gcc.debug")).name, "gcc");
-  EXPECT_EQ(library().uploads().size(), 1U);
+  EXPECT_EQ(library().uploads(kDefaultTenant).size(), 1U);
 }
 
 TEST_F(NamedTreesTest, DamageOnDiskGivesNoNamesAndIsFoundByACheck) {

@@ -64,7 +64,9 @@ Result<Query::ScannedTree> Query::tree_to_scan(TreeId id, Detail named_detail) {
   ScannedTree tree{std::move(stored.tree)};
   if (known != native_trees_.end()) return tree;
   if (tree.stored.size().mappings > 1 && store_->namer() != nullptr) {
-    INGLE_ASSIGN(tree.named, store_->namer()->name(id, tree.stored, named_detail, deadline_));
+    // A query of parts has no selection to take the tenant from. All its parts are of one.
+    const std::string& tenant = parts_.front().trees.service.tenant;
+    INGLE_ASSIGN(tree.named, store_->namer()->name(tenant, id, tree.stored, named_detail, deadline_));
   }
   native_trees_.emplace(std::pair(id, named_detail), tree.named ? tree : ScannedTree{kNotKept});
   return tree;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "collect/server_access.h"
 #include "collect/settings.h"
 #include "profile/transfer.h"
 
@@ -35,8 +36,7 @@ Result<std::unique_ptr<Pusher>> Pusher::open(const std::string& server, const st
     pusher->is_temporary_ = true;
   }
   INGLE_ASSIGN(std::unique_ptr<Spool> spool, Spool::open(pusher->folder_, kSpoolBytes, pusher->metrics_));
-  HttpOptions access;
-  access.credentials.value = environment_variable("INGLE_TOKEN");
+  INGLE_ASSIGN(HttpOptions access, access_from_environment());
   pusher->forwarder_ = std::make_unique<Forwarder>(url, std::move(access), std::move(spool), pusher->metrics_);
   return pusher;
 }

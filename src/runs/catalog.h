@@ -24,7 +24,8 @@ class Catalog {
  public:
   virtual ~Catalog() = default;
 
-  // These four are sorted by name.
+  // These five are sorted by name.
+  virtual Result<std::vector<std::string>> tenants() = 0;
   virtual Result<std::vector<Suite>> suites(std::string_view tenant) = 0;
   virtual Result<std::vector<Machine>> machines(const SuiteKey& suite, std::string_view search) = 0;
   virtual Result<std::vector<Test>> tests(const SuiteKey& suite, std::string_view run_uuid) = 0;

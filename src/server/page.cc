@@ -36,8 +36,17 @@ Response serve(const EmbeddedFile& file, const Request& request) {
 
 void add_file(Routes& routes, EmbeddedFile file) {
   const auto handle = [file](const Request& request) { return serve(file, request); };
-  routes.push_back(
-      {"GET", file.name == "index.html" ? "/" : fmt::format("/{}", file.name), Scope::kOpen, Lane::kAtOnce, handle});
+  routes.push_back({"GET", fmt::format("/{}", file.name), Scope::kOpen, Lane::kAtOnce, handle});
+}
+
+// A proxy that strips the prefix /ingle also gives the page for /ingle, from where relative links would miss.
+Response serve_index(const Request& request) {
+  std::string page(web_file("index.html"));
+  for (const std::string_view link : {" href=\"", " src=\""}) {
+    for (size_t at = 0; !request.prefix.empty() && (at = page.find(link, at)) != std::string::npos;)
+      page.insert(at += link.size(), request.prefix + '/');
+  }
+  return serve({"index.html", page}, request);
 }
 
 void add_assets(Routes& routes) {
@@ -48,7 +57,7 @@ void add_assets(Routes& routes) {
 }  // namespace
 
 void add_page_routes(Routes& routes) {
-  add_file(routes, {"index.html", web_file("index.html")});
+  routes.push_back({"GET", "/", Scope::kOpen, Lane::kAtOnce, serve_index});
   add_assets(routes);
   add_file(routes, {"openapi.yaml", api_file("openapi.yaml")});
 }

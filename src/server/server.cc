@@ -11,7 +11,9 @@
 #include "server/api/queries.h"
 #include "server/api/source_routes.h"
 #include "server/api/status.h"
+#include "server/api/tenant_route.h"
 #include "server/api/token_routes.h"
+#include "server/http/prefix.h"
 #include "server/ingest/batch.h"
 #include "server/ingest/pyroscope.h"
 #include "server/lnt/routes.h"
@@ -31,6 +33,15 @@ void describe_access(const Gate& gate, bool loopback) {
   } else if (gate.anonymous_read() && !loopback) {
     log_info("other machines can read this server's profiles and source without a token; see --anonymous-read");
   }
+}
+
+// Null for plain HTTP.
+Result<std::shared_ptr<const Certificate>> certificate_of(const ServingSettings& settings) {
+  if (settings.cert_file.empty() && settings.key_file.empty()) return nullptr;
+  if (settings.cert_file.empty() || settings.key_file.empty())
+    return fail(Fault::kUsage,
+                "TLS needs both a certificate and its key: --tls-cert and --tls-key, or cert_file and key_file");
+  return Certificate::load(settings.cert_file, settings.key_file);
 }
 
 }  // namespace
@@ -64,6 +75,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   Routes routes;
   add_page_routes(routes);
   add_token_routes(routes, *gate_, clock);
+  add_tenant_route(routes, *store_, runs_->catalog(), collector_);
   add_status_routes(routes, metrics_, collector_, nullptr);
   QueryRoutes queries(routes, *store_, limits);
   add_label_routes(queries);
@@ -71,8 +83,8 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_tally_routes(queries);
   add_source_routes(routes, queries, source_code_);
   add_native_routes(routes, queries, *binaries_, source_code_);
-  add_convert_route(routes, limits, [this](Profile profile, Deadline deadline) {
-    return binaries_->symbolize(std::move(profile), std::move(deadline));
+  add_convert_route(routes, limits, [this](std::string_view tenant, Profile profile, Deadline deadline) {
+    return binaries_->symbolize(tenant, std::move(profile), std::move(deadline));
   });
   add_lnt_upload_routes(routes, limits);
   add_diff_routes(routes, *store_, source_code_, limits);
@@ -87,11 +99,15 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
 }
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, const Config& config, const Clock& clock) {
+  Frontage frontage;
+  INGLE_ASSIGN(frontage.path_prefix, parse_prefix(config.serving.path_prefix));
+  INGLE_ASSIGN(frontage.certificate, certificate_of(config.serving));
   INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
   INGLE_ASSIGN(Backend backend, open_folder(options.data_folder));
   INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(backend), config.storage, clock));
   std::unique_ptr<Server> server(new Server(std::move(store), options, config.limits, clock));
-  server->url_ = listener.url;
+  server->url_ = listener.url + frontage.path_prefix;
+  if (frontage.certificate) server->url_.replace(0, server->url_.find(':'), "https");
   INGLE_TRY(server->open_binaries(options.data_folder, config.binaries, clock));
   INGLE_TRY(server->open_runs(options.data_folder, clock));
   INGLE_ASSIGN(std::unique_ptr<TokenTable> tokens, open_token_table(options.data_folder));
@@ -99,15 +115,25 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   INGLE_TRY(server->source_code_.configure(config.source_code));
   INGLE_TRY(server->collector_.start(config));
 
+  frontage.gate = server->gate_.get();
   INGLE_ASSIGN(server->http_, HttpServer::start(std::move(listener.socket), server->make_routes(config.limits, clock),
-                                                config.limits, server->metrics_, server->gate_.get()));
+                                                config.limits, server->metrics_, std::move(frontage)));
   server->upkeep_.start();
   describe_access(*server->gate_, listener.loopback);
   return server;
 }
 
+Status Server::reload_certificate(const ServingSettings& settings) {
+  INGLE_ASSIGN(std::shared_ptr<const Certificate> certificate, certificate_of(settings));
+  if (url_.starts_with("https:") != (certificate != nullptr))
+    return fail(Fault::kUsage, "switching TLS on or off takes a restart");
+  if (certificate) http_->set_certificate(std::move(certificate));
+  return {};
+}
+
 void Server::reload(const Result<Config>& config) {
-  Status status = config ? source_code_.configure(config->source_code) : Status();
+  Status status = config ? reload_certificate(config->serving) : Status();
+  if (config && status) status = source_code_.configure(config->source_code);
   if (config && status) status = binaries_->set_folders(config->binaries.debug_folders);
   if (config && status) gate_->set_anonymous_read(config->anonymous_read);
   collector_.reload(status ? config : Failure(status.error()));

@@ -29,7 +29,7 @@ class Server {
   const std::string& url() const { return url_; }
   const Routes& routes() const { return http_->routes(); }
 
-  // Takes the jobs, the source and debug folders, and `access`. A mistake is logged.
+  // Takes the jobs, the source and debug folders, `access` and the certificate. A mistake is logged.
   void reload(const Result<Config>& config);
 
  private:
@@ -37,6 +37,7 @@ class Server {
 
   Status open_binaries(const std::string& data_folder, const native::BinarySettings& settings, const Clock& clock);
   Status open_runs(const std::string& data_folder, const Clock& clock);
+  Status reload_certificate(const ServingSettings& settings);
   Routes make_routes(const Limits& limits, const Clock& clock);
 
   // Each part uses only those before it, and they stop in the reverse order.

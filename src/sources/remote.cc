@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "collect/server_access.h"
 #include "collect/server_refusal.h"
 
 namespace ingle {
@@ -18,10 +19,9 @@ Result<Remote> Remote::at(std::string_view url) {
   if (url.empty()) return fail(Fault::kUsage, "say which server, with --server URL or INGLE_SERVER");
   INGLE_ASSIGN(Url parsed, Url::parse(url));
   while (parsed.path.ends_with('/')) parsed.path.pop_back();
-  if (printable(environment_variable("INGLE_TENANT")) != environment_variable("INGLE_TENANT")) {
-    return fail(Fault::kUsage, "INGLE_TENANT holds a control character");
-  }
-  return Remote(std::move(parsed));
+  INGLE_ASSIGN(HttpOptions access, access_from_environment());
+  access.follow_redirects = false;
+  return Remote(std::move(parsed), std::move(access));
 }
 
 Result<std::string> Remote::get(std::string_view path, const Parameters& parameters) const {
@@ -42,15 +42,10 @@ Result<std::string> Remote::remove(std::string_view path, const Parameters& para
 }
 
 HttpRequest Remote::request_for(std::string_view path, const Parameters& parameters) const {
-  HttpRequest request{.url = url_, .timeout = kTimeout, .max_body_bytes = kMaxAnswerBytes};
+  HttpRequest request{.url = url_, .options = access_, .timeout = kTimeout, .max_body_bytes = kMaxAnswerBytes};
   request.url.path += path;
   for (const auto& [name, value] : parameters) {
     if (!value.empty()) request.url.add_parameter(name, value);
-  }
-  request.options.follow_redirects = false;
-  request.options.credentials.value = environment_variable("INGLE_TOKEN");
-  if (const std::string_view tenant = environment_variable("INGLE_TENANT"); !tenant.empty()) {
-    request.headers.push_back("X-Scope-OrgID: " + std::string(tenant));
   }
   return request;
 }
@@ -60,12 +55,11 @@ Result<std::string> Remote::send(const HttpRequest& request) const {
   std::optional<Result<HttpAnswer>> answer;
   client.start(request, [&](Result<HttpAnswer> done) { answer = std::move(done); });
   while (!answer) client.run(kSecond);
-  if (*answer) {
-    if (const auto denial = denial_in(**answer)) return fail(Fault::kUnavailable, address() + ": " + *denial);
-    if (const auto message = error_message_in(**answer)) {
-      return (*answer)->status == 400 ? fail(Fault::kUsage, *message)
-                                      : fail(Fault::kUnavailable, address() + ": " + *message);
-    }
+  if (!*answer) return in_context(address(), Result<std::string>(Failure(with_advice_on_trust(answer->error()))));
+  if (const auto denial = denial_in(**answer)) return fail(Fault::kUnavailable, address() + ": " + *denial);
+  if (const auto message = error_message_in(**answer)) {
+    return (*answer)->status == 400 ? fail(Fault::kUsage, *message)
+                                    : fail(Fault::kUnavailable, address() + ": " + *message);
   }
   return in_context(address(), body_of_success(std::move(*answer)));
 }

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "profile/model_bytes.h"
+#include "profile/series.h"
 #include "store/checksum.h"
 
 namespace ingle {
@@ -19,7 +20,8 @@ constexpr size_t kSizeBytes = 2;
 
 std::string file_of(const StoredBinary& binary, std::string_view ending) {
   constexpr size_t kMostDigits = 40;
-  return fmt::format("{}-{:016x}{}", binary.key.substr(0, kMostDigits), binary.checksum, ending);
+  const std::string owner = binary.tenant == kDefaultTenant ? "" : fmt::format("-{:016x}", fingerprint(binary.tenant));
+  return fmt::format("{}-{:016x}{}{}", binary.key.substr(0, kMostDigits), binary.checksum, owner, ending);
 }
 
 std::string encode(const StoredBinary& binary) {
@@ -114,18 +116,22 @@ Result<std::unique_ptr<BinaryShelf>> BinaryShelf::open(std::unique_ptr<Shelf> sh
   return out;
 }
 
-std::vector<StoredBinary> BinaryShelf::list() const {
+std::vector<StoredBinary> BinaryShelf::list(std::string_view tenant) const {
   const std::lock_guard lock(mutex_);
   std::vector<StoredBinary> all;
-  for (const auto& [key, binary] : binaries_) all.push_back(binary);
+  for (const auto& [key, binary] : binaries_) {
+    if (binary.tenant == tenant) all.push_back(binary);
+  }
   std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.uploaded > b.uploaded; });
   return all;
 }
 
-std::vector<StoredBinary> BinaryShelf::of_build(const std::string& key) const {
+std::vector<StoredBinary> BinaryShelf::of_build(std::string_view tenant, const std::string& key) const {
   const std::lock_guard lock(mutex_);
   std::vector<StoredBinary> files;
-  for (auto [entry, end] = binaries_.equal_range(key); entry != end; ++entry) files.push_back(entry->second);
+  for (auto [entry, end] = binaries_.equal_range(key); entry != end; ++entry) {
+    if (entry->second.tenant == tenant) files.push_back(entry->second);
+  }
   return files;
 }
 
@@ -133,7 +139,7 @@ Result<StoredBinary> BinaryShelf::add(StoredBinary binary, std::string_view byte
   binary.bytes = bytes.size();
   binary.checksum = fingerprint(bytes);
   const std::lock_guard writing(writing_);
-  for (const StoredBinary& known : of_build(binary.key)) {
+  for (const StoredBinary& known : of_build(binary.tenant, binary.key)) {
     if ((known.contents & binary.contents) == binary.contents) return known;
   }
   INGLE_TRY(shelf_->check_room());
@@ -145,15 +151,16 @@ Result<StoredBinary> BinaryShelf::add(StoredBinary binary, std::string_view byte
   return binary;
 }
 
-Result<size_t> BinaryShelf::remove(const std::string& key) {
+Result<size_t> BinaryShelf::remove(std::string_view tenant, const std::string& key) {
   const std::lock_guard writing(writing_);
   std::vector<std::string> files;
-  for (const StoredBinary& binary : of_build(key))
+  for (const StoredBinary& binary : of_build(tenant, key))
     files.insert(files.end(), {file_of(binary, kInfo), file_of(binary, kBytes)});
   if (!files.empty() && !shelf_->remove(files))
     return fail(Fault::kUnavailable, "a backup or a check is reading the binaries; try again when it is done");
   const std::lock_guard lock(mutex_);
-  return binaries_.erase(key);
+  return std::erase_if(binaries_,
+                       [&](const auto& entry) { return entry.first == key && entry.second.tenant == tenant; });
 }
 
 Result<std::string> BinaryShelf::read(const StoredBinary& binary) const {

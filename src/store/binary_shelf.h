@@ -26,21 +26,21 @@ struct StoredBinary {
   enum Contents : uint64_t { kCode = 1, kSymbols = 2, kDwarf = 4 };
 };
 
-// Thread-safe.
+// Each tenant has its own. Thread-safe.
 class BinaryShelf {
  public:
   // Removes what an upload left unfinished. Damage is logged, and those binaries are left out.
   static Result<std::unique_ptr<BinaryShelf>> open(std::unique_ptr<Shelf> shelf);
 
   // The newest first.
-  std::vector<StoredBinary> list() const;
-  std::vector<StoredBinary> of_build(const std::string& key) const;
+  std::vector<StoredBinary> list(std::string_view tenant) const;
+  std::vector<StoredBinary> of_build(std::string_view tenant, const std::string& key) const;
 
   // Fills in the size and checksum. If a file of that build has all its contents already, that one is kept and given.
   Result<StoredBinary> add(StoredBinary binary, std::string_view bytes);
 
   // All the files of a build. Returns how many there were.
-  Result<size_t> remove(const std::string& key);
+  Result<size_t> remove(std::string_view tenant, const std::string& key);
 
   // Damage is a kInternal failure.
   Result<std::string> read(const StoredBinary& binary) const;

@@ -20,9 +20,9 @@ class TreeNamer {
  public:
   virtual ~TreeNamer() = default;
 
-  // Nothing if no binary of the tree is known. `detail` is that of the frames that get names.
-  virtual Result<std::optional<NamedTree>> name(TreeId id, const CallTree& stored, Detail detail,
-                                                Deadline& deadline) = 0;
+  // Nothing if the tenant knows no binary of the tree. `detail` is that of the frames that get names.
+  virtual Result<std::optional<NamedTree>> name(std::string_view tenant, TreeId id, const CallTree& stored,
+                                                Detail detail, Deadline& deadline) = 0;
 };
 
 }  // namespace ingle

@@ -24,7 +24,8 @@ struct WantedRevision {
   bool is_guess = false;
 };
 
-bool is_for(const SourceFolder& folder, std::string_view service) {
+bool is_for(const SourceFolder& folder, std::string_view tenant, std::string_view service) {
+  if (folder.tenants ? !folder.tenants->matches_whole(tenant) : tenant != kDefaultTenant) return false;
   return service.empty() || !folder.services || folder.services->matches_whole(service);
 }
 
@@ -77,34 +78,34 @@ Status SourceLibrary::configure(const std::vector<SourceFolder>& folders) {
   return {};
 }
 
-bool SourceLibrary::is_configured() {
+bool SourceLibrary::is_configured(std::string_view tenant) {
   const std::lock_guard lock(mutex_);
-  return !roots_.empty();
+  return std::any_of(roots_.begin(), roots_.end(), [&](const Root& root) { return is_for(root.settings, tenant, ""); });
 }
 
-std::vector<std::string> SourceLibrary::revision_labels(std::string_view service) {
+std::vector<std::string> SourceLibrary::revision_labels(std::string_view tenant, std::string_view service) {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> labels;
   for (const Root& root : roots_) {
     const SourceFolder& folder = root.settings;
-    if (is_for(folder, service) && !folder.revision_label.empty()) labels.push_back(folder.revision_label);
+    if (is_for(folder, tenant, service) && !folder.revision_label.empty()) labels.push_back(folder.revision_label);
   }
   labels.insert(labels.end(), kCommitLabels.begin(), kCommitLabels.end());
   labels.insert(labels.end(), kVersionLabels.begin(), kVersionLabels.end());
   return labels;
 }
 
-FunctionSource SourceLibrary::find(const FunctionClues& function, const Labels& labels) {
+FunctionSource SourceLibrary::find(std::string_view tenant, const FunctionClues& function, const Labels& labels) {
   const std::lock_guard lock(mutex_);
-  return SourceFinder::within(trees_for(labels)).find(function);
+  return SourceFinder::within(trees_for(tenant, labels)).find(function);
 }
 
 // Those that have the revision come first.
-std::vector<SourceTree> SourceLibrary::trees_for(const Labels& labels) {
+std::vector<SourceTree> SourceLibrary::trees_for(std::string_view tenant, const Labels& labels) {
   std::vector<SourceTree> trees;
   std::vector<SourceTree> others;
   for (Root& root : roots_) {
-    if (!is_for(root.settings, label_value(labels, kServiceLabel))) continue;
+    if (!is_for(root.settings, tenant, label_value(labels, kServiceLabel))) continue;
     refresh(root);
     const WantedRevision wanted = root.is_in_git ? wanted_revision(root.settings, labels) : WantedRevision();
     const std::optional<SourceTree> built = wanted.name.empty() ? std::nullopt : built_tree(root, wanted.name);

@@ -26,13 +26,15 @@ class SourceLibrary {
 
   // Fails, and changes nothing, if a folder does not exist. Logs a repository that Git cannot read.
   Status configure(const std::vector<SourceFolder>& folders);
-  bool is_configured();
+
+  // A tenant reaches only the folders that are for it.
+  bool is_configured(std::string_view tenant);
 
   // The labels that may hold the revision of a process of that service, the likeliest first.
-  std::vector<std::string> revision_labels(std::string_view service);
+  std::vector<std::string> revision_labels(std::string_view tenant, std::string_view service);
 
   // `labels` are those of the process. With none, every folder is searched as it is now.
-  FunctionSource find(const FunctionClues& function, const Labels& labels = {});
+  FunctionSource find(std::string_view tenant, const FunctionClues& function, const Labels& labels = {});
 
  private:
   struct Root {
@@ -50,7 +52,7 @@ class SourceLibrary {
   std::optional<SourceTree> current_tree(Root& root);
   std::optional<SourceTree> built_tree(Root& root, const std::string& name);
   std::optional<SourceTree> git_tree(const std::string& folder, const GitRevision& revision);
-  std::vector<SourceTree> trees_for(const Labels& labels);
+  std::vector<SourceTree> trees_for(std::string_view tenant, const Labels& labels);
 
   const Clock& clock_;
   std::mutex mutex_;

@@ -61,7 +61,7 @@ class SourceLibraryTest : public ::testing::Test, Clock {
   }
 
   FunctionSource find(const std::string& file, const Labels& labels = {}) {
-    return library_.find({"main.f", file, 1, {2}}, labels);
+    return library_.find(kDefaultTenant, {"main.f", file, 1, {2}}, labels);
   }
 
   // The word that is shown, with a "?" if it is in doubt.
@@ -136,11 +136,11 @@ TEST_F(SourceLibraryTest, KeepsTheSameRulesInGit) {
 
 TEST_F(SourceLibraryTest, ShowsOneFunctionAtMost) {
   add_text("shop/b.go", "func f() {\n\tg(`\nSQL\n`)\n\th()\n}\n\nconst key = 1\n");
-  EXPECT_EQ(library_.find({"main.f", "b.go", 1, {2, 5, 8}}).extent, (LineRange{1, 6}));
+  EXPECT_EQ(library_.find(kDefaultTenant, {"main.f", "b.go", 1, {2, 5, 8}}).extent, (LineRange{1, 6}));
   add_text("shop/b.py", "@cached\ndef f():\n  g()\ndef h():\n  i()\n");
-  EXPECT_EQ(library_.find({"f", "b.py", 1, {3, 5}}).extent, (LineRange{1, 3}));
+  EXPECT_EQ(library_.find(kDefaultTenant, {"f", "b.py", 1, {3, 5}}).extent, (LineRange{1, 3}));
   add_text("shop/b.c", "int g() {\n  h();\n}\nint f() {\n  g();\n}\nint key = 1;\n");
-  EXPECT_EQ(library_.find({"f", "b.c", 0, {2, 5, 7}}).extent, (LineRange{4, 6}));
+  EXPECT_EQ(library_.find(kDefaultTenant, {"f", "b.c", 0, {2, 5, 7}}).extent, (LineRange{4, 6}));
   add_text("shop/long.go", "func f() {\n" + join(std::vector<std::string>(3000, "\tg()"), "\n"));
   EXPECT_EQ(find("long.go").extent, (LineRange{1, 2000}));
 }
@@ -178,8 +178,8 @@ TEST_F(SourceLibraryTest, FollowsItsSettings) {
   EXPECT_EQ(word_at("build", "7"), "shop/release-7");
   EXPECT_EQ(word_at("commit", "trunk"), "disk");
   EXPECT_EQ(word("app/a.go", {{"service_name", "shopping"}}), "");
-  EXPECT_EQ(library_.revision_labels("shop")[0], "build");
-  EXPECT_EQ(library_.revision_labels("shopping")[0], "service_git_ref");
+  EXPECT_EQ(library_.revision_labels(kDefaultTenant, "shop")[0], "build");
+  EXPECT_EQ(library_.revision_labels(kDefaultTenant, "shopping")[0], "service_git_ref");
   EXPECT_TRUE(testing::fails_with(library_.configure({{root_ / "none"}}), "no source folder"));
   EXPECT_EQ(word_at("build", "7"), "shop/release-7");
 }
@@ -218,9 +218,9 @@ TEST_F(SourceLibraryTest, NoticesChanges) {
 TEST_F(SourceLibraryTest, FindsLibrariesOnlyInItsFolders) {
   const FunctionClues module{"c.com/Big.f", "c.com/Big@v1.0.0/x.go", 1, {2}};
   add("cache/c.com/!big@v1.0.0/x.go", "big");
-  EXPECT_FALSE(library_.find(module).text);
+  EXPECT_FALSE(library_.find(kDefaultTenant, module).text);
   serve({root_ / "cache"});
-  EXPECT_EQ(library_.find(module).path, "c.com/!big@v1.0.0/x.go");
+  EXPECT_EQ(library_.find(kDefaultTenant, module).path, "c.com/!big@v1.0.0/x.go");
 }
 
 TEST_F(SourceLibraryTest, ServesSeveralThreads) {

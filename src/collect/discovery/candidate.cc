@@ -89,7 +89,8 @@ Result<Job> settings_from(const Labels& labels, const Job& job, const Candidate&
           .parameters = job.parameters,
           .profiles = profiles_of(job, candidate),
           .http = job.http,
-          .labels = job.labels};
+          .labels = job.labels,
+          .tenant = job.tenant};
   INGLE_ASSIGN(own.schedule, schedule_from(labels, job.schedule));
   set_parameters(labels, own);
   if (candidate.has_metrics) {

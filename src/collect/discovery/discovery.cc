@@ -3,9 +3,11 @@
 #include <chrono>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/log.h"
 #include "collect/discovery/sources.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -15,14 +17,27 @@ constexpr std::chrono::milliseconds kGatherTime{200};
 
 constexpr Metric kDiscovered{"ingle_discovery_targets", Metric::kGauge, "Discovered targets that are being scraped."};
 
-// Gathers targets so that no profile is stored twice under the same labels. The first to claim one keeps it.
+// What kDiscovered counts by: the tenant, the job and the mechanism.
+using Origin = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+Origin origin_of(const Findings& findings) {
+  return {findings.job().tenant, findings.job().name, findings.mechanism()};
+}
+
+void set_discovered(Metrics& metrics, const Origin& origin, double count) {
+  const auto& [tenant, job, mechanism] = origin;
+  metrics.set(kDiscovered, {{"tenant", tenant_in_metrics(tenant)}, {"scrape_job", job}, {"mechanism", mechanism}},
+              count);
+}
+
+// Gathers targets so that no profile is stored twice under the same tenant and labels. The first to claim one keeps it.
 class DistinctTargets {
  public:
   explicit DistinctTargets(uint64_t limit) : limit_(limit) {}
 
   // False if nothing of it was new, or there is no room for it.
   bool add(Target target) {
-    std::set<std::string>& claimed = profiles_[target.labels];
+    std::set<std::string>& claimed = profiles_[{target.tenant, target.labels}];
     const bool is_repeat = !claimed.empty();
     std::erase_if(target.endpoints, [&](const Endpoint& endpoint) { return claimed.contains(endpoint.name); });
     if (is_repeat && target.endpoints.empty()) return false;
@@ -39,7 +54,7 @@ class DistinctTargets {
  private:
   uint64_t limit_;
   bool overflowed_ = false;
-  std::map<Labels, std::set<std::string>> profiles_;
+  std::map<std::pair<std::string, Labels>, std::set<std::string>> profiles_;
   std::vector<Target> targets_;
 };
 
@@ -56,7 +71,7 @@ class Discovery::Source {
   const Findings& findings() const { return findings_; }
 
   void inherit(const Source& earlier) {
-    if (earlier.findings_.job().name != findings_.job().name || earlier.config_.index() != config_.index()) return;
+    if (origin_of(earlier.findings_) != origin_of(findings_) || earlier.config_.index() != config_.index()) return;
     findings_.inherit(earlier.findings_, [this](const std::string& key) {
       return std::visit([&](const auto& config) { return covers(config, key); }, config_);
     });
@@ -128,21 +143,19 @@ std::vector<DiscoveryHealth> Discovery::health() const {
   if (!current) return all;
   for (const auto& source : current->sources) {
     const Findings& findings = source->findings();
-    all.push_back({findings.job().name, findings.mechanism(), findings.last_error()});
+    all.push_back({findings.job().name, findings.mechanism(), findings.last_error(), findings.job().tenant});
   }
   return all;
 }
 
 void Discovery::hand_over(const Plan& old, const Plan& next) {
-  std::set<std::pair<std::string, std::string>> continued;
-  for (const auto& source : next.sources)
-    continued.emplace(source->findings().job().name, source->findings().mechanism());
+  std::set<Origin> continued;
+  for (const auto& source : next.sources) continued.insert(origin_of(source->findings()));
   for (const auto& earlier : old.sources) {
     earlier->stop();
     for (const auto& source : next.sources) source->inherit(*earlier);
-    const Findings& findings = earlier->findings();
-    if (continued.contains({findings.job().name, findings.mechanism()})) continue;
-    metrics_.set(kDiscovered, {{"scrape_job", findings.job().name}, {"mechanism", findings.mechanism()}}, 0);
+    const Origin origin = origin_of(earlier->findings());
+    if (!continued.contains(origin)) set_discovered(metrics_, origin, 0);
   }
 }
 
@@ -175,14 +188,13 @@ void Discovery::publish_plan() {
   const uint64_t limit = current->config.limits.max_targets;
   DistinctTargets targets(limit);
   for (const Target& target : current->static_targets) targets.add(target);
-  std::map<std::pair<std::string_view, std::string_view>, double> counts;
+  std::map<Origin, double> counts;
   for (const auto& source : current->sources) {
     const Findings& findings = source->findings();
-    double& count = counts[{findings.job().name, findings.mechanism()}];
+    double& count = counts[origin_of(findings)];
     for (Target& target : findings.targets()) count += targets.add(std::move(target)) ? 1 : 0;
   }
-  for (const auto& [key, count] : counts)
-    metrics_.set(kDiscovered, {{"scrape_job", key.first}, {"mechanism", key.second}}, count);
+  for (const auto& [origin, count] : counts) set_discovered(metrics_, origin, count);
   if (targets.overflowed())
     log_warning("some targets are left out: " + over_limit("their number", limit, "max_targets").value().message);
   publish_(targets.all());

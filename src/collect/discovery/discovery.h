@@ -18,6 +18,7 @@ struct DiscoveryHealth {
   std::string job;
   std::string mechanism;   // "file", "http", "kubernetes"
   std::string last_error;  // Empty if the last attempt worked.
+  std::string tenant;
 };
 
 // Keeps the targets of the configured jobs up to date. Each source has a thread, so a slow one delays no other.

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "collect/discovery/pod_targets.h"
+#include "profile/tenant.h"
 
 namespace ingle {
 namespace {
@@ -96,7 +97,9 @@ void Findings::store(const std::string& key, std::shared_ptr<const Finding> find
 }
 
 void Findings::count_failures(double count) {
-  metrics_.add(kFailures, {{"scrape_job", job_.name}, {"mechanism", mechanism_}}, count);
+  metrics_.add(kFailures,
+               {{"tenant", tenant_in_metrics(job_.tenant)}, {"scrape_job", job_.name}, {"mechanism", mechanism_}},
+               count);
 }
 
 }  // namespace ingle

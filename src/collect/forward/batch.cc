@@ -34,6 +34,7 @@ BatchEntry read_entry(ProtoReader field) {
     if (field.field() == 5) entry.timing.interval = field.signed_number();
     if (field.field() == 6) entry.pprof = field.bytes();
     if (field.field() == 7) entry.requests = read_wrapped(field.message());
+    if (field.field() == 8) entry.series.tenant = field.bytes();
   }
   return entry;
 }
@@ -55,6 +56,7 @@ std::string encode_batch(const BatchEntry& entry) {
     out.number(5, entry.timing.interval);
     out.bytes(6, entry.pprof);
     if (entry.requests) out.message(7, [&] { out.number(1, *entry.requests); });
+    if (entry.series.tenant != kDefaultTenant) out.bytes(8, entry.series.tenant);
   });
   return out.take();
 }

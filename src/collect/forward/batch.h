@@ -15,7 +15,7 @@ inline constexpr std::string_view kBatchPath = "/api/v1/batch";
 inline constexpr size_t kMaxBatchEntries = 256;
 
 struct BatchEntry {
-  SeriesKey series;
+  SeriesKey series;  // The default tenant stands for that of the request.
   Timing timing;
   std::string_view pprof;  // Or a transfer. Gzipped or plain.
   std::optional<int64_t> requests;

@@ -8,6 +8,7 @@
 
 #include "base/gzip.h"
 #include "base/log.h"
+#include "collect/server_access.h"
 #include "collect/server_refusal.h"
 #include "formats/pprof_message.h"
 
@@ -125,6 +126,7 @@ Result<HttpAnswer> Forwarder::post(std::string_view body) {
     if (stopping() && steady_now() >= stop_by_) return fail(Fault::kUnavailable, "no answer before the agent stopped");
     client_.run(stopping() ? stop_by_ - steady_now() : kSecond);
   }
+  if (!*answer) return Failure(with_advice_on_trust(answer->error()));
   return std::move(*answer);
 }
 

@@ -78,6 +78,8 @@ class SqliteCatalog : public Catalog {
   Result<bool> exists() { return read(has_tables); }
   Status make() { return change(make_tables); }
 
+  Result<std::vector<std::string>> tenants() override { return read(read_tenants); }
+
   Result<std::vector<Suite>> suites(std::string_view tenant) override {
     return read([&](Connection& db) { return read_suites(db, tenant); });
   }

@@ -137,6 +137,15 @@ Sample sample_of(const Test& test, size_t repetition, uint64_t& bytes) {
 
 }  // namespace
 
+Result<std::vector<std::string>> read_tenants(sqlite::Connection& db) {
+  std::vector<std::string> tenants;
+  INGLE_TRY(db.run("SELECT DISTINCT tenant FROM lnt_suites ORDER BY tenant", {}, [&](const Row& row) {
+    tenants.emplace_back(row.bytes(0));
+    return Status();
+  }));
+  return tenants;
+}
+
 Result<std::vector<Suite>> read_suites(sqlite::Connection& db, std::string_view tenant) {
   std::vector<Suite> suites;
   INGLE_TRY(

@@ -7,6 +7,7 @@
 
 namespace ingle::runs {
 
+Result<std::vector<std::string>> read_tenants(sqlite::Connection& db);
 Result<std::vector<Suite>> read_suites(sqlite::Connection& db, std::string_view tenant);
 Result<Suite> read_suite(const SuiteRows& suite);
 

@@ -23,7 +23,7 @@ bool has_own_time(const Selection& selection) { return !selection.pin.empty() ||
 // The base has the target's selector and time unless it is given its own. A pin keeps its time.
 Result<Selection> base_selection(const Request& request, Nanos now) {
   INGLE_ASSIGN(const Selection target, selection_of(request, now));
-  Request own{.parameters = request.parameters};
+  Request own{.parameters = request.parameters, .caller = request.caller};
   if (!request.parameter("base").empty()) own.parameters["query"] = request.parameter("base");
   INGLE_ASSIGN(Selection base, selection_of(own, now));
   if (has_own_time(base) && !has_own_time(target)) base.from = base.to = std::nullopt;
@@ -111,7 +111,7 @@ class StoredSource {
           list_lines(merged.profile, merged.column(), FunctionSearch(clues.name, true), 1).value_or(Listing());
       if (!listing.functions.empty()) clues = clues_of(listing.functions[0]);
     }
-    return library_.find(clues, labels_);
+    return library_.find(selection_.tenant, clues, labels_);
   }
 
  private:
@@ -128,7 +128,7 @@ Result<DiffSide> read_stored(Query& query, const DiffNeeds& needs, SourceLibrary
                 .memory = std::make_shared<MemoryLoan>(std::move(merged.memory))};
   side.runs.types.clear();
   for (const ProfileType& type : query.types()) side.runs.types.push_back(type.sample_type.name);
-  if (library.is_configured() && !query.matches().slices.empty()) {
+  if (library.is_configured(query.selection().tenant) && !query.matches().slices.empty()) {
     side.find_source = [source = std::make_shared<StoredSource>(query, query.store(), library)](
                            const FunctionClues& clues) { return source->find(clues); };
   }
@@ -147,7 +147,8 @@ Result<DiffSide> read_diff_side(const Request& request, size_t side, const DiffN
   if (!files.empty()) {
     DiffSide read{name_of(files[0]) + (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "")};
     INGLE_ASSIGN(read.runs, read_file_runs(files, request.parameter("type"), needs, limits));
-    if (library.is_configured()) read.find_source = [&](const FunctionClues& clues) { return library.find(clues); };
+    if (library.is_configured(request.caller.tenant))
+      read.find_source = [&](const FunctionClues& clues) { return library.find(request.caller.tenant, clues); };
     return read;
   }
   INGLE_ASSIGN(const Selection selection, side == kBase ? in_context("base", base_selection(request, store.now()))

@@ -89,7 +89,7 @@ Result<Response> convert(const Request& request, const Limits& limits, const Nam
   }
   INGLE_ASSIGN(Profile profile, add_up(files, limits, Deadline(0, request.is_abandoned)));
   if (name_frames) {
-    INGLE_ASSIGN(profile, name_frames(std::move(profile), Deadline(0, request.is_abandoned)));
+    INGLE_ASSIGN(profile, name_frames(request.caller.tenant, std::move(profile), Deadline(0, request.is_abandoned)));
   }
   const std::string more = files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "";
   return answer(request, std::move(profile), {name_of(files[0]) + more}, names_if_lnt(files, limits));

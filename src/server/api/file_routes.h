@@ -11,8 +11,8 @@
 
 namespace ingle {
 
-// Gives a profile's bare frames their names.
-using NameFrames = std::function<Result<Profile>(Profile, Deadline)>;
+// Gives a profile's bare frames their names, from the binaries of that tenant.
+using NameFrames = std::function<Result<Profile>(std::string_view tenant, Profile, Deadline)>;
 
 // POST /api/v1/convert
 void add_convert_route(Routes& routes, const Limits& limits, const NameFrames& name_frames = {});

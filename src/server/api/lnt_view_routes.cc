@@ -33,7 +33,7 @@ std::optional<std::string> given(const Request& request, std::string_view name) 
 bool compares(const Request& request) { return !request.parameter("base").empty(); }
 
 Result<SuiteRun> run_of(const Request& request, RunStore& store, size_t side) {
-  const runs::SuiteKey suite{std::string(request.parameter("suite"))};
+  const runs::SuiteKey suite{std::string(request.parameter("suite")), request.caller.tenant};
   if (suite.name.empty()) return fail(Fault::kUsage, "suite: it is required");
   INGLE_ASSIGN(runs::Run run, runs::find_run(store.catalog(), suite, request.parameter(kRunParameters[side])));
   return SuiteRun{suite, std::move(run)};
@@ -52,18 +52,20 @@ void write_run(JsonWriter& json, const SuiteRun& found) {
 
 Result<Response> list_runs(const Request& request, RunStore& store) {
   INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultRuns));
-  INGLE_ASSIGN(const std::vector<runs::Suite> suites, store.catalog().suites(kDefaultTenant));
+  const std::string& tenant = request.caller.tenant;
+  INGLE_ASSIGN(const std::vector<runs::Suite> suites, store.catalog().suites(tenant));
   const std::string wanted(request.parameter("suite"));
-  if (!wanted.empty()) INGLE_TRY(store.catalog().suite({wanted}));
+  if (!wanted.empty()) INGLE_TRY(store.catalog().suite({wanted, tenant}));
   const runs::RunFilter filter{std::string(request.parameter("machine")), std::string(request.parameter("commit"))};
   std::set<std::string> machines;
   std::vector<SuiteRun> found;
   for (const runs::Suite& suite : suites) {
     if (!wanted.empty() && suite.name != wanted) continue;
-    INGLE_ASSIGN(const std::vector<runs::Machine> known, store.catalog().machines({suite.name}, ""));
+    const runs::SuiteKey key{suite.name, tenant};
+    INGLE_ASSIGN(const std::vector<runs::Machine> known, store.catalog().machines(key, ""));
     for (const runs::Machine& machine : known) machines.insert(machine.name);
-    INGLE_ASSIGN(std::vector<runs::Run> listed, runs::all_runs(store.catalog(), {suite.name}, filter));
-    for (runs::Run& run : listed) found.push_back({{suite.name}, std::move(run)});
+    INGLE_ASSIGN(std::vector<runs::Run> listed, runs::all_runs(store.catalog(), key, filter));
+    for (runs::Run& run : listed) found.push_back({key, std::move(run)});
   }
   std::stable_sort(found.begin(), found.end(),
                    [](const SuiteRun& a, const SuiteRun& b) { return a.run.submitted_at > b.run.submitted_at; });

@@ -26,20 +26,22 @@ void write_binary(JsonWriter& json, const StoredBinary& binary) {
 }
 
 void add_binary_routes(Routes& routes, BinaryLibrary& library) {
-  const auto list = [&library](const Request& /*request*/) -> Result<Response> {
+  const auto list = [&library](const Request& request) -> Result<Response> {
     return json_response(json_object([&](JsonWriter& json) {
-      json.key("binaries").objects(library.uploads(), [&](const StoredBinary& binary) { write_binary(json, binary); });
+      json.key("binaries").objects(library.uploads(request.caller.tenant), [&](const StoredBinary& binary) {
+        write_binary(json, binary);
+      });
     }));
   };
   const auto upload = [&library](const Request& request) -> Result<Response> {
-    INGLE_ASSIGN(const StoredBinary binary,
-                 library.upload(request.body, request.parameter("name"), request.parameter("build_id")));
+    INGLE_ASSIGN(const StoredBinary binary, library.upload(request.caller.tenant, request.body,
+                                                           request.parameter("name"), request.parameter("build_id")));
     return json_response(json_object([&](JsonWriter& json) { write_binary(json, binary); }));
   };
   const auto remove = [&library](const Request& request) -> Result<Response> {
     const std::string_view build_id = request.parameter("build_id");
     if (build_id.empty()) return fail(Fault::kUsage, "the parameter build_id is missing");
-    INGLE_ASSIGN(const size_t count, library.remove(build_id));
+    INGLE_ASSIGN(const size_t count, library.remove(request.caller.tenant, build_id));
     if (count > 0) return json_response("{}\n");
     return error_response(404, "not_found", "no binary was uploaded with the build id " + in_quotes(build_id),
                           ErrorStyle::kNested);
@@ -52,12 +54,13 @@ void add_binary_routes(Routes& routes, BinaryLibrary& library) {
 
 // Those that tell which source a build was made from.
 std::vector<std::string> labels_for_source(const Query& query, SourceLibrary& library) {
-  if (!library.is_configured()) return {};
+  const std::string& tenant = query.selection().tenant;
+  if (!library.is_configured(tenant)) return {};
   std::set<std::string_view> services;
   for (const MatchedProcess& process : query.matches().processes) services.insert(process.value(kServiceLabel));
   std::set<std::string> names = {std::string(kServiceLabel)};
   for (const std::string_view service : services) {
-    for (std::string& name : library.revision_labels(service)) names.insert(std::move(name));
+    for (std::string& name : library.revision_labels(tenant, service)) names.insert(std::move(name));
   }
   return {names.begin(), names.end()};
 }
@@ -69,7 +72,9 @@ Result<Response> instructions(const Request& request, Query& query, BinaryLibrar
   INGLE_ASSIGN(options.filter, filter_of(request));
   INGLE_ASSIGN(Merged merged, merge(query, options));
   const CallTree& tree = merged.profile.tree;
-  const auto find = [&](MappingId id) { return binaries.find(tree.text(tree.mapping(id).build_id)); };
+  const auto find = [&](MappingId id) {
+    return binaries.find(request.caller.tenant, tree.text(tree.mapping(id).build_id));
+  };
   INGLE_ASSIGN(InstructionListing listing,
                list_instructions(merged.profile, merged.column(), wanted.search, find, wanted.limit, query.deadline()));
 
@@ -77,7 +82,9 @@ Result<Response> instructions(const Request& request, Query& query, BinaryLibrar
     INGLE_TRY(query.deadline().check());
     Labels labels;
     for (const SampleLabel& label : merged.profile.label_sets[at(function.labels)]) labels[label.key] = label.text;
-    const auto find_source = [&](const FunctionClues& clues) { return source_code.find(clues, labels); };
+    const auto find_source = [&](const FunctionClues& clues) {
+      return source_code.find(request.caller.tenant, clues, labels);
+    };
     add_source_text(function, find_source, merged.summary.warnings);
   }
   return json_response(instructions_json(merged.summary, listing, true));

@@ -18,6 +18,7 @@ Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_
 
 Result<Selection> selection_of(const Request& request, Nanos now) {
   Selection selection{.type = std::string(request.parameter("type"))};
+  selection.tenant = request.caller.tenant;
   INGLE_TRY(selection.set_source(request.parameter("query")));
   INGLE_ASSIGN(selection.from, time_parameter(request, "from", now));
   INGLE_ASSIGN(selection.to, time_parameter(request, "to", now));

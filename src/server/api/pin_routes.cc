@@ -18,8 +18,8 @@ void write_pin(JsonWriter& json, const Pin& pin) {
 }  // namespace
 
 void add_pin_routes(Routes& routes, Store& store) {
-  const auto list = [&store](const Request& /*request*/) -> Result<Response> {
-    INGLE_ASSIGN(const std::vector<Pin> pins, list_pins(store, kDefaultTenant));
+  const auto list = [&store](const Request& request) -> Result<Response> {
+    INGLE_ASSIGN(const std::vector<Pin> pins, list_pins(store, request.caller.tenant));
     return json_response(json_object(
         [&](JsonWriter& json) { json.key("pins").objects(pins, [&](const Pin& pin) { write_pin(json, pin); }); }));
   };
@@ -31,7 +31,7 @@ void add_pin_routes(Routes& routes, Store& store) {
     return json_response(json_object([&](JsonWriter& json) { write_pin(json, pin); }));
   };
   const auto remove = [&store](const Request& request) -> Result<Response> {
-    INGLE_TRY(delete_pin(store, kDefaultTenant, request.parameter("name")));
+    INGLE_TRY(delete_pin(store, request.caller.tenant, request.parameter("name")));
     return json_response("{}\n");
   };
   routes.push_back({"GET", "/api/v1/pins", Scope::kRead, Lane::kQuery, list});

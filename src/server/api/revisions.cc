@@ -20,7 +20,8 @@ LabelsInUse labels_in_use(const Query& query, SourceLibrary& library) {
   }
   LabelsInUse in_use;
   for (const auto& service : services) {
-    std::vector<std::string>& labels = in_use[std::string(service.first)] = library.revision_labels(service.first);
+    std::vector<std::string>& labels = in_use[std::string(service.first)] =
+        library.revision_labels(query.selection().tenant, service.first);
     std::erase_if(labels, [&](const std::string& label) {
       return std::all_of(service.second.begin(), service.second.end(),
                          [&](const MatchedProcess* process) { return process->value(label).empty(); });

@@ -52,11 +52,12 @@ const Revision* chosen_revision(const Request& request, const std::vector<Revisi
 }
 
 // Several services may share a function's name, and the revision's too.
-FunctionSource source_of(const FunctionLines& function, const Revision& revision, SourceLibrary& library) {
+FunctionSource source_of(const FunctionLines& function, const Revision& revision, SourceLibrary& library,
+                         std::string_view tenant) {
   const FunctionClues clues = clues_of(function);
   std::optional<FunctionSource> best;
   for (const Labels& labels : revision.services) {
-    FunctionSource source = library.find(clues, labels);
+    FunctionSource source = library.find(tenant, clues, labels);
     if (source.text && source.mismatch.empty()) return source;
     if (!best || (source.text && !best->text)) best = std::move(source);
   }
@@ -90,7 +91,7 @@ Result<Response> lines_with_source(const Request& request, Query& query, LinesRe
     INGLE_ASSIGN(listing, listing_of(merged, wanted));
     for (const FunctionLines& function : listing.functions) {
       INGLE_TRY(query.deadline().check());
-      sources.push_back(source_of(function, *chosen, library));
+      sources.push_back(source_of(function, *chosen, library, request.caller.tenant));
     }
   } else if (!revisions.list.empty()) {
     revisions.summary.warnings.push_back("the function has no samples in the revision " +
@@ -98,7 +99,7 @@ Result<Response> lines_with_source(const Request& request, Query& query, LinesRe
   }
   return json_response(json_object([&](JsonWriter& json) {
     write_listing(json, revisions.summary, listing, sources);
-    json.field("source_configured", library.is_configured());
+    json.field("source_configured", library.is_configured(request.caller.tenant));
     write_revisions(json, revisions.list, chosen);
   }));
 }
@@ -157,7 +158,7 @@ void add_source_routes(Routes& routes, QueryRoutes& queries, SourceLibrary& libr
   queries.add("lines", answer, Detail::kLines);
   const auto source = [&library](const Request& request) -> Result<Response> {
     INGLE_ASSIGN(const FunctionClues clues, clues_of(request));
-    return source_response(library.is_configured(), library.find(clues));
+    return source_response(library.is_configured(request.caller.tenant), library.find(request.caller.tenant, clues));
   };
   routes.push_back({"GET", "/api/v1/source", Scope::kRead, Lane::kQuery, source});
 }

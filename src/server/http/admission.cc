@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "profile/tenant.h"
+#include "runs/base64.h"
 
 namespace ingle {
 namespace {
@@ -24,46 +26,84 @@ bool is_from_another_site(const Request& request) {
   return request.method != "GET" && request.method != "HEAD" && (site == "cross-site" || site == "same-site");
 }
 
-// Empty if the request has no credentials. A failure never repeats the header, which may hold a secret.
-Result<std::string> secret_in(const Request& request) {
-  if (!request.headers.contains("authorization")) return "";
-  constexpr std::string_view kScheme = "bearer ";
+bool is_one_word(std::string_view text) {
+  return !text.empty() && text.find_first_of(" \t,") == std::string_view::npos;
+}
+
+// Empty if there is none. The user's name is not looked at.
+std::string password_in(std::string_view encoded) {
+  std::string padded(encoded);
+  padded.append((4 - padded.size() % 4) % 4, '=');
+  const std::string pair = runs::decode_base64(padded).value_or("");
+  const size_t colon = pair.find(':');
+  return colon == std::string::npos ? "" : std::string(trim(std::string_view(pair).substr(colon + 1)));
+}
+
+// Empty if the request has no credentials. A failure never repeats a header, which may hold a secret.
+Result<std::string> secret_in(const Request& request, ErrorStyle style) {
+  if (!request.headers.contains("authorization")) return std::string(trim(request.header("dd-api-key")));
   const std::string_view header = trim(request.header("authorization"));
-  const bool is_bearer = to_lower(header.substr(0, kScheme.size())) == kScheme;
-  const std::string_view secret = is_bearer ? trim(header.substr(kScheme.size())) : "";
-  if (secret.empty() || secret.find_first_of(" \t,") != std::string_view::npos) {
+  const std::string scheme = to_lower(header.substr(0, header.find(' ')));
+  const std::string_view value = trim(header.substr(scheme.size()));
+  if (scheme == "bearer" && is_one_word(value)) return std::string(value);
+  if (style == ErrorStyle::kLnt)
     return fail(Fault::kUsage, "the Authorization header must be the word Bearer and one token");
+  std::string password = scheme == "basic" && is_one_word(value) ? password_in(value) : "";
+  if (!password.empty()) return password;
+  return fail(Fault::kUsage,
+              "the Authorization header must be the word Bearer and one token, or Basic with a token as the password");
+}
+
+std::optional<Response> check_anonymous(const Gate& gate, const Route& route, Caller& caller) {
+  caller.scope = gate.anonymous_read() ? Scope::kRead : Scope::kOpen;
+  // Otherwise the holder of a bound token could read other tenants by leaving it out.
+  caller.is_bound = true;
+  if (caller.scope < route.scope)
+    return unauthorized(fmt::format("this needs a token with the scope {}", scope_name(route.scope)),
+                        route.error_style);
+  if (caller.tenant == kDefaultTenant) return {};
+  return unauthorized(fmt::format("reading the tenant {} needs a token", in_quotes(caller.tenant)), route.error_style);
+}
+
+// `tenant` is the one that was asked for, if any.
+std::optional<Response> check_holder(const Route& route, std::string_view tenant, Caller& caller) {
+  if (!tenant.empty() && !caller.is_bound) caller.tenant = tenant;
+  if (!tenant.empty() && caller.tenant != tenant) {
+    return forbidden(fmt::format("this asks for the tenant {}, and the token {} is bound to {}", in_quotes(tenant),
+                                 in_quotes(caller.token_name), in_quotes(caller.tenant)),
+                     route.error_style);
   }
-  return std::string(secret);
+  if (caller.scope >= route.scope) return {};
+  return forbidden(fmt::format("this needs the scope {}, and the token {} has only {}", scope_name(route.scope),
+                               in_quotes(caller.token_name), scope_name(caller.scope)),
+                   route.error_style);
 }
 
 }  // namespace
 
 std::optional<Response> check_access(const Gate* gate, const Route& route, Request& request) {
-  const Scope needed = route.scope;
   const ErrorStyle style = route.error_style;
   if (is_from_another_site(request)) return forbidden("a page of another site may not send anything here", style);
-  if (needed == Scope::kOpen) return {};
+  if (route.scope == Scope::kOpen) return {};
+  request.caller = {};
+  const std::string_view tenant = trim(request.header("x-scope-orgid"));
+  if (!tenant.empty()) {
+    const Status named = in_context(kTenantHeader, check_tenant(tenant));
+    if (!named) return error_response(named.error(), style);
+    request.caller.tenant = tenant;
+  }
   if (gate == nullptr || gate->is_open()) {
-    request.caller = {Scope::kAdmin};
+    request.caller.scope = Scope::kAdmin;
     return {};
   }
 
-  const Result<std::string> secret = secret_in(request);
+  const Result<std::string> secret = secret_in(request, style);
   if (!secret) return error_response(secret.error(), style);
-  if (secret->empty()) {
-    request.caller = {gate->anonymous_read() ? Scope::kRead : Scope::kOpen};
-    if (request.caller.scope >= needed) return {};
-    return unauthorized(fmt::format("this needs a token with the scope {}", scope_name(needed)), style);
-  }
-
+  if (secret->empty()) return check_anonymous(*gate, route, request.caller);
   const std::optional<Caller> holder = gate->holder_of(*secret);
   if (!holder) return unauthorized("the token is unknown here, or was revoked", style);
   request.caller = *holder;
-  if (holder->scope >= needed) return {};
-  return forbidden(fmt::format("this needs the scope {}, and the token {} has only {}", scope_name(needed),
-                               in_quotes(holder->token_name), scope_name(holder->scope)),
-                   style);
+  return check_holder(route, tenant, request.caller);
 }
 
 }  // namespace ingle

@@ -8,8 +8,8 @@
 
 namespace ingle {
 
-// Sets the request's caller, or gives the refusal. It needs only the head, and never waits. Without a gate, all who
-// reach the listener may use all of it.
+// Sets the request's caller with its tenant, and gives the refusal if there is one. It needs only the head, and never
+// waits. Without a gate, all who reach the listener may use all of it.
 std::optional<Response> check_access(const Gate* gate, const Route& route, Request& request);
 
 }  // namespace ingle

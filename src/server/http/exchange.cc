@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "server/http/admission.h"
+#include "server/http/prefix.h"
 #include "server/http/target.h"
 
 namespace ingle {
@@ -40,13 +41,17 @@ void compress_if_wanted(const Request& request, Response& response) {
 
 auto placeholders(const Route& route) { return std::count(route.path.begin(), route.path.end(), '{'); }
 
+Response redirect_to(const std::string& path, const Request& request) {
+  return {.status = 307, .headers = {{"Location", request.query.empty() ? path : path + "?" + request.query}}};
+}
+
 // LNT answers a path with a trailing slash by naming the one without.
 std::optional<Response> redirect_from_slash(const Routes& routes, const Request& request) {
   if (!request.path.starts_with(kLntPrefix) || !request.path.ends_with('/')) return {};
   const std::string path = request.path.substr(0, request.path.find_last_not_of('/') + 1);
   const auto fits = [&](const Route& route) { return match_path(route.path, path).has_value(); };
   if (std::none_of(routes.begin(), routes.end(), fits)) return {};
-  return Response{.status = 307, .headers = {{"Location", request.query.empty() ? path : path + "?" + request.query}}};
+  return redirect_to(path, request);
 }
 
 }  // namespace
@@ -116,11 +121,13 @@ Response Exchange::take_response() {
   shared_.metrics.add(kRequestSeconds, {{"route", route}}, to_seconds(steady_now() - started_));
   if (route_ != nullptr && route_->on_early_refusal && !reached_handler_)
     route_->on_early_refusal(request_, *response_);
+  add_prefix_to_location(request_, *response_);
   return std::move(*response_);
 }
 
 void Exchange::find_route() {
-  response_ = redirect_from_slash(shared_.routes, request_);
+  strip_prefix(shared_.path_prefix, shared_.routes, request_);
+  response_ = request_.path.empty() ? redirect_to("/", request_) : redirect_from_slash(shared_.routes, request_);
   if (answered()) return;
   const std::string_view method = request_.method == "HEAD" ? "GET" : std::string_view(request_.method);
   std::vector<std::string> allowed;

@@ -20,6 +20,7 @@ class Exchange {
     Limits limits;
     Metrics& metrics;
     Gate* gate = nullptr;  // See check_access().
+    std::string path_prefix;
     std::atomic<uint64_t> buffered_bytes = 0;
   };
 

@@ -26,6 +26,7 @@ struct Request {
   std::string query;                   // As it was sent.
   Fields path_parts;                   // What the placeholders of the route's path stand for, decoded.
   Caller caller;
+  std::string prefix;  // What its client has before `path`: empty, or as in "/ingle". See prefix.h.
 
   // True also for one with an empty value.
   bool has_parameter(std::string_view name) const { return parameters.contains(name); }

@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -25,6 +26,8 @@ constexpr Nanos kHeavyQuery = kSecond / 2;
 constexpr int kQueryNiceness = 5;  // When cores are short, uploads go first.
 constexpr auto kTimeToSendLastResponses = std::chrono::seconds(5);
 
+constexpr const char* kTlsPriorities = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1";
+
 // The head of a request must fit in this, and a body arrives in parts of about half of it.
 constexpr size_t kConnectionBytes = size_t{128} << 10;
 
@@ -37,8 +40,10 @@ Request::Fields read_headers(MHD_Connection* connection) {
   const auto add = [](void* out, MHD_ValueKind, const char* key, size_t key_size, const char* value, size_t size) {
     const auto [field, is_new] =
         static_cast<Request::Fields*>(out)->emplace(to_lower({key, key_size}), std::string_view(value, size));
-    // Of two credentials neither is preferred: together they are unreadable.
-    if (!is_new && field->first == "authorization") field->second.append(", ").append(value, size);
+    // Of two credentials or tenants neither is preferred: together they are unreadable.
+    const bool is_rival = field->first == "authorization" || field->first == "dd-api-key" ||
+                          (field->first == "x-scope-orgid" && field->second != std::string_view(value, size));
+    if (!is_new && is_rival) field->second.append(", ").append(value, size);
     return MHD_YES;
   };
   MHD_get_connection_values_n(connection, MHD_HEADER_KIND, add, &fields);
@@ -69,6 +74,14 @@ bool has_left(int socket) {
   return poll(&watched, 1, 0) > 0;
 }
 
+std::array<MHD_OptionItem, 4> tls_options(const Certificate* certificate) {
+  if (certificate == nullptr) return {{{MHD_OPTION_END, 0, nullptr}}};
+  return {{{MHD_OPTION_HTTPS_MEM_CERT, 0, const_cast<char*>(certificate->chain_pem().c_str())},
+           {MHD_OPTION_HTTPS_MEM_KEY, 0, const_cast<char*>(certificate->key_pem().c_str())},
+           {MHD_OPTION_HTTPS_PRIORITIES, 0, const_cast<char*>(kTlsPriorities)},
+           {MHD_OPTION_END, 0, nullptr}}};
+}
+
 // What libmicrohttpd keeps for us from the first line of a request to its end.
 struct Call {
   std::string target;
@@ -81,22 +94,33 @@ struct Call {
 
 class HttpServer::Daemon {
  public:
-  Daemon(Routes routes, const Limits& limits, Metrics& metrics, Gate* gate)
-      : shared_{std::move(routes), limits, metrics, gate} {}
+  Daemon(Routes routes, const Limits& limits, Metrics& metrics, Frontage frontage)
+      : shared_{std::move(routes), limits, metrics, frontage.gate, std::move(frontage.path_prefix)},
+        first_certificate_(std::move(frontage.certificate)),
+        certificate_(first_certificate_) {}
 
   const Routes& routes() const { return shared_.routes; }
 
+  void set_certificate(std::shared_ptr<const Certificate> certificate) {
+    const std::lock_guard lock(mutex_);
+    certificate_ = std::move(certificate);
+  }
+
   Status start(Descriptor socket) {
+    const unsigned flags =
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (first_certificate_ ? MHD_USE_TLS : MHD_NO_FLAG);
+    std::array<MHD_OptionItem, 4> tls = tls_options(first_certificate_.get());
     const auto connections = static_cast<unsigned>(std::min<uint64_t>(shared_.limits.max_connections, INT32_MAX));
     // clang-format off
-    daemon_ = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr, nullptr,
-                               &Daemon::on_data, this,
+    daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, &Daemon::on_data, this,
                                MHD_OPTION_LISTEN_SOCKET, socket.release(),
                                MHD_OPTION_CONNECTION_LIMIT, connections,
                                MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
                                MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
                                MHD_OPTION_URI_LOG_CALLBACK, &Daemon::on_target, this,
                                MHD_OPTION_NOTIFY_COMPLETED, &Daemon::on_end, this,
+                               MHD_OPTION_NOTIFY_CONNECTION, &Daemon::on_connection, this,
+                               MHD_OPTION_ARRAY, tls.data(),
                                MHD_OPTION_END);
     // clang-format on
     if (daemon_ == nullptr) return system_failure("start the HTTP server");
@@ -118,6 +142,21 @@ class HttpServer::Daemon {
   }
 
  private:
+  // libmicrohttpd knows only the first certificate. Each connection is given the present one, and holds on to it.
+  static void on_connection(void* daemon, MHD_Connection* connection, void** state,
+                            MHD_ConnectionNotificationCode event) {
+    using Held = std::shared_ptr<const Certificate>;
+    auto& self = *static_cast<Daemon*>(daemon);
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+      delete static_cast<Held*>(std::exchange(*state, nullptr));
+    } else if (self.first_certificate_) {
+      const std::lock_guard lock(self.mutex_);
+      self.certificate_->present_in(
+          MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+      *state = new Held(self.certificate_);
+    }
+  }
+
   // Only here is the target as it was sent. Later it is decoded, so %2F looks like a slash and %00 ends it.
   static void* on_target(void* /*daemon*/, const char* target, MHD_Connection* /*connection*/) {
     return new Call{target != nullptr ? target : ""};
@@ -207,7 +246,9 @@ class HttpServer::Daemon {
   }
 
   Exchange::Shared shared_;
-  std::mutex mutex_;  // Guards the next two.
+  const std::shared_ptr<const Certificate> first_certificate_;
+  std::mutex mutex_;  // Guards the next three.
+  std::shared_ptr<const Certificate> certificate_;
   std::atomic<bool> stopping_ = false;
   size_t dispatched_ = 0;
   std::condition_variable call_ended_;
@@ -218,8 +259,8 @@ class HttpServer::Daemon {
 };
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(Descriptor listening_socket, Routes routes, const Limits& limits,
-                                                      Metrics& metrics, Gate* gate) {
-  auto daemon = std::make_unique<Daemon>(std::move(routes), limits, metrics, gate);
+                                                      Metrics& metrics, Frontage frontage) {
+  auto daemon = std::make_unique<Daemon>(std::move(routes), limits, metrics, std::move(frontage));
   INGLE_TRY(daemon->start(std::move(listening_socket)));
   return std::unique_ptr<HttpServer>(new HttpServer(std::move(daemon)));
 }
@@ -229,5 +270,9 @@ HttpServer::HttpServer(std::unique_ptr<Daemon> daemon) : daemon_(std::move(daemo
 HttpServer::~HttpServer() = default;
 
 const Routes& HttpServer::routes() const { return daemon_->routes(); }
+
+void HttpServer::set_certificate(std::shared_ptr<const Certificate> certificate) {
+  daemon_->set_certificate(std::move(certificate));
+}
 
 }  // namespace ingle

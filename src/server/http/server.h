@@ -5,22 +5,32 @@
 #include "access/gate.h"
 #include "base/limits.h"
 #include "base/metrics.h"
+#include "server/http/certificate.h"
 #include "server/http/listener.h"
 #include "server/http/message.h"
 
 namespace ingle {
 
+// How clients reach a server.
+struct Frontage {
+  Gate* gate = nullptr;                            // Without one, no route asks for credentials.
+  std::string path_prefix;                         // As parse_prefix() gives it.
+  std::shared_ptr<const Certificate> certificate;  // With one it speaks TLS, and nothing else.
+};
+
 // Serves routes over HTTP/1.1. One thread tends all the connections, so idle and slow clients hold no worker.
 class HttpServer {
  public:
-  // Without a gate, no route asks for credentials.
   static Result<std::unique_ptr<HttpServer>> start(Descriptor listening_socket, Routes routes, const Limits& limits,
-                                                   Metrics& metrics, Gate* gate = nullptr);
+                                                   Metrics& metrics, Frontage frontage = {});
 
   // Refuses new requests, cancels queries, and answers the uploads that a worker has been given.
   ~HttpServer();
 
   const Routes& routes() const;
+
+  // For new connections of a server that was started with a certificate.
+  void set_certificate(std::shared_ptr<const Certificate> certificate);
 
  private:
   class Daemon;

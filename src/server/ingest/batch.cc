@@ -5,6 +5,7 @@
 #include "base/gzip.h"
 #include "base/text.h"
 #include "collect/forward/batch.h"
+#include "profile/tenant.h"
 #include "server/ingest/upload_rules.h"
 
 namespace ingle {
@@ -15,7 +16,7 @@ constexpr size_t kBytesPerCommit = 4 * kMiB;
 
 class BatchReader {
  public:
-  explicit BatchReader(Intake& intake) : intake_(intake) {}
+  BatchReader(Intake& intake, const Caller& caller) : intake_(intake), caller_(caller) {}
 
   // A failure means that the whole batch should be sent again. What was stored by then counts once.
   Result<BatchAnswer> store(const std::vector<BatchEntry>& entries) {
@@ -29,12 +30,23 @@ class BatchReader {
   }
 
  private:
+  // An entry has a tenant of its own if its scrape job names one.
+  Result<std::string> tenant_of(const BatchEntry& entry) const {
+    const std::string& own = entry.series.tenant;
+    if (own == kDefaultTenant || own == caller_.tenant) return caller_.tenant;
+    INGLE_TRY(check_tenant(own));
+    if (!caller_.is_bound) return own;
+    return fail(Fault::kUsage, fmt::format("it is for the tenant {}, and the token is bound to {}", in_quotes(own),
+                                           in_quotes(caller_.tenant)));
+  }
+
   Status queue(const BatchEntry& entry) {
     if (entry.series.name.empty()) return fail(Fault::kUsage, "the profile has no name");
     INGLE_ASSIGN(const std::string_view pprof, gzip_.expand(entry.pprof, intake_.limits().max_profile_bytes));
     INGLE_ASSIGN(Upload upload, intake_.read({entry.series, entry.timing, pprof}));
     if (entry.requests) INGLE_TRY(check_requests(*entry.requests));
     upload.requests = entry.requests;
+    INGLE_ASSIGN(upload.series.tenant, tenant_of(entry));
     queued_.push_back(std::move(upload));
     queued_bytes_ += pprof.size();
     return {};
@@ -63,6 +75,7 @@ class BatchReader {
   }
 
   Intake& intake_;
+  const Caller& caller_;
   Gzip gzip_;
   std::vector<Upload> queued_;
   size_t queued_bytes_ = 0;
@@ -74,7 +87,7 @@ class BatchReader {
 void add_batch_route(Routes& routes, Intake& intake) {
   const auto handle = [&intake](const Request& request) -> Result<Response> {
     INGLE_ASSIGN(const std::vector<BatchEntry> entries, decode_batch(request.body));
-    INGLE_ASSIGN(const BatchAnswer answer, BatchReader(intake).store(entries));
+    INGLE_ASSIGN(const BatchAnswer answer, BatchReader(intake, request.caller).store(entries));
     return Response{200, "application/x-protobuf", encode_answer(answer)};
   };
   routes.push_back({"POST", std::string(kBatchPath), Scope::kSubmit, Lane::kUpload, handle});

@@ -2,7 +2,9 @@
 
 namespace ingle {
 
-runs::SuiteKey suite_of(const Request& request) { return {std::string(request.path_part("suite"))}; }
+runs::SuiteKey suite_of(const Request& request) {
+  return {std::string(request.path_part("suite")), request.caller.tenant};
+}
 
 Route lnt_route(std::string method, std::string path, Scope scope,
                 std::function<Result<Response>(const Request&)> handle) {

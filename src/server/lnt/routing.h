@@ -9,7 +9,7 @@
 
 namespace ingle {
 
-// From the path's {suite}.
+// From the path's {suite}, and the caller's tenant.
 runs::SuiteKey suite_of(const Request& request);
 
 // A route on the query workers, with LNT's style of errors. A runs::kNotStored failure of `handle` becomes a 404.

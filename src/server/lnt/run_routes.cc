@@ -85,8 +85,8 @@ Response conflict_response(const runs::Conflict& conflict) {
   return error_response(409, conflict.code, conflict.message, ErrorStyle::kLnt);
 }
 
-Result<Response> list_suites(Catalog& catalog, const Request& /*request*/) {
-  return list_response(catalog.suites(kDefaultTenant));
+Result<Response> list_suites(Catalog& catalog, const Request& request) {
+  return list_response(catalog.suites(request.caller.tenant));
 }
 
 Result<Response> get_suite(Catalog& catalog, const Request& request) {
