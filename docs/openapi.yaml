@@ -78,6 +78,35 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Error" }
   /pyroscope/ingest: *ingest
+  /api/v1/ingest-problems:
+    get:
+      x-scope: read
+      summary: What was refused or repaired in agents' uploads since the server started
+      responses:
+        "200":
+          description: By service, protocol and reason, the latest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [problems, forgotten]
+                properties:
+                  problems:
+                    type: array
+                    items:
+                      type: object
+                      required: [service, protocol, outcome, reason, count, first, last, detail]
+                      properties:
+                        service: { type: string, description: Empty if the request was refused before it was known. }
+                        protocol: { type: string }
+                        outcome: { type: string, enum: [refused, repaired] }
+                        reason: { type: string }
+                        count: { type: integer }
+                        first: { type: integer, description: Unix seconds. }
+                        last: { type: integer, description: Unix seconds. }
+                        detail: { type: string, description: The message of the last. }
+                  forgotten: { type: integer, description: Rows that made way for newer ones. }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/batch:
     post:
       x-scope: submit

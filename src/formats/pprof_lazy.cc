@@ -69,6 +69,7 @@ struct PprofStacks : LazyStacks {
   }
 
   std::shared_ptr<const void> file;  // The outline and the stacks lie in it.
+  size_t file_bytes = 0;
   Outline outline;
   IdTable location_ids;
   std::vector<Digest128> location_digests;
@@ -255,6 +256,7 @@ std::optional<LazyProfile> read_if_usual(const PaddedFile& file, const Limits& l
   if (!outline) return {};
   const auto stacks = std::make_shared<PprofStacks>();
   stacks->file = file.owner;
+  stacks->file_bytes = file.bytes.size();
   stacks->outline = std::move(*outline);
   std::optional<Profile> profile = BulkReader(*stacks).read(file.bytes.size(), limits);
   if (!profile) return {};
@@ -281,6 +283,11 @@ Result<LazyProfile> read_pprof_lazily(std::string_view bytes, const Limits& limi
 Result<LazyProfile> read_pprof_lazily(std::shared_ptr<Input> input, const Limits& limits) {
   INGLE_ASSIGN(const std::string_view bytes, input->padded_whole());
   return pprof::read_lazily({bytes, std::move(input)}, limits);
+}
+
+PprofSource pprof_source(const LazyStacks* stacks) {
+  const auto* own = dynamic_cast<const pprof::PprofStacks*>(stacks);
+  return own == nullptr ? PprofSource() : PprofSource{own->file_bytes, own->outline.message.strings};
 }
 
 }  // namespace ingle

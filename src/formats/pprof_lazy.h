@@ -17,4 +17,13 @@ Result<LazyProfile> read_pprof_lazily(std::string_view bytes, const Limits& limi
 // The same, but it keeps the input, which saves the copy.
 Result<LazyProfile> read_pprof_lazily(std::shared_ptr<Input> input, const Limits& limits);
 
+// The file that stacks were read from. It lasts as long as they do.
+struct PprofSource {
+  size_t bytes = 0;
+  std::span<const std::string_view> strings;
+};
+
+// Empty for null, and for stacks of another origin.
+PprofSource pprof_source(const LazyStacks* stacks);
+
 }  // namespace ingle

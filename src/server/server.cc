@@ -15,6 +15,7 @@
 #include "server/api/token_routes.h"
 #include "server/http/prefix.h"
 #include "server/ingest/batch.h"
+#include "server/ingest/delivery.h"
 #include "server/ingest/pyroscope.h"
 #include "server/lnt/routes.h"
 #include "server/page.h"
@@ -94,6 +95,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_lnt_profile_routes(routes, *runs_);
   add_lnt_view_routes(routes, *runs_);
   add_pyroscope_routes(routes, intake_, clock);
+  add_ingest_problems_route(routes, intake_);
   add_batch_route(routes, intake_);
   return routes;
 }

@@ -31,6 +31,9 @@ class Delivery {
   // of several kinds, such as CPU and memory, is stored as one profile of each. Its warnings count as repairs.
   void add(Upload upload, const StatedTimes& stated = {});
 
+  // As add(), for a file that a person sends. It keeps its name and its sample types, as `ingle top` shows them.
+  void add_file(Upload upload, const StatedTimes& stated);
+
   // Counts what the protocol itself has mended or left out. `reason` comes from a small fixed set, in snake_case.
   void repair(std::string_view reason, std::string detail);
 
@@ -40,12 +43,18 @@ class Delivery {
   // Stores all that waits. It fails if sending the request again may help, or if all its profiles were refused.
   Status finish();
 
+  bool has_failed() const { return failed_; }  // In finish().
+
   // Each in its order.
+  const std::vector<Upload>& waiting() const { return waiting_; }
   const std::vector<Error>& refusals() const { return refusals_; }
   const std::vector<std::string>& repairs() const { return repairs_; }
 
  private:
+  void refuse(std::string_view reason, const Error& error);
+  bool prepare(Upload& upload, const StatedTimes& stated);
   Status place_in_time(Upload& upload, const StatedTimes& stated);
+  void queue(Upload upload);
   void commit();
 
   Intake& intake_;
@@ -53,8 +62,9 @@ class Delivery {
   std::string tenant_;
   std::string service_;
   std::vector<Upload> waiting_;
-  size_t waiting_samples_ = 0;
+  size_t waiting_bytes_ = 0;
   size_t accepted_ = 0;
+  bool failed_ = false;
   std::vector<Error> refusals_;
   std::vector<std::string> repairs_;
 };
@@ -65,5 +75,8 @@ using DeliveryHandler = std::function<Result<Response>(const Request&, Delivery&
 // A POST route for agents. Whatever it refuses is counted, also for a missing token or a body that is too large.
 Route delivery_route(Intake& intake, std::string path, std::string_view protocol, ErrorStyle style,
                      DeliveryHandler handle);
+
+// Lists what was refused or repaired.
+void add_ingest_problems_route(Routes& routes, Intake& intake);
 
 }  // namespace ingle

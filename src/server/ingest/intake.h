@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/metrics.h"
 #include "collect/scraper.h"
+#include "server/ingest/ledger.h"
 #include "store/store.h"
 
 namespace ingle {
@@ -13,9 +14,12 @@ namespace ingle {
 // The one door into the store, for every protocol and for the scraper. Thread-safe.
 class Intake {
  public:
-  Intake(Store& store, const Limits& limits, Metrics& metrics) : store_(store), limits_(limits), metrics_(metrics) {}
+  Intake(Store& store, const Limits& limits, Metrics& metrics)
+      : store_(store), limits_(limits), metrics_(metrics), ledger_(metrics) {}
 
   const Limits& limits() const { return limits_; }
+
+  Ledger& ledger() { return ledger_; }
 
   Nanos now() const { return store_.now(); }
   TimeRange accepted_starts() const { return store_.accepted_starts(); }
@@ -33,6 +37,7 @@ class Intake {
   Store& store_;
   Limits limits_;
   Metrics& metrics_;
+  Ledger ledger_;
 };
 
 }  // namespace ingle

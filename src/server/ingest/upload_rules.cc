@@ -91,7 +91,10 @@ Timing upload_timing(const Profile& profile, const StatedTimes& stated, Nanos no
   if (!is_real_time(stamp)) {
     start = has_from ? *stated.from : (has_until ? *stated.until : now) - length;
   } else if (own_length > 0) {
-    start = is_delta(profile) ? stamp - length : stamp;
+    // Node's agent stamps the end too, which shows beside the period that it states.
+    const auto is_near = [&](Nanos time) { return std::abs(stamp - time) < std::min(stated_length, length) / 2; };
+    const bool stamped_at_end = is_delta(profile) || (stated_length > 0 && is_near(*stated.until));
+    start = stamped_at_end ? stamp - length : stamp;
   } else {
     // Agents take a snapshot at the end of the period that they send it for.
     const bool stamped_at_end = stated_length > 0 && std::abs(stamp - *stated.until) < stated_length / 2;

@@ -1,0 +1,75 @@
+#include "server/ingest/ledger.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/json_writer.h"
+
+namespace ingle {
+namespace {
+
+constexpr Metric kRefusals{"ingle_ingest_refusals_total", Metric::kCounter,
+                           "Requests and profiles of agents that were refused."};
+constexpr Metric kRepairs{"ingle_ingest_repairs_total", Metric::kCounter,
+                          "Faults in agents' profiles that were mended or passed over."};
+
+constexpr size_t kMaxServiceBytes = 256;
+constexpr size_t kMaxDetailBytes = 1024;
+
+}  // namespace
+
+std::string_view refusal_reason(const Error& error) {
+  switch (error.fault) {
+    case Fault::kUsage:
+      return "bad_request";
+    case Fault::kBadInput:
+      return "unreadable";
+    case Fault::kTooLarge:
+      return "too_large";
+    case Fault::kUnavailable:
+      return "unavailable";
+    default:
+      return "internal_error";
+  }
+}
+
+void Ledger::note(Problem problem, std::string_view detail, Nanos now) {
+  metrics_.add(problem.refused ? kRefusals : kRepairs, {{"protocol", problem.protocol}, {"reason", problem.reason}});
+  problem.service = problem.service.substr(0, kMaxServiceBytes);
+
+  const std::lock_guard lock(mutex_);
+  if (rows_.size() == kMaxRows && !rows_.contains(problem)) {
+    rows_.erase(std::min_element(rows_.begin(), rows_.end(),
+                                 [](const auto& a, const auto& b) { return a.second.last < b.second.last; }));
+    ++forgotten_;
+  }
+  Row& row = rows_[std::move(problem)];
+  if (row.count++ == 0) row.first = now;
+  row.last = now;
+  row.detail = detail.substr(0, kMaxDetailBytes);
+}
+
+std::string Ledger::json(std::string_view tenant) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<const std::pair<const Problem, Row>*> listed;
+  for (const auto& entry : rows_) {
+    if (entry.first.tenant == tenant) listed.push_back(&entry);
+  }
+  std::stable_sort(listed.begin(), listed.end(), [](auto* a, auto* b) { return a->second.last > b->second.last; });
+  return json_object([&](JsonWriter& json) {
+    json.key("problems").objects(listed, [&](const auto* entry) {
+      const auto& [problem, row] = *entry;
+      json.field("service", problem.service);
+      json.field("protocol", problem.protocol);
+      json.field("outcome", std::string_view(problem.refused ? "refused" : "repaired"));
+      json.field("reason", problem.reason);
+      json.field("count", row.count);
+      json.field("first", row.first / kSecond);
+      json.field("last", row.last / kSecond);
+      json.field("detail", row.detail);
+    });
+    json.field("forgotten", forgotten_);
+  });
+}
+
+}  // namespace ingle

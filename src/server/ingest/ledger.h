@@ -1,0 +1,55 @@
+// What was refused or repaired in agents' uploads. Most agents drop the answer, so this is where people find out.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "base/metrics.h"
+#include "base/result.h"
+#include "base/time.h"
+
+namespace ingle {
+
+// "too_large", "unreadable"...
+std::string_view refusal_reason(const Error& error);
+
+// Kept in memory, and bounded: senders choose the names. Thread-safe.
+class Ledger {
+ public:
+  static constexpr size_t kMaxRows = 2000;
+
+  struct Problem {
+    std::string tenant;
+    std::string service;  // Empty if the request did not get that far.
+    std::string protocol;
+    bool refused = false;  // Or else repaired.
+    std::string reason;    // From a small fixed set, since it labels a metric.
+
+    auto operator<=>(const Problem&) const = default;
+  };
+
+  explicit Ledger(Metrics& metrics) : metrics_(metrics) {}
+
+  void note(Problem problem, std::string_view detail, Nanos now);
+
+  // One tenant's problems, the latest first.
+  std::string json(std::string_view tenant) const;
+
+ private:
+  struct Row {
+    uint64_t count = 0;
+    Nanos first = 0;
+    Nanos last = 0;
+    std::string detail;  // Of the last.
+  };
+
+  Metrics& metrics_;
+  mutable std::mutex mutex_;
+  std::map<Problem, Row> rows_;
+  uint64_t forgotten_ = 0;
+};
+
+}  // namespace ingle
