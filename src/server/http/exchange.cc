@@ -116,6 +116,8 @@ void Exchange::refuse(const Error& error) {
 }
 
 Response Exchange::take_response() {
+  if (route_ != nullptr && route_->reword_error != nullptr && response_->status >= 400)
+    route_->reword_error(request_, *response_);
   const std::string_view route = route_ != nullptr ? std::string_view(route_->path) : "other";
   shared_.metrics.add(kRequests, {{"route", route}, {"status", std::to_string(response_->status)}});
   shared_.metrics.add(kRequestSeconds, {{"route", route}}, to_seconds(steady_now() - started_));

@@ -44,6 +44,7 @@ Response error_response(int status, std::string_view code, std::string_view mess
     style == ErrorStyle::kFlat ? fields() : json.key("error").object(fields);
   }));
   response.status = status;
+  response.error_message = message;
   if (status == 503) response.headers.emplace_back("Retry-After", "1");
   return response;
 }

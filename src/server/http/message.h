@@ -44,6 +44,7 @@ struct Response {
   std::vector<std::pair<std::string, std::string>> headers;
   std::string_view lasting_body;  // In place of `body`, and never copied. It must outlive the server.
   bool may_compress = true;
+  std::string error_message;  // Of one that error_response() made.
 };
 
 Response json_response(std::string body);
@@ -84,6 +85,8 @@ struct Route {
   uint64_t max_body_bytes = 0;  // Holds if it is more than the configured limit.
   // Told of each response that `handle` had no part in, which is a refusal. It must not wait. May be empty.
   std::function<void(const Request&, const Response&)> on_early_refusal;
+  // Has the last word on each refusal, for a protocol whose errors depend on the request. May be empty.
+  void (*reword_error)(const Request&, Response&) = nullptr;
 };
 
 using Routes = std::vector<Route>;
