@@ -44,6 +44,7 @@ run_linters() {
   project_files dev .ci/run 'scripts/*' 'bench/*/run' | xargs shellcheck --external-sources
   say "prettier, eslint and tsc"
   (cd web && npm run --silent lint && npm run --silent typecheck)
+  (lint_shops)
   lint_go
   lint_cpp
 }
@@ -53,4 +54,5 @@ run_formatters() {
   project_files '*.cc' '*.h' '*.hpp' | xargs clang-format-14 -i
   project_files '*.go' | xargs gofmt -w
   (cd web && npm run --silent format >/dev/null)
+  format_shops
 }
