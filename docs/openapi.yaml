@@ -123,6 +123,30 @@ paths:
             application/x-protobuf:
               schema: { type: string, format: binary }
         default: { $ref: "#/components/responses/Error" }
+  /v1development/profiles:
+    post:
+      x-scope: submit
+      summary: Store OpenTelemetry's profiles (OTLP/HTTP, releases 1.8 to 1.11)
+      parameters:
+        - { name: service, in: query, description: For the profiles that name no service., schema: { type: string } }
+        - name: layout
+          in: query
+          description: The release of a protobuf body. Without it that is found out, or the request is refused.
+          schema: { type: string, enum: ["1.8", "1.9", "1.10", "1.11"] }
+      requestBody:
+        description: An ExportProfilesServiceRequest.
+        content:
+          application/x-protobuf:
+            schema: { type: string, format: binary }
+          application/json:
+            schema: { type: object }
+      responses:
+        "200":
+          description: >-
+            An ExportProfilesServiceResponse in the request's encoding. Its partial success counts the profiles that
+            were not stored, and tells of repairs.
+        default:
+          description: A google.rpc.Status in the request's encoding. 400 unreadable, 413 over a limit, 503 try again.
   /api/v1/services:
     get:
       x-scope: read

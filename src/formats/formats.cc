@@ -16,6 +16,7 @@
 #include "formats/legacy_pprof.h"
 #include "formats/lnt.h"
 #include "formats/other_files.h"
+#include "formats/otlp.h"
 #include "formats/perf_data.h"
 #include "formats/perf_script.h"
 #include "formats/pprof.h"
@@ -45,6 +46,7 @@ bool looks_like_pprof_not_text(std::string_view start) {
 constexpr auto kFormats = std::to_array<Format>({
     {"jfr", looks_like_jfr, read_jfr},
     {"perf-data", looks_like_perf_data, read_perf_data},
+    {"otlp", looks_like_otlp, read_otlp},
     {"jemalloc", looks_like_jemalloc, read_jemalloc},
     {"legacy-pprof", looks_like_legacy_pprof, read_legacy_pprof},
     {"lnt", looks_like_lnt, read_lnt},

@@ -39,7 +39,8 @@ constexpr OtherFile kHtml{"an HTML page",
                           "give the profile itself; if it was downloaded, check the address and the login"};
 constexpr OtherFile kCallgrind{"callgrind output", "it holds calls and no whole stacks, so open it in KCachegrind"};
 constexpr OtherFile kPerfReport{"the output of `perf report`", "run `perf script` instead"};
-constexpr OtherFile kJson{"JSON that is neither speedscope's nor a .cpuprofile", "export the profile as one of those"};
+constexpr OtherFile kJson{"JSON that is neither speedscope's nor a .cpuprofile nor OTLP's profiles",
+                          "export the profile as one of those"};
 constexpr OtherFile kSvg{"an SVG picture", kGiveSource};
 
 constexpr auto kMagics = std::to_array<Magic>({

@@ -88,15 +88,18 @@ uint64_t offset_of(const Message& message, const Location& location) {
   return location.address - mapping.start + mapping.offset;
 }
 
+ingle::Mapping to_mapping(const Mapping& in, StringId file, StringId build_id) {
+  using Flags = ingle::Mapping::SymbolFlags;
+  const int symbols = (in.has_functions ? Flags::kFunctions : 0) | (in.has_filenames ? Flags::kFiles : 0) |
+                      (in.has_line_numbers ? Flags::kLines : 0) | (in.has_inline_frames ? Flags::kInlinedFrames : 0);
+  return {file, build_id, in.offset, in.limit - in.start, in.start, static_cast<uint8_t>(symbols)};
+}
+
 Converter::Converter(const Message& message, ProfileBuilder& out)
     : in_(message), out_(out), strings_(message.strings.size()) {
-  using Flags = ingle::Mapping::SymbolFlags;
   for (const Mapping& in : in_.mappings) {
-    const int symbols = (in.has_functions ? Flags::kFunctions : 0) | (in.has_filenames ? Flags::kFiles : 0) |
-                        (in.has_line_numbers ? Flags::kLines : 0) | (in.has_inline_frames ? Flags::kInlinedFrames : 0);
-    mappings_.push_back(
-        out_.tree().intern(ingle::Mapping{intern(in.file), intern(in.build_id), in.offset, in.limit - in.start,
-                                          in.start, static_cast<uint8_t>(symbols)}));
+    const StringId file = intern(in.file);
+    mappings_.push_back(out_.tree().intern(to_mapping(in, file, intern(in.build_id))));
   }
 }
 

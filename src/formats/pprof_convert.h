@@ -28,6 +28,8 @@ void add_header(const Message& message, SampleBuilder& out);
 // Where the code of a location is in its mapping's file, which is the same wherever that was loaded.
 uint64_t offset_of(const Message& message, const Location& location);
 
+ingle::Mapping to_mapping(const Mapping& in, StringId file, StringId build_id);
+
 // The frames of one location, outermost first, in a list of the caller's. A location has one frame at least.
 struct FrameRun {
   uint32_t begin = 0;

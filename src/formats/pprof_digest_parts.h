@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/digest_chain.h"
-#include "formats/pprof_message.h"
+#include "formats/pprof_convert.h"
 
 namespace ingle::pprof {
 
@@ -44,5 +44,21 @@ struct TableDigests {
   std::vector<Digest128> mappings;
   std::vector<Digest128> functions;
 };
+
+// The digest of a place of LazyStacks is kEmptyList with each of its lines. Its address counts only where a function is
+// not named, or it has no lines.
+inline Digest128 with_line(const Digest128& digest, const Line& line, const TableDigests& tables) {
+  return chained(digest, digest_of_parts(tables.functions[line.function], numbers(line.line, line.column)));
+}
+
+inline Digest128 with_address(const Digest128& digest, const Message& message, const Location& location,
+                              const TableDigests& tables) {
+  return digest_of_parts(digest, location.mapping == kNone ? Digest128() : tables.mappings[location.mapping],
+                         numbers(offset_of(message, location), location.folded));
+}
+
+inline bool is_named(const Message& message, const Function& function) {
+  return !message.strings[function.name].empty() || !message.strings[function.system_name].empty();
+}
 
 }  // namespace ingle::pprof

@@ -7,7 +7,7 @@
 #include "formats/pprof_digest_parts.h"
 #include "formats/pprof_outline.h"
 #include "formats/pprof_stack_ids.h"
-#include "symbols/demangle.h"
+#include "formats/spelling.h"
 
 namespace ingle::pprof {
 namespace {
@@ -26,25 +26,13 @@ uint64_t read_location(const Outline& outline, Index index, Location& location, 
   return id;
 }
 
-// The frames are strung into one stack, since it is profiles that get demangled.
 LazyStacks::Spelling spell_locations(const Message& message) {
   ProfileBuilder builder;
   Converter converter(message, builder);
   LazyStacks::Spelling spelling;
   for (Index i = 0; i < message.locations.size(); ++i)
     spelling.ends.push_back(converter.append_frames(i, spelling.frames).end);
-  NodeId node = kRoot;
-  for (const FrameId frame : spelling.frames) node = builder.tree().child(node, frame);
-  builder.samples().row({node});
-
-  const Profile named = with_demangled_names(std::move(builder).finish());
-  spelling.tree = named.tree;
-  node = named.samples[0].node;
-  for (auto frame = spelling.frames.rbegin(); frame != spelling.frames.rend();
-       ++frame, node = named.tree.node(node).parent) {
-    *frame = named.tree.node(node).frame;
-  }
-  return spelling;
+  return demangled(std::move(spelling), std::move(builder));
 }
 
 // A place is a location.
@@ -150,7 +138,7 @@ class BulkReader {
   [[gnu::flatten]] bool read_locations() {
     const TableDigests tables(message_);
     const bool all_named = std::all_of(message_.functions.begin(), message_.functions.end(),
-                                       [&](const Function& function) { return is_named(function); });
+                                       [&](const Function& function) { return is_named(message_, function); });
     out_.location_ids.reserve(outline_.locations.size());
     out_.location_digests.reserve(outline_.locations.size());
     std::vector<Line> lines;
@@ -162,25 +150,14 @@ class BulkReader {
       out_.location_ids.add(id, outline_.locations[i].data());
       const bool has_symbols =
           !lines.empty() && (all_named || std::all_of(lines.begin(), lines.end(), [&](const Line& line) {
-                               return is_named(message_.functions[line.function]);
+                               return is_named(message_, message_.functions[line.function]);
                              }));
       Digest128 digest = kEmptyList;
-      for (const Line& line : lines)
-        digest = chained(digest, digest_of_parts(tables.functions[line.function], numbers(line.line, line.column)));
-      out_.location_digests.push_back(has_symbols ? digest : with_address(digest, location, tables));
+      for (const Line& line : lines) digest = with_line(digest, line, tables);
+      out_.location_digests.push_back(has_symbols ? digest : with_address(digest, message_, location, tables));
       most_lines_ = std::max(most_lines_, lines.size());
     }
     return out_.location_ids.build() == kNone;
-  }
-
-  bool is_named(const Function& function) const {
-    return !message_.strings[function.name].empty() || !message_.strings[function.system_name].empty();
-  }
-
-  // The address counts only where a symbol is missing.
-  Digest128 with_address(const Digest128& digest, const Location& location, const TableDigests& tables) const {
-    return digest_of_parts(digest, location.mapping == kNone ? Digest128() : tables.mappings[location.mapping],
-                           numbers(offset_of(message_, location), location.folded));
   }
 
   [[gnu::flatten]] bool read_samples(LabelReader& labels) {

@@ -16,6 +16,7 @@
 #include "server/http/prefix.h"
 #include "server/ingest/batch.h"
 #include "server/ingest/delivery.h"
+#include "server/ingest/otlp.h"
 #include "server/ingest/pyroscope.h"
 #include "server/lnt/routes.h"
 #include "server/page.h"
@@ -97,6 +98,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_pyroscope_routes(routes, intake_, clock);
   add_ingest_problems_route(routes, intake_);
   add_batch_route(routes, intake_);
+  add_otlp_route(routes, intake_);
   return routes;
 }
 

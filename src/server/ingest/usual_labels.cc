@@ -198,9 +198,15 @@ void mend_names(Upload& upload, Repairs& repairs) {
   const auto check = [&](std::string_view text) {
     if (!is_utf8(text)) report_bad_text(text, repairs);
   };
-  for (const std::string_view text : pprof_source(upload.stacks.get()).strings) check(text);
+  report_bad_utf8(pprof_source(upload.stacks.get()).strings, repairs);
   const uint32_t strings = profile.tree.size().strings;
   for (uint32_t id = 0; id < strings; ++id) check(profile.tree.text(StringId{id}));
+}
+
+void report_bad_utf8(std::span<const std::string_view> texts, Repairs& repairs) {
+  for (const std::string_view text : texts) {
+    if (!is_utf8(text)) return report_bad_text(text, repairs);
+  }
 }
 
 }  // namespace ingle

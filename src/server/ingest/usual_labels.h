@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,5 +19,8 @@ void make_labels_usual(Upload& upload, const Limits& limits, Repairs& repairs);
 
 // Mends the text that names the profile and its types, and reports bad text in its frames, which are kept as they are.
 void mend_names(Upload& upload, Repairs& repairs);
+
+// For the text of frames that mend_names() cannot see.
+void report_bad_utf8(std::span<const std::string_view> texts, Repairs& repairs);
 
 }  // namespace ingle
