@@ -147,6 +147,43 @@ paths:
             were not stored, and tells of repairs.
         default:
           description: A google.rpc.Status in the request's encoding. 400 unreadable, 413 over a limit, 503 try again.
+  /profiling/v1/input: &datadog
+    post:
+      x-scope: submit
+      summary: Store the profiles of one period, as Datadog's profilers send them. protocols.md has the rules.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                event: { type: string, description: "JSON with tags_profiler, family, start, end and endpoint_counts." }
+              additionalProperties:
+                { type: string, format: binary, description: "pprof or JFR, plain or in gzip, zstd or LZ4." }
+      responses:
+        "200": { description: "What could be read is on disk and visible, or was there already." }
+        default:
+          description: 400 no form, 413 over a limit, 422 nothing readable, 503 try again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Error" }
+  /api/v2/profile: *datadog
+  /v1/input: *datadog
+  /v0.4/traces: &datadog_traces
+    post: &drop_traces
+      x-scope: open
+      summary: Take the traces that a Datadog tracer sends to its profiler's URL, and drop them unread
+      responses:
+        "200": { description: Nothing is stored. }
+    put: *drop_traces
+  /v0.5/traces: *datadog_traces
+  /info:
+    get:
+      x-scope: open
+      summary: Which routes of Datadog's agent the server has
+      responses:
+        "200": { description: "JSON with their paths, as endpoints." }
   /api/v1/services:
     get:
       x-scope: read

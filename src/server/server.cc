@@ -15,6 +15,7 @@
 #include "server/api/token_routes.h"
 #include "server/http/prefix.h"
 #include "server/ingest/batch.h"
+#include "server/ingest/datadog.h"
 #include "server/ingest/delivery.h"
 #include "server/ingest/otlp.h"
 #include "server/ingest/pyroscope.h"
@@ -99,6 +100,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_ingest_problems_route(routes, intake_);
   add_batch_route(routes, intake_);
   add_otlp_route(routes, intake_);
+  add_datadog_routes(routes, intake_);
   return routes;
 }
 
