@@ -56,6 +56,11 @@ paths:
           in: query
           description: The end, likewise.
           schema: { type: string }
+        - name: format
+          in: query
+          description: Needed for jfr, lines, trie and tree. With folded and speedscope, see protocols.md. Others are found by content.
+          schema: { type: string }
+        - { name: spyName, in: query, description: Any text marks the sender as an agent., schema: { type: string } }
         - { name: sampleRate, in: query, description: Of folded CPU or wall samples., schema: { type: number, default: 100 } }
         - { name: requests, in: query, description: Served in the profile's time., schema: { type: integer, minimum: 0 } }
       requestBody:
@@ -66,9 +71,12 @@ paths:
           multipart/form-data:
             schema:
               type: object
-              required: [profile]
+              description: Needs profile or jfr.
               properties:
                 profile: { type: string, format: binary }
+                prev_profile: { type: string, format: binary, description: The cumulative pprof before this one. }
+                jfr: { type: string, format: binary }
+                labels: { type: string, format: binary, description: What the ids in the recording's events stand for. }
                 sample_type_config: { type: string, description: JSON with a display-name for each sample type. }
       responses:
         "200": { description: "It is on disk and visible, or it was there already." }
@@ -78,6 +86,24 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Error" }
   /pyroscope/ingest: *ingest
+  /push.v1.PusherService/Push:
+    post:
+      x-scope: submit
+      summary: Store the pprof profiles of a push.v1.PushRequest, as a unary call of Connect
+      requestBody:
+        required: true
+        content:
+          application/proto:
+            schema: { type: string, format: binary }
+          application/json:
+            schema: { type: object }
+      responses:
+        "200": { description: "An empty message. One profile at least is on disk, or there was none." }
+        default:
+          description: 400 invalid_argument for all that no retry mends, 503 unavailable to try again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Error" }
   /api/v1/ingest-problems:
     get:
       x-scope: read

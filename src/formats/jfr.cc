@@ -12,6 +12,8 @@ namespace {
 class RecordingReader {
  public:
   explicit RecordingReader(const Limits& limits) : limits_(limits) {}
+  RecordingReader(const Limits& limits, const jfr::Contexts& contexts, Nanos cpu_period)
+      : limits_(limits), contexts_(&contexts), sampling_{.cpu_period = cpu_period} {}
 
   Result<Profile> read(std::string_view file) && {
     size_t offset = 0;
@@ -25,7 +27,7 @@ class RecordingReader {
       }
     } while (offset < file.size());
 
-    INGLE_TRY(jfr::add_columns(tallies_, sampling_.wall_only, limits_, out_.samples()));
+    INGLE_TRY(add_columns());
     add_metadata();
     add_warnings();
     return std::move(out_).finish();
@@ -34,10 +36,21 @@ class RecordingReader {
  private:
   Status add_chunk(jfr::Chunk& chunk) {
     INGLE_ASSIGN(sampling_, jfr::read_sampling(chunk, sampling_));
-    jfr::Stacks stacks(chunk, out_, counts_);
+    jfr::Stacks stacks(chunk, out_, counts_, contexts_);
     INGLE_TRY(jfr::tally_events(chunk, sampling_, stacks, limits_, tallies_));
     if (chunk.time().from > 0) times_.push_back(chunk.time());
     return chunk.check_effort();
+  }
+
+  Status add_columns() {
+    const bool is_idle = std::none_of(tallies_.begin(), tallies_.end(), [](const auto& entry) {
+      return entry.second.is_wanted && entry.second.events > 0;
+    });
+    if (contexts_ == nullptr || !is_idle)
+      return jfr::add_columns(tallies_, sampling_.wall_only, limits_, out_.samples());
+    out_.samples().add_column({"cpu", "nanoseconds"});
+    out_.samples().metadata().default_type = "cpu";
+    return {};
   }
 
   void add_metadata() {
@@ -70,6 +83,7 @@ class RecordingReader {
   }
 
   const Limits& limits_;
+  const jfr::Contexts* contexts_ = nullptr;  // Only from an agent.
   ProfileBuilder out_;
   jfr::Sampling sampling_;
   jfr::Tallies tallies_;
@@ -84,6 +98,12 @@ bool looks_like_jfr(std::string_view start) { return start.starts_with(jfr::kMag
 Result<Profile> read_jfr(Input& input, const Limits& limits) {
   INGLE_ASSIGN(const std::string_view file, input.whole());
   return RecordingReader(limits).read(file);
+}
+
+Result<Profile> read_agent_jfr(std::string_view file, const jfr::Contexts& contexts, Nanos cpu_period,
+                               const Limits& limits) {
+  if (!looks_like_jfr(file)) return fail(Fault::kBadInput, "it does not start as a recording does");
+  return RecordingReader(limits, contexts, cpu_period).read(file);
 }
 
 }  // namespace ingle

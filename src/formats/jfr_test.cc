@@ -3,6 +3,7 @@
 #include <bit>
 #include <random>
 
+#include "base/protobuf.h"
 #include "base/testing/data.h"
 #include "base/testing/results.h"
 #include "base/varint.h"
@@ -288,6 +289,50 @@ MadeChunk chunk_with_samples(std::initializer_list<uint64_t> stacks) {
   chunk.declare("jdk.ExecutionSample", {"stackTrace:Stack*"});
   for (const uint64_t stack : stacks) chunk.add("jdk.ExecutionSample", MadeChunk::numbers({stack}));
   return chunk;
+}
+
+std::string labels_of_context_7() {
+  ProtoWriter out;
+  out.message(1, [&] {
+    out.number(1, 7);
+    out.message(2, [&] {
+      out.message(1, [&] {
+        out.number(1, 1);
+        out.number(2, 2);
+      });
+    });
+  });
+  uint64_t id = 0;
+  for (const char* text : {"user", "ann", "checkout"}) {
+    out.message(2, [&] {
+      out.number(1, ++id);
+      out.bytes(2, text);
+    });
+  }
+  return out.take();
+}
+
+TEST(Jfr, GivesAnAgentsSamplesTheirContextAndSpan) {
+  MadeChunk chunk;
+  chunk.declare("jdk.ExecutionSample", {"stackTrace:Stack*", "spanId:long", "spanName:long", "contextId:long",
+                                        "traceIdHi:long", "traceIdLo:long"});
+  chunk.add("jdk.ExecutionSample", MadeChunk::numbers({1, 0xAB, 3, 7, 1, 2}));
+  chunk.add("jdk.ExecutionSample", MadeChunk::numbers({1, 0, 0, 7, 0, 0}));
+  chunk.add("jdk.ExecutionSample", MadeChunk::numbers({1, 0, 0, 8, 0, 0}));
+  const std::string file = chunk.finish();
+  const std::string labels = labels_of_context_7();
+  const jfr::Contexts contexts = must(jfr::Contexts::parse(labels));
+  const std::string stack = "A.outer:9;A.inner:7";
+  const std::string span = " span_id=00000000000000ab span_name=checkout trace_id=00000000000000010000000000000002";
+  EXPECT_EQ(stacks_named(must(read_agent_jfr(file, contexts, 5, {})), "cpu"),
+            (Stacks{{stack, 5}, {stack + " user=ann", 5}, {stack + span + " user=ann", 5}}));
+  EXPECT_EQ(stacks_named(read(file), "jdk.ExecutionSample"), (Stacks{{stack, 3}}));
+  EXPECT_TRUE(fails_with(read_agent_jfr(file, contexts, 5, {.max_profile_bytes = 100}), "the text of the labels"));
+  EXPECT_FALSE(jfr::Contexts::parse(std::string_view(labels).substr(0, labels.size() - 1)));
+}
+
+TEST(Jfr, AnAgentsRecordingWithNoEventsIsAnIdleProcess) {
+  EXPECT_EQ(whole_totals(must(read_agent_jfr(chunk_with_samples({}).finish(), {}, 5, {}))), (Totals{{"cpu", 0}}));
 }
 
 TEST(Jfr, CountsEventsWhoseStackIsMissingOrTruncated) {

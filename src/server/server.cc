@@ -18,6 +18,7 @@
 #include "server/ingest/datadog.h"
 #include "server/ingest/delivery.h"
 #include "server/ingest/otlp.h"
+#include "server/ingest/push.h"
 #include "server/ingest/pyroscope.h"
 #include "server/lnt/routes.h"
 #include "server/page.h"
@@ -96,7 +97,8 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_lnt_run_routes(routes, *runs_, clock);
   add_lnt_profile_routes(routes, *runs_);
   add_lnt_view_routes(routes, *runs_);
-  add_pyroscope_routes(routes, intake_, clock);
+  add_pyroscope_routes(routes, intake_);
+  add_push_route(routes, intake_);
   add_ingest_problems_route(routes, intake_);
   add_batch_route(routes, intake_);
   add_otlp_route(routes, intake_);

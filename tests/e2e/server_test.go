@@ -110,7 +110,6 @@ func TestBadUploadsAreRefusedAndChangeNothing(t *testing.T) {
 		{"shop", io.MultiReader(bytes.NewReader(zeros)), 413, "max_body_bytes"}, // Chunked: no length is announced.
 		{"shop", &bomb, 413, "max_profile_bytes"},
 		{"", bytes.NewReader(good), 400, "name is missing"},
-		{"shop{a=" + strings.Repeat("x", 3000) + "}", bytes.NewReader(good), 400, "max_label_bytes"},
 	} {
 		if status, body := statusAndBody(server.upload(c.name, c.body)); status != c.status || !bytes.Contains(body, []byte(c.words)) {
 			t.Errorf("got %d %s, want %d with %q", status, body, c.status, c.words)

@@ -81,7 +81,9 @@ class EventReader {
     const NodeId node = stacks_.node(stack_);
     tally_.is_wanted = tally_.is_wanted || stack_.bits != 0;
     ++tally_.events;
-    row_ = tally_.row({node, stacks_.labels(thread_, subject_)});
+    const ContextIds ids{context_.bits,   span_.bits,       root_span_.bits,
+                         span_name_.bits, trace_high_.bits, trace_low_.bits};
+    row_ = tally_.row({node, stacks_.labels(thread_, subject_, ids)});
     add(0, int64_t{1});
     for (const auto& [field, measure] : weights_) add(measure, weight_of(values_[field]));
     add_usual();
@@ -213,6 +215,12 @@ class EventReader {
   const Value& size_ = bind({"allocationSize", "size"});
   const Value& buffer_ = bind({"tlabSize"});
   const Value& length_ = bind({"samplingPeriod", "duration"});
+  const Value& context_ = bind({"contextId"});
+  const Value& span_ = bind({"spanId"});
+  const Value& root_span_ = bind({"localRootSpanId"});
+  const Value& span_name_ = bind({"spanName"});
+  const Value& trace_high_ = bind({"traceIdHi"});
+  const Value& trace_low_ = bind({"traceIdLo"});
 
   std::vector<std::pair<size_t, size_t>> weights_;  // A field and its measure.
   size_t first_ = 0;                                // The two usual measures.
@@ -247,6 +255,9 @@ Status tally_events(Chunk& chunk, const Sampling& sampling, Stacks& stacks, cons
   };
   INGLE_TRY(chunk.each_event([&](uint64_t id, Stream& in) -> Status {
     if (EventReader* reader = readers.get({id}, [&] { return make_reader(id); })) reader->read(in);
+    if (stacks.label_bytes() > limits.max_profile_bytes) {
+      return over_limit("the text of the labels", limits.max_profile_bytes, "max_profile_bytes");
+    }
     if (stacks.frames() <= limits.max_profile_frames) return {};
     return too_many_frames(limits);
   }));

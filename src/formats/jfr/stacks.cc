@@ -107,14 +107,26 @@ Frame Stacks::describe(const Value& method, bool is_native) {
   return {.name = tree.intern(dotted(owner) + "." + name), .file = tree.intern(source_file_of(owner))};
 }
 
-LabelSetId Stacks::labels(const Value& thread, const Value& subject) {
+LabelSetId Stacks::labels(const Value& thread, const Value& subject, const ContextIds& ids) {
   // An absent field differs from the id 0, which some writers use.
   const auto key = [](const Value& value) { return value.field == nullptr ? UINT64_MAX : value.bits; };
-  return labels_.get({key(thread), key(subject)}, [&] {
-    std::string name = chunk_.text(chunk_.member(thread, "javaName"));
-    if (name.empty()) name = chunk_.text(chunk_.member(thread, "osName"));
-    return out_.samples().intern({{"thread", name}, {"class", type_name(chunk_.text(chunk_.member(subject, "name")))}});
-  });
+  if (contexts_ == nullptr || ids == ContextIds()) {
+    return labels_.get({key(thread), key(subject)}, [&] { return out_.samples().intern(own_labels(thread, subject)); });
+  }
+  return context_labels_.get(
+      {key(thread), key(subject), ids.context, ids.span, ids.root_span, ids.span_name, ids.trace_high, ids.trace_low},
+      [&] {
+        LabelSet set = own_labels(thread, subject);
+        contexts_->append_labels(ids, set);
+        for (const SampleLabel& label : set) counts_.label_bytes += sizeof label + label.key.size() + label.text.size();
+        return out_.samples().intern(std::move(set));
+      });
+}
+
+LabelSet Stacks::own_labels(const Value& thread, const Value& subject) {
+  std::string name = chunk_.text(chunk_.member(thread, "javaName"));
+  if (name.empty()) name = chunk_.text(chunk_.member(thread, "osName"));
+  return {{"thread", name}, {"class", type_name(chunk_.text(chunk_.member(subject, "name")))}};
 }
 
 }  // namespace ingle::jfr

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "formats/jfr/chunk.h"
+#include "formats/jfr/contexts.h"
 #include "profile/profile_builder.h"
 
 namespace ingle::jfr {
@@ -36,20 +37,24 @@ struct StackCounts {
   uint64_t frames = 0;
   uint64_t truncated = 0;  // Events whose stack lacks its outermost frames.
   uint64_t missing = 0;    // Events whose stack is not in the pool.
+  uint64_t label_bytes = 0;
 };
 
 class Stacks {
  public:
-  Stacks(Chunk& chunk, ProfileBuilder& out, StackCounts& counts) : chunk_(chunk), out_(out), counts_(counts) {}
+  // Without `contexts`, the ids of events are passed over.
+  Stacks(Chunk& chunk, ProfileBuilder& out, StackCounts& counts, const Contexts* contexts)
+      : chunk_(chunk), out_(out), counts_(counts), contexts_(contexts) {}
 
   // For an event's stackTrace.
   NodeId node(const Value& stack);
 
   // `subject` is the class that was allocated or locked. Either may be absent.
-  LabelSetId labels(const Value& thread, const Value& subject);
+  LabelSetId labels(const Value& thread, const Value& subject, const ContextIds& ids);
 
   // Of the recording so far.
   uint64_t frames() const { return counts_.frames; }
+  uint64_t label_bytes() const { return counts_.label_bytes; }
 
  private:
   struct Stack {
@@ -62,14 +67,17 @@ class Stacks {
   void read_frames(const Value& list);
   Frame make_frame(const Value& method, const Value& line, const Value& kind);
   Frame describe(const Value& method, bool is_native);
+  LabelSet own_labels(const Value& thread, const Value& subject);
 
   Chunk& chunk_;
   ProfileBuilder& out_;
   StackCounts& counts_;
+  const Contexts* contexts_;
   Memo<1, Stack> stacks_;
   Memo<4, FrameId> frames_;
   Memo<2, Frame> methods_;
   Memo<2, LabelSetId> labels_;
+  Memo<8, LabelSetId> context_labels_;
   std::vector<Value> fields_;
   std::vector<FrameId> path_;  // Leaf first.
 };

@@ -69,6 +69,9 @@ class BatchReader {
   }
 
   void refuse(const SeriesKey& series, const Error& error) {
+    intake_.ledger().note({caller_.tenant, std::string(label_value(series.labels, kServiceLabel)), "agent", true,
+                           std::string(refusal_reason(error))},
+                          error.message, intake_.now());
     answer_.refusals.push_back(fmt::format("{} of {} at {}: {}", in_quotes(series.name),
                                            in_quotes(label_value(series.labels, kServiceLabel)),
                                            in_quotes(label_value(series.labels, "instance")), error.message));

@@ -6,7 +6,6 @@
 
 #include "base/out_of_memory.h"
 #include "base/text.h"
-#include "formats/json_reader.h"
 #include "formats/pprof_lazy.h"
 #include "server/ingest/usual_labels.h"
 #include "server/ingest/usual_types.h"
@@ -26,11 +25,6 @@ size_t rough_bytes(const Upload& upload) {
          8 * profile.samples.size() * (profile.columns.size() + 1);
 }
 
-// A request may be refused before its tenant is known.
-std::string tenant_of(const Request& request) {
-  return request.caller.tenant.empty() ? std::string(kDefaultTenant) : request.caller.tenant;
-}
-
 bool may_pass(const Error& error) { return error.fault == Fault::kUnavailable || error.fault == Fault::kInternal; }
 
 void report_negatives(const Profile& profile, Repairs& repairs) {
@@ -43,19 +37,6 @@ void report_negatives(const Profile& profile, Repairs& repairs) {
     repairs.emplace("negative_values", fmt::format("{} of the values of {} are negative; they count in totals",
                                                    negatives, in_quotes(column.type.name)));
   }
-}
-
-// Of one of our own errors.
-std::string message_in(const Response& response) {
-  Result<Input> input = Input::of_bytes(response.body, {});
-  Result<JsonReader> json = input ? JsonReader::open(*input, [](const JsonKeys& /*keys*/) { return true; })
-                                  : Result<JsonReader>(Failure(input.error()));
-  std::string message = fmt::format("status {}", response.status);
-  if (!json) return message;
-  for (json->enter_object(); const auto key = json->next_key();) {
-    if (*key == "message") message = json->text();
-  }
-  return message;
 }
 
 // Connect has no status of its own for a body that is too large.
@@ -191,16 +172,16 @@ Route delivery_route(Intake& intake, std::string path, std::string_view protocol
                      DeliveryHandler handle) {
   Route route{"POST", std::move(path), Scope::kSubmit, Lane::kUpload, {}, style};
   route.handle = [&intake, protocol, handle = std::move(handle)](const Request& request) {
-    Delivery delivery(intake, protocol, tenant_of(request));
+    Delivery delivery(intake, protocol, request.caller.tenant);
     Result<Response> response = catching_out_of_memory([&] { return handle(request, delivery); });
     if (!response && !delivery.has_failed()) delivery.refuse(response.error());
     return response;
   };
   route.on_early_refusal = [&intake, protocol](const Request& request, const Response& response) {
-    const std::string message = message_in(response);
+    const std::string& message = response.error_message;
     const std::string_view name = request.parameter("name");
-    intake.ledger().note({tenant_of(request), std::string(trim(name.substr(0, name.find('{')))), std::string(protocol),
-                          true, std::string(early_reason(response.status, message))},
+    intake.ledger().note({request.caller.tenant, std::string(trim(name.substr(0, name.find('{')))),
+                          std::string(protocol), true, std::string(early_reason(response.status, message))},
                          message, intake.now());
   };
   return route;
@@ -208,7 +189,7 @@ Route delivery_route(Intake& intake, std::string path, std::string_view protocol
 
 void add_ingest_problems_route(Routes& routes, Intake& intake) {
   const auto list = [&intake](const Request& request) {
-    return json_response(intake.ledger().json(tenant_of(request)));
+    return json_response(intake.ledger().json(request.caller.tenant));
   };
   routes.push_back({"GET", "/api/v1/ingest-problems", Scope::kRead, Lane::kQuery, list});
 }

@@ -3,65 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/gzip.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "formats/formats.h"
-#include "formats/pprof_lazy.h"
 #include "server/http/multipart.h"
+#include "server/ingest/agent_pprof.h"
+#include "server/ingest/application_name.h"
+#include "server/ingest/java_agent.h"
 #include "server/ingest/sample_type_config.h"
-#include "server/ingest/upload_rules.h"
+#include "server/ingest/stack_counts.h"
+#include "server/ingest/usual_types.h"
 
 namespace ingle {
 namespace {
-
-Failure bad_name(std::string_view name, std::string_view cause) {
-  return fail(Fault::kUsage,
-              fmt::format("the name {} {}; write it as shop{{node=n1,version=v2}}", in_quotes(name), cause));
-}
-
-struct Name {
-  SeriesKey series;
-  const CountType* count_type = nullptr;
-};
-
-// Takes a type such as ".cpu" off the end of `app`. Any other dot is part of the name.
-const CountType* take_count_type(std::string_view& app) {
-  const size_t dot = app.rfind('.');
-  if (dot == std::string_view::npos) return *count_type_named("cpu");
-  const Result<const CountType*> named = count_type_named(app.substr(dot + 1));
-  if (named) app = app.substr(0, dot);
-  return named ? *named : *count_type_named("cpu");
-}
-
-// "app" or "app{key=value,...}". Nothing is quoted or escaped, and the last repeat of a key wins.
-Result<Name> parse_name(std::string_view text) {
-  text = trim(text);
-  if (text.empty())
-    return fail(Fault::kUsage, "the parameter name is missing; give the service, as in /ingest?name=shop");
-  const size_t brace = std::min(text.find('{'), text.size());
-  if (brace < text.size() && !text.ends_with('}')) return bad_name(text, "does not end in }");
-
-  SeriesKey key;
-  for (const std::string_view pair :
-       split(text.substr(std::min(brace + 1, text.size()), text.size() - brace - 2), ',')) {
-    if (trim(pair).empty()) continue;
-    const size_t equals = pair.find('=');
-    if (equals == std::string_view::npos) return bad_name(text, "has a label with no =");
-    key.labels[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
-  }
-  key.name = label_value(key.labels, "__name__");
-  // The Go agent's session id is all that tells two processes with the same labels apart.
-  std::erase_if(key.labels, [](const auto& label) {
-    return label.second.empty() || (label.first.starts_with("__") && label.first != "__session_id__");
-  });
-  std::string_view app = trim(text.substr(0, brace));
-  const CountType* count_type = take_count_type(app);
-  key.labels.emplace(kServiceLabel, app);
-  if (label_value(key.labels, kServiceLabel).empty()) return bad_name(text, "names no service");
-  return Name{std::move(key), count_type};
-}
 
 // Agents send Unix time in several units, which only the number of digits tells apart.
 Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now) {
@@ -79,102 +37,172 @@ Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_
   return time;
 }
 
-struct Body {
-  std::string_view profile;
-  std::string_view sample_type_config;
+// Speedscope's files name only units, so the end of the application's name says what they measure.
+void name_speedscope_types(Upload& upload, const CountType& type, double sample_rate) {
+  Profile& profile = upload.profile;
+  if (profile.columns.size() == 1 && profile.columns[0].type.name == "samples") {
+    profile = with_count_type(std::move(profile), type, sample_rate);
+    if (upload.series.name.empty()) upload.series.name = type.profile_name;
+    return;
+  }
+  for (Column& column : profile.columns) {
+    std::string& name = column.type.name;
+    if (name == "time") name = type.sampled_time ? type.type : "wall";
+    if (name == "bytes") name = type.unit == "bytes" ? type.type : "alloc_space";
+  }
+}
+
+class IngestReader {
+ public:
+  IngestReader(const Request& request, Delivery& delivery)
+      : request_(request), delivery_(delivery), limits_(delivery.limits()), format_(request.parameter("format")) {}
+
+  Status read() && {
+    INGLE_TRY(read_parameters());
+    const std::string_view content_type = request_.header("content-type");
+    if (content_type == "binary/octet-stream+trie") format_ = "trie";
+    if (content_type == "binary/octet-stream+tree") format_ = "tree";
+    if (!is_multipart(content_type)) return read_profile_part(request_.body);
+
+    INGLE_ASSIGN(parts_, parse_multipart(content_type, request_.body));
+    is_agent_ = true;
+    if (parts_.contains("jfr")) format_ = "jfr";
+    const auto part = parts_.find(parts_.contains("jfr") ? "jfr" : "profile");
+    if (part == parts_.end()) return fail(Fault::kBadInput, "the multipart body has no part named profile or jfr");
+    return read_profile_part(part->second);
+  }
+
+ private:
+  Status read_parameters() {
+    if (trim(request_.parameter("name")).empty()) {
+      return fail(Fault::kUsage, "the parameter name is missing; give the service, as in /ingest?name=shop");
+    }
+    ApplicationName name = parse_application_name(request_.parameter("name"));
+    delivery_.set_service(label_value(name.series.labels, kServiceLabel));
+    for (std::string& fault : name.faults) delivery_.repair("bad_label", std::move(fault));
+    upload_.series = std::move(name.series);
+    count_type_ = name.count_type;
+    INGLE_ASSIGN(sample_rate_, in_context("sampleRate", parse_sample_rate(request_.parameter("sampleRate"))));
+    INGLE_ASSIGN(upload_.requests, in_context("requests", parse_requests(request_.parameter("requests"))));
+    INGLE_ASSIGN(stated_.from, time_parameter(request_, "from", delivery_.now()));
+    INGLE_ASSIGN(stated_.until, time_parameter(request_, "until", delivery_.now()));
+    return {};
+  }
+
+  Nanos sample_period() const { return std::llround(kSecond / sample_rate_); }
+
+  Status read_profile_part(std::string_view bytes) {
+    if (bytes.empty() && is_agent_) return {};  // It had nothing to report.
+    if (format_ == "jfr") {
+      return add_jfr(delivery_, std::move(upload_), {bytes, parts_["labels"]}, stated_, sample_period());
+    }
+    if (format_ == "trie" || format_ == "tree") {
+      Gzip gzip;
+      INGLE_ASSIGN(const std::string_view nodes, gzip.expand(bytes, limits_.max_profile_bytes));
+      return add_counts(nodes, format_ == "trie" ? CountForm::kTrie : CountForm::kTree);
+    }
+    INGLE_ASSIGN(Input opened, Input::of_bytes(bytes, limits_));
+    const auto sent = std::make_shared<Input>(std::move(opened));
+    INGLE_ASSIGN(const std::string_view content, sent->whole());
+    if (format_ == "lines") return add_counts(content, CountForm::kLines);
+
+    INGLE_ASSIGN(Input input, Input::of_bytes(content, limits_));
+    const Result<const Format*> format = detect_format(input);
+    if (format && (*format)->has_digests) return add_pprof(sent, content);
+    if (format && (*format)->bare_counts && spells_places(spy_name_) && add_counts(content, CountForm::kFolded))
+      return {};
+    Result<Profile> file = read_upload(input, limits_, *count_type_, sample_rate_, file_name_);
+    // Frames such as "worker 2" can pass for a second count, or for no stack at all, unless the sender is believed.
+    const bool is_doubtful = file ? (*format)->bare_counts && file->columns.size() > 1 : !content.empty();
+    if (is_doubtful && (format_ == "folded" || is_agent_) && add_counts(content, CountForm::kFolded)) return {};
+    INGLE_ASSIGN(upload_.profile, std::move(file));
+    add_file(content, (*format)->name);
+    return {};
+  }
+
+  Status add_counts(std::string_view content, CountForm form) {
+    INGLE_ASSIGN(Profile counts,
+                 in_context(fmt::format("as {}", format_), read_stack_counts(content, form, spy_name_, limits_)));
+    upload_.profile = with_count_type(std::move(counts), *count_type_, sample_rate_);
+    file_name_ = count_type_->profile_name;
+    add_file(content, format_);
+    return {};
+  }
+
+  void add_file(std::string_view content, std::string_view format) {
+    upload_.body_hash = fingerprint(content);
+    // Only pprof's own time wins over the request's.
+    if (is_real_time(stated_.from.value_or(0))) upload_.profile.metadata.time = 0;
+    if (format == "speedscope" && format_ == format) {
+      name_speedscope_types(upload_, *count_type_, sample_rate_);
+      return delivery_.add(std::move(upload_), stated_);
+    }
+    if (upload_.series.name.empty()) upload_.series.name = file_name_;
+    delivery_.add_file(std::move(upload_), stated_);
+  }
+
+  Status add_pprof(const std::shared_ptr<Input>& sent, std::string_view content) {
+    const SampleTypeConfig config = read_config();
+    if (const std::string_view earlier = parts_["prev_profile"]; !earlier.empty()) {
+      upload_.body_hash = fingerprint(content);
+      INGLE_ASSIGN(upload_.profile, read_pprof_growth(earlier, content, config.cumulative, limits_));
+    } else {
+      INGLE_TRY(read_agent_pprof(sent, content, delivery_, upload_));
+    }
+    Profile& profile = upload_.profile;
+    for (Column& column : profile.columns) {
+      if (config.gauges.contains(column.type.name)) column.type.kind = Kind::kGauge;
+    }
+    const std::string shown = profile_name_for(config.display_names);
+    if (upload_.series.name.empty() && is_usual_profile_name(shown)) upload_.series.name = shown;
+    // Old agents for Rust, Python and Ruby only count their samples.
+    const bool only_counts = profile.columns.size() == 1 && profile.columns[0].type.name == "samples";
+    if (only_counts && is_agent_ && count_type_->sampled_time && profile.metadata.period.type.empty()) {
+      profile.metadata.period = {std::string(count_type_->type), "nanoseconds", sample_period()};
+    }
+    delivery_.add(std::move(upload_), stated_);
+    return {};
+  }
+
+  SampleTypeConfig read_config() {
+    Result<SampleTypeConfig> config = parse_sample_type_config(parts_["sample_type_config"]);
+    if (!config) delivery_.repair("bad_config", config.error().message + "; it is passed over");
+    SampleTypeConfig read = config ? std::move(*config) : SampleTypeConfig();
+    if (read.cumulative.empty()) read.cumulative = {"alloc_objects", "alloc_space", "contentions", "delay"};
+    return read;
+  }
+
+  const Request& request_;
+  Delivery& delivery_;
+  const Limits& limits_;
+  std::string_view format_;  // As the request names it. Most formats are found by their content.
+  std::string_view spy_name_ = request_.parameter("spyName");
+  bool is_agent_ = !spy_name_.empty();
+  FormParts parts_;
+  Upload upload_;
+  std::string file_name_;  // The kind of profile that a file's types suggest.
+  const CountType* count_type_ = nullptr;
+  double sample_rate_ = kUsualSampleRate;
+  StatedTimes stated_;
 };
 
-Result<Body> split_body(const Request& request) {
-  if (!is_multipart(request.header("content-type"))) return Body{request.body};
-  INGLE_ASSIGN(FormParts parts, parse_multipart(request.header("content-type"), request.body));
-  if (!parts.contains("profile")) return fail(Fault::kBadInput, "the multipart body has no part named profile");
-  if (!parts["prev_profile"].empty()) {
-    return fail(Fault::kBadInput, "prev_profile is not supported; send deltas, as current agents do");
-  }
-  return Body{parts["profile"], parts["sample_type_config"]};
-}
-
-Result<std::string> name_profile(const Profile& profile, std::string_view sample_type_config) {
-  INGLE_ASSIGN(const DisplayNames display_names, parse_sample_type_config(sample_type_config));
-  std::vector<std::string> names;
-  for (const Column& column : profile.columns) {
-    const auto shown = display_names.find(column.type.name);
-    if (shown != display_names.end()) names.push_back(shown->second);
-    names.push_back(column.type.name);
-  }
-  return profile_name_for(names);
-}
-
-// `content` is the whole of `sent`. Also names the profile, if the request has not.
-Result<LazyProfile> read_content(std::shared_ptr<Input> sent, std::string_view content, const Limits& limits,
-                                 Name& name, double sample_rate, std::string_view sample_type_config) {
-  INGLE_ASSIGN(Input input, Input::of_bytes(content, limits));
-  INGLE_ASSIGN(const Format* format, detect_format(input));
-  if (!format->has_digests) {
-    INGLE_ASSIGN(Profile profile, read_upload(input, limits, *name.count_type, sample_rate, name.series.name));
-    return LazyProfile{std::move(profile)};
-  }
-  INGLE_ASSIGN(LazyProfile read, in_context("as pprof", read_pprof_lazily(std::move(sent), limits)));
-  if (name.series.name.empty()) {
-    INGLE_ASSIGN(name.series.name, name_profile(read.profile, sample_type_config));
-  }
-  return read;
+Result<Response> ingest(const Request& request, Delivery& delivery) {
+  INGLE_TRY(read_ingest_request(request, delivery));
+  INGLE_TRY(delivery.finish());
+  // The Go agent takes nothing but 200 for success.
+  if (delivery.repairs().empty()) return Response();
+  return json_response(json_object([&](JsonWriter& json) { json.key("warnings").array(delivery.repairs()); }));
 }
 
 }  // namespace
 
-Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now, TimeRange accepted_starts) {
-  INGLE_ASSIGN(Name name, parse_name(request.parameter("name")));
-  SeriesKey& series = name.series;
-  INGLE_ASSIGN(const double sample_rate, in_context("sampleRate", parse_sample_rate(request.parameter("sampleRate"))));
-  INGLE_TRY(check_labels(series.labels, limits));
-  INGLE_ASSIGN(const auto requests, in_context("requests", parse_requests(request.parameter("requests"))));
-  StatedTimes stated;
-  INGLE_ASSIGN(stated.from, time_parameter(request, "from", now));
-  INGLE_ASSIGN(stated.until, time_parameter(request, "until", now));
-  INGLE_ASSIGN(const Body body, split_body(request));
-
-  // The hash is of the expanded bytes, since gzip may stamp the time of each try.
-  INGLE_ASSIGN(Input input, Input::of_bytes(body.profile, limits));
-  const auto sent = std::make_shared<Input>(std::move(input));
-  INGLE_ASSIGN(const std::string_view content, sent->whole());
-  INGLE_ASSIGN(LazyProfile read, read_content(sent, content, limits, name, sample_rate, body.sample_type_config));
-  INGLE_TRY(check_profile_name(series.name));
-  Profile& profile = read.profile;
-  // Only pprof's own time wins over the request's.
-  if (!read.stacks && is_real_time(stated.from.value_or(0))) profile.metadata.time = 0;
-  Timing timing = upload_timing(profile, stated, now);
-  if (!accepted_starts.holds(timing.start) && stated.from && accepted_starts.holds(*stated.from)) {
-    profile.warnings.push_back(
-        fmt::format("the profile's own time, {}, is not kept, so it is stored at from", format_time(timing.start)));
-    timing.start = *stated.from;
-  }
-  if (timing.start < accepted_starts.from && !stated.from) {
-    return fail(
-        Fault::kBadInput,
-        fmt::format(
-            "the profile is from {}, which is before the retention period; give from=now to store it all the same",
-            format_time(timing.start)));
-  }
-  return Upload{.series = std::move(series),
-                .timing = timing,
-                .body_hash = fingerprint(content),
-                .requests = requests,
-                .profile = std::move(profile),
-                .stacks = std::move(read.stacks)};
+Status read_ingest_request(const Request& request, Delivery& delivery) {
+  return IngestReader(request, delivery).read();
 }
 
-void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock) {
-  const auto ingest = [&intake, &clock](const Request& request) -> Result<Response> {
-    INGLE_ASSIGN(const Upload upload,
-                 read_ingest_request(request, intake.limits(), clock.now(), intake.accepted_starts()));
-    INGLE_TRY(intake.add("ingest", upload));
-    // The Go agent takes nothing but 200 for success.
-    if (upload.profile.warnings.empty()) return Response();
-    return json_response(json_object([&](JsonWriter& json) { json.key("warnings").array(upload.profile.warnings); }));
-  };
+void add_pyroscope_routes(Routes& routes, Intake& intake) {
   for (const char* path : {"/ingest", "/pyroscope/ingest"}) {
-    routes.push_back({"POST", path, Scope::kSubmit, Lane::kUpload, ingest, ErrorStyle::kFlat});
+    routes.push_back(delivery_route(intake, path, "ingest", ErrorStyle::kFlat, ingest));
   }
 }
 

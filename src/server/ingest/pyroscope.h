@@ -1,16 +1,14 @@
 // POST /ingest, as Pyroscope's agents send it.
 #pragma once
 
-#include "base/limits.h"
-#include "base/time.h"
 #include "server/http/message.h"
-#include "server/ingest/intake.h"
+#include "server/ingest/delivery.h"
 
 namespace ingle {
 
-Result<Upload> read_ingest_request(const Request& request, const Limits& limits, Nanos now,
-                                   TimeRange accepted_starts = {0, kMaxTime});
+// Adds the request's profiles to `delivery`.
+Status read_ingest_request(const Request& request, Delivery& delivery);
 
-void add_pyroscope_routes(Routes& routes, Intake& intake, const Clock& clock);
+void add_pyroscope_routes(Routes& routes, Intake& intake);
 
 }  // namespace ingle

@@ -7,10 +7,10 @@
 
 namespace ingle {
 
-Result<DisplayNames> parse_sample_type_config(std::string_view json) {
-  DisplayNames names;
+Result<SampleTypeConfig> parse_sample_type_config(std::string_view json) {
+  SampleTypeConfig out;
   const std::string text = to_utf8(json);
-  if (trim(text).empty() || trim(text) == "null") return names;
+  if (trim(text).empty() || trim(text) == "null") return out;
   simdjson::dom::parser parser;
   simdjson::dom::object types;
   if (const auto error = parser.parse(text).get(types)) {
@@ -18,10 +18,13 @@ Result<DisplayNames> parse_sample_type_config(std::string_view json) {
                 fmt::format("sample_type_config is no JSON object: {}", simdjson::error_message(error)));
   }
   for (const auto [type, config] : types) {
-    std::string_view shown;
-    if (config["display-name"].get(shown) == simdjson::SUCCESS) names.emplace(type, shown);
+    std::string_view said;
+    bool cumulative = false;
+    if (config["display-name"].get(said) == simdjson::SUCCESS) out.display_names.emplace_back(said);
+    if (config["aggregation"].get(said) == simdjson::SUCCESS && said == "average") out.gauges.emplace(type);
+    if (config["cumulative"].get(cumulative) == simdjson::SUCCESS && cumulative) out.cumulative.emplace(type);
   }
-  return names;
+  return out;
 }
 
 }  // namespace ingle

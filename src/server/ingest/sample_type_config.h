@@ -1,17 +1,22 @@
 #pragma once
 
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 
 namespace ingle {
 
-// By the name of the pprof sample type. Only these tell an agent's mutex profile from its block profile.
-using DisplayNames = std::map<std::string, std::string>;
+// What an agent says of the sample types of its pprof.
+struct SampleTypeConfig {
+  std::vector<std::string> display_names;  // Only these tell its mutex profile from its block profile.
+  std::set<std::string> gauges;            // These two hold pprof's names.
+  std::set<std::string> cumulative;
+};
 
-// Reads the JSON part that Pyroscope's agents send beside a profile. Empty text gives no names.
-Result<DisplayNames> parse_sample_type_config(std::string_view json);
+// Reads the JSON part that Pyroscope's agents send beside a profile. Empty text says nothing.
+Result<SampleTypeConfig> parse_sample_type_config(std::string_view json);
 
 }  // namespace ingle

@@ -205,6 +205,9 @@ std::vector<Upload> split_by_usual_types(Upload upload) {
       if (homes[column] == names[part]) add_column(parts[part].profile, std::move(columns[column]));
     }
     if (parts.size() > 1) clear_unused_labels(parts[part].profile);
+    // Wall time beside a period of CPU time comes from another sampler.
+    Period& period = parts[part].profile.metadata.period;
+    if (parts.size() > 1 && names[part] == "wall" && period.type == "cpu") period.length = 0;
     set_usual_period(parts[part]);
   }
   return parts;
