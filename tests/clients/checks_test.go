@@ -42,6 +42,13 @@ func mutexAndBlockStayApart(s server) error {
 	return nil
 }
 
+func endpointPicksSamples(s server) error {
+	if s.total(`{endpoint="checkout"}`, "cpu", hotFunction) == 0 {
+		return fmt.Errorf("no sample of checksum has its endpoint")
+	}
+	return nil
+}
+
 func spansPickRequests(s server) error {
 	type values struct{ Values []struct{ Value string } }
 	seconds := map[string]float64{}

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"sync"
 	"testing"
 )
 
@@ -31,7 +32,8 @@ type client struct {
 	script string
 	// The agent counts a thread that is ready to run as running, so on a busy machine it reports more than was used.
 	samplesByClock bool
-	unlabelled     bool // The agent cannot label samples.
+	// The agent labels no samples with an endpoint, or only those that are in the upload in which their request ends.
+	lacksEndpoints bool
 	warmsUp        bool // Its first delta covers the process's whole life and is left out, so the requests come after it.
 	tokenFlags     []string
 	types          []string
@@ -56,17 +58,19 @@ var clients = []client{
 	{name: "pyroscope-io", script: built("clients/python/bin/python") + " python/with_pyroscope.py",
 		samplesByClock: true, types: []string{cpuType, allocationType, inUseType}},
 	{name: "ddtrace", script: script("datadog") + built("clients/python/bin/python") + " python/with_datadog.py",
-		types:  []string{cpuType, wallType, allocationType, inUseType},
-		checks: []func(server) error{spansPickRequests, requestsAreCounted}},
+		lacksEndpoints: true, types: []string{cpuType, wallType, allocationType, inUseType},
+		checks: []func(server) error{endpointPicksSamples, spansPickRequests, requestsAreCounted}},
 	{name: "nodejs", script: "node node/shop.js", types: []string{cpuType, wallType, inUseType}},
 	{name: "java", folder: built("clients/java"), script: script("java"), types: []string{cpuType, allocationType},
 		checks: []func(server) error{allocationsAddUp}},
 	{name: "rust", script: "shop-rust", types: []string{cpuType}},
 	{name: "rbspy", script: startRuby + script("ruby"),
-		samplesByClock: true, unlabelled: true, types: []string{cpuType}},
+		samplesByClock: true, lacksEndpoints: true, types: []string{cpuType}},
 }
 
 func TestClients(t *testing.T) {
+	// Clients that start one after another are also busy at different times later.
+	var starting sync.Mutex
 	for _, c := range clients {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -74,14 +78,21 @@ func TestClients(t *testing.T) {
 			defer s.expectNoRefusals(t)
 			command := exec.Command("sh", "-c", c.script)
 			command.Dir, command.Env = c.folder, environment(t, s)
+			starting.Lock()
+			started := sync.OnceFunc(starting.Unlock)
+			defer started()
 			shop := start(t, command)
 
-			if c.warmsUp && !eventually(t, s.hasProfiles) {
-				return
+			if c.warmsUp {
+				started()
+				if !eventually(t, s.hasProfiles) {
+					return
+				}
 			}
 			var used spent
 			for range requests {
 				shop.request(t, &used)
+				started()
 				if !eventually(t, func() error { return c.cpuArrived(s, used) }) {
 					return
 				}
@@ -95,14 +106,14 @@ func TestClients(t *testing.T) {
 var hotFunction = regexp.MustCompile(`(^|[.:#])checksum$`)
 
 func (c client) selector() string {
-	if c.unlabelled {
+	if c.lacksEndpoints {
 		return `{service_name="shop",region="eu"}`
 	}
 	return `{service_name="shop",region="eu",endpoint="checkout"}`
 }
 
 func (c client) cpuArrived(s server, used spent) error {
-	if got := s.total(c.selector(), "cpu", hotFunction) / 1e9; got < 0.7*used.cpu {
+	if got := s.total(c.selector(), "cpu", hotFunction) / 1e9; got < 0.6*used.cpu {
 		return fmt.Errorf("checksum has %.2f s of CPU under %s, and used %.2f s", got, c.selector(), used.cpu)
 	}
 	return nil

@@ -45,7 +45,7 @@ func ingleBinary() string {
 // eventually waits until look has no complaint, and tells whether that happened.
 func eventually(t *testing.T, look func() error) bool {
 	t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(500 * time.Millisecond) {
 		complaint := look()
 		if complaint == nil {
 			return true
@@ -69,7 +69,7 @@ func start(t *testing.T, command *exec.Cmd) *process {
 	output, writer, err := os.Pipe()
 	check(err)
 	command.Stdout, command.Stderr = writer, log
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p := &process{must(command.StdinPipe()), output, bufio.NewScanner(output)}
 	check(command.Start())
 	check(writer.Close())
