@@ -2,6 +2,7 @@ package clients
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"net/http"
@@ -95,9 +96,14 @@ func (s server) total(selector, sampleType string, function *regexp.Regexp) (tot
 	return total
 }
 
-func (s server) hasProfiles() error {
-	if len(s.grafanaTypes()) == 0 {
-		return fmt.Errorf("no profile has arrived")
+var uploadCount = regexp.MustCompile(`ingle_http_requests_total\{route="/(ingest|push\.v1|profiling)`)
+
+// An idle process may upload a profile that has nothing to query.
+func (s server) hadUpload() error {
+	response := must(http.Get(s.url + "/metrics"))
+	defer response.Body.Close()
+	if !uploadCount.Match(must(io.ReadAll(response.Body))) {
+		return fmt.Errorf("no upload has arrived")
 	}
 	return nil
 }

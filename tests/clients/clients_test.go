@@ -34,10 +34,12 @@ type client struct {
 	samplesByClock bool
 	// The agent labels no samples with an endpoint, or only those that are in the upload in which their request ends.
 	lacksEndpoints bool
-	warmsUp        bool // Its first delta covers the process's whole life and is left out, so the requests come after it.
-	tokenFlags     []string
-	types          []string
-	checks         []func(server) error
+	// The requests begin after its first upload. Datadog's first delta is left out. The agents for Java and Rust upload
+	// at fixed times of the clock, and take no samples meanwhile.
+	warmsUp    bool
+	tokenFlags []string
+	types      []string
+	checks     []func(server) error
 }
 
 // A shell gives a background job no input unless it is told to.
@@ -61,9 +63,9 @@ var clients = []client{
 		lacksEndpoints: true, types: []string{cpuType, wallType, allocationType, inUseType},
 		checks: []func(server) error{endpointPicksSamples, spansPickRequests, requestsAreCounted}},
 	{name: "nodejs", script: "node node/shop.js", types: []string{cpuType, wallType, inUseType}},
-	{name: "java", folder: built("clients/java"), script: script("java"), types: []string{cpuType, allocationType},
+	{name: "java", folder: built("clients/java"), script: script("java"), warmsUp: true, types: []string{cpuType, allocationType},
 		checks: []func(server) error{allocationsAddUp}},
-	{name: "rust", script: "shop-rust", types: []string{cpuType}},
+	{name: "rust", script: "shop-rust", warmsUp: true, types: []string{cpuType}},
 	{name: "rbspy", script: startRuby + script("ruby"),
 		samplesByClock: true, lacksEndpoints: true, types: []string{cpuType}},
 }
@@ -85,7 +87,7 @@ func TestClients(t *testing.T) {
 
 			if c.warmsUp {
 				started()
-				if !eventually(t, s.hasProfiles) {
+				if !eventually(t, s.hadUpload) {
 					return
 				}
 			}
@@ -103,7 +105,8 @@ func TestClients(t *testing.T) {
 	}
 }
 
-var hotFunction = regexp.MustCompile(`(^|[.:#])checksum$`)
+// The agent for Node.js names a function FILE:NAME:LINE.
+var hotFunction = regexp.MustCompile(`(^|[.:])checksum$|^[^:]*shop.js:checksum:\d+$`)
 
 func (c client) selector() string {
 	if c.lacksEndpoints {
