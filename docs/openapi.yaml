@@ -1327,6 +1327,77 @@ paths:
       responses:
         "200": { description: It is gone. }
         default: { $ref: "#/components/responses/Error" }
+  /querier.v1.QuerierService/ProfileTypes:
+    post:
+      x-scope: read
+      summary: For Grafana. The ids of the profile types. protocols.md describes this call and the next ones.
+      requestBody: &connect_query
+        content: &connect_message
+          application/proto:
+            schema: { type: string, format: binary }
+          application/json:
+            schema: { type: object }
+      responses: &connect_answers
+        "200": { description: "The reply of Pyroscope's schema, in the encoding of the request.", content: *connect_message }
+        default: &connect_error
+          description: 400 a bad request, 503 try again.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Error" }
+  /querier.v1.QuerierService/LabelNames:
+    post: { x-scope: read, summary: "The names of labels", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/LabelValues:
+    post: { x-scope: read, summary: "A label's values", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/Series:
+    post: { x-scope: read, summary: "The sets of values that some labels have", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/GetProfileStats:
+    post: { x-scope: read, summary: "The times of the first and last profile", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/SelectMergeStacktraces:
+    post: { x-scope: read, summary: "Merged stacks, as a flame graph, a tree, DOT or pprof", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/SelectMergeSpanProfile:
+    post: { x-scope: read, summary: "The merged stacks of some spans", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/SelectMergeProfile:
+    post: { x-scope: read, summary: "Merged stacks as pprof", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/Diff:
+    post: { x-scope: read, summary: "Two selections as one flame graph", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/SelectSeries:
+    post: { x-scope: read, summary: "A selection over time", requestBody: *connect_query, responses: *connect_answers }
+  /querier.v1.QuerierService/SelectHeatmap:
+    post: { x-scope: read, summary: "Profiles or spans, counted by time and value", requestBody: *connect_query, responses: *connect_answers }
+  /settings.v1.SettingsService/Get:
+    post: { x-scope: read, summary: "The Drilldown app's settings, of which there are none", requestBody: *connect_query, responses: *connect_answers }
+  /capabilities.v1.FeatureFlagsService/GetFeatureFlags:
+    post: { x-scope: read, summary: "The optional features that the Drilldown app may use", requestBody: *connect_query, responses: *connect_answers }
+  /pyroscope/render:
+    get:
+      x-scope: read
+      summary: A flame graph and a timeline, in Pyroscope's older form
+      parameters:
+        - { name: query, in: query, required: true, description: A type's id and then a selector., schema: { type: string } }
+        - { name: from, in: query, description: "Unix time in s, ms, us or ns, or as now-1h.", schema: { type: string, default: now-1h } }
+        - { name: until, in: query, schema: { type: string, default: now } }
+        - &render_nodes { name: maxNodes, in: query, description: Also spelled max-nodes., schema: { type: integer, default: 8192 } }
+        - { name: groupBy, in: query, description: A label with a timeline for each value., schema: { type: string } }
+        - { name: aggregation, in: query, schema: { type: string, enum: [sum, avg] } }
+        - { name: format, in: query, schema: { type: string, enum: [json, dot] } }
+      responses:
+        "200": { description: "The keys flamebearer, metadata, timeline and groups, or DOT text." }
+        default: *connect_error
+  /pyroscope/render-diff:
+    get:
+      x-scope: read
+      summary: The same as Diff, in Pyroscope's older form
+      parameters:
+        - { name: leftQuery, in: query, required: true, schema: { type: string } }
+        - { name: leftFrom, in: query, schema: { type: string, default: now-1h } }
+        - { name: leftUntil, in: query, schema: { type: string, default: now } }
+        - { name: rightQuery, in: query, required: true, schema: { type: string } }
+        - { name: rightFrom, in: query, schema: { type: string, default: now-1h } }
+        - { name: rightUntil, in: query, schema: { type: string, default: now } }
+        - *render_nodes
+      responses:
+        "200": { description: "The keys flamebearer, metadata, leftTicks and rightTicks." }
+        default: *connect_error
   /api/suites:
     get:
       x-scope: read

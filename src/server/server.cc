@@ -13,6 +13,7 @@
 #include "server/api/status.h"
 #include "server/api/tenant_route.h"
 #include "server/api/token_routes.h"
+#include "server/grafana/routes.h"
 #include "server/http/prefix.h"
 #include "server/ingest/batch.h"
 #include "server/ingest/datadog.h"
@@ -94,6 +95,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_diff_routes(routes, *store_, source_code_, limits);
   add_metric_routes(queries);
   add_pin_routes(routes, *store_);
+  add_grafana_routes(routes, *store_, limits);
   add_lnt_run_routes(routes, *runs_, clock);
   add_lnt_profile_routes(routes, *runs_);
   add_lnt_view_routes(routes, *runs_);

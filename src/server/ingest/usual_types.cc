@@ -187,6 +187,17 @@ std::vector<std::string> sort_columns(std::vector<Column>& columns, const std::s
 
 bool is_usual_profile_name(std::string_view name) { return usual_profile(name) != nullptr; }
 
+std::pair<std::string, SampleType> usual_names(const std::string& profile_name, const SampleType& type) {
+  std::vector<Column> columns = {{type}};
+  std::string home = sort_columns(columns, profile_name)[0];
+  return {std::move(home), std::move(columns[0].type)};
+}
+
+Period usual_period(std::string_view profile_name) {
+  const UsualProfile* usual = usual_profile(profile_name);
+  return usual == nullptr ? Period() : Period{std::string(usual->period_type), std::string(usual->period_unit)};
+}
+
 std::vector<Upload> split_by_usual_types(Upload upload) {
   add_sampled_time(upload);
   std::vector<Column> columns = std::exchange(upload.profile.columns, {});

@@ -1,0 +1,13 @@
+// The calls that Grafana's Pyroscope data source and its Profiles Drilldown app make. docs/protocols.md lists them.
+#pragma once
+
+#include "base/limits.h"
+#include "server/http/message.h"
+
+namespace ingle {
+
+class Store;
+
+void add_grafana_routes(Routes& routes, Store& store, const Limits& limits);
+
+}  // namespace ingle
