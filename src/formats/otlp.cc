@@ -17,6 +17,10 @@ namespace ingle {
 namespace {
 
 constexpr size_t kLengthBytes = 4;  // Before each message of a file that has several, big-endian.
+constexpr size_t kMostMessages = 250'000;
+constexpr size_t kMostCutOff = 16;  // Each may take a search through the rest of the file.
+// Every message spells its labels anew, so a long file may have this many times its size in text on top of the limit.
+constexpr uint64_t kTextPerByte = 16;
 constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 
 // A field that holds bytes, of which only the start may be there. The number of any other is 0.
@@ -96,6 +100,7 @@ class FileReader {
       const std::string_view bytes = in.bytes(size);
       const std::string place = fmt::format("the message at byte {}", start);
       if (in.failed()) return note_cut_off(place);
+      INGLE_TRY(count_message());
       INGLE_TRY(in_context(place, read_one(bytes)));
     }
     return {};
@@ -121,18 +126,18 @@ class FileReader {
     uint64_t skipped = 0;
     std::string_view first_skipped;
     while (!file.empty()) {
-      const std::string_view rest_of_line = file.substr(0, file.find('\n'));
-      const size_t indent = std::min(rest_of_line.find_first_not_of(" \t\r"), rest_of_line.size());
+      const size_t indent = std::min(file.find_first_not_of(" \t\r"), file.size());
       const std::string_view text = file.substr(indent);
-      size_t taken = std::min(rest_of_line.size() + 1, file.size());
+      std::optional<size_t> length;
       if (starts_message(text)) {
-        const std::optional<size_t> length = otlp::json_length(text);
+        INGLE_TRY(count_message());
+        length = otlp::json_length(text);
         const std::string place = fmt::format("the message on line {}", line);
         INGLE_TRY(length ? in_context(place, add_json(text.substr(0, *length))) : note_cut_off(place));
-        if (length) taken = indent + *length;
-      } else if (indent < rest_of_line.size() && ++skipped == 1) {
-        first_skipped = trim(rest_of_line);
+      } else if (!text.empty() && text[0] != '\n' && ++skipped == 1) {
+        first_skipped = trim(text.substr(0, text.find('\n')));
       }
+      const size_t taken = length ? indent + *length : std::min(file.find('\n'), file.size() - 1) + 1;
       line += std::count(file.begin(), file.begin() + taken, '\n');
       file.remove_prefix(taken);
     }
@@ -149,10 +154,16 @@ class FileReader {
     return text.starts_with('{') && find_json(text.substr(0, kEnoughBytes), otlp::has_otlp_keys) == 0;
   }
 
+  Status count_message() {
+    if (++messages_ <= kMostMessages) return {};
+    return fail(Fault::kTooLarge, fmt::format("the file has more than {} messages; give it in parts", kMostMessages));
+  }
+
   // The collector may still be writing the file, or have been killed.
   Status note_cut_off(const std::string& place) {
-    if (columns_.empty()) return fail(Fault::kBadInput, place + " is cut off; copy the file again");
-    if (!std::exchange(was_cut_off_, true)) out_.samples().warn(place + " is cut off; any such message is left out");
+    if (columns_.empty() || ++cut_off_ > kMostCutOff)
+      return fail(Fault::kBadInput, place + " is cut off; copy the file again");
+    out_.samples().warn(place + " is cut off, and is left out");
     return {};
   }
 
@@ -181,6 +192,7 @@ class FileReader {
     };
     otlp::read_parts(*message, limits_, budget_, {take, refuse});
     if (span) add_time(*span);
+    budget_.text_bytes += kTextPerByte * message->dictionary->message->size();
     return status;
   }
 
@@ -240,7 +252,8 @@ class FileReader {
   uint64_t spare_bytes_;
   ProfileBuilder out_;
   std::map<SampleType, size_t> columns_;
-  bool was_cut_off_ = false;
+  size_t messages_ = 0;
+  size_t cut_off_ = 0;
 };
 
 }  // namespace

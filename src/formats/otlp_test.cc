@@ -165,9 +165,10 @@ TEST(Otlp, TheFilesOfTheCollectorAddUp) {
   }
   const std::string traces = R"({"resourceSpans":[]})"
                              "\n";
-  for (const std::string& file :
-       {traces + line + traces + line, line + line.substr(0, 900) + "\n" + line, line + line + line.substr(0, 9),
-        sized(newer) + sized(newer) + sized(newer).substr(0, 90)}) {
+  const std::vector<std::string> flawed = {traces + line + traces + line, line + line.substr(0, 900) + "\n" + line,
+                                           line + line + line.substr(0, 9),
+                                           sized(newer) + sized(newer) + sized(newer).substr(0, 90)};
+  for (const std::string& file : flawed) {
     const Profile profile = must(read(file));
     EXPECT_EQ(whole_totals(profile), twice);
     EXPECT_EQ(profile.warnings.size(), 1);

@@ -120,6 +120,17 @@ Timing timing_of(const Profile& profile) {
   return {own.time, own.duration, own.duration};
 }
 
+// Empty if the sample types may speak for themselves. Time off the CPU would pass for CPU time.
+std::string profile_name_of(const Profile& profile) {
+  return profile.columns.size() == 1 && profile.columns[0].type.name == "off_cpu" ? "off_cpu" : "";
+}
+
+// Only periodic sampling has a period in OTLP, so its absence is nothing to report.
+void imply_period(Profile& profile) {
+  const SampleType& type = profile.columns[0].type;
+  if (profile.metadata.period.type.empty()) profile.metadata.period = {type.name, type.unit};
+}
+
 // Hands the profiles of one message to the door, and counts those of the sender's that are not stored.
 class Export {
  public:
@@ -146,9 +157,10 @@ class Export {
  private:
   void add(otlp::Part part) {
     if (!service_.empty()) part.labels.emplace(kServiceLabel, service_);
+    imply_period(part.profile);
     // Two parts of one message may have the same series and start, and neither is a resend of the other.
     const uint64_t identity[] = {body_hash_, parts_++};
-    Upload upload{.series = {.labels = std::move(part.labels)},
+    Upload upload{.series = {.labels = std::move(part.labels), .name = profile_name_of(part.profile)},
                   .timing = timing_of(part.profile),
                   .body_hash = fingerprint({reinterpret_cast<const char*>(identity), sizeof identity}),
                   .profile = std::move(part.profile),

@@ -26,7 +26,7 @@ func expectMachine(t *testing.T, s server) {
 		{`{service_name="shop",thread_name="worker"}`, "process_cpu:samples", 3},
 		{`{service_name="shop",trace_id="5b8efff798038103d269b633813fc60c"}`, "cpu", 50e6},
 		{`{service_name="shop",span_id="eee19b7ec3c1b174"}`, "cpu", 50e6},
-		{`{service_name="shop"}`, "off_cpu", 1000},
+		{`{service_name="shop"}`, "off_cpu:off_cpu", 1000},
 		{`{service_name="unknown_service:python3",phase="warm"}`, "memory:alloc_space", 4112},
 		{`{service_name="unknown_service:python3"}`, "memory:alloc_objects", 4},
 	} {
