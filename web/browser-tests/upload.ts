@@ -15,10 +15,15 @@ const message = (field: number, ...parts: Bytes[]): Bytes => [
   ...parts.flat(),
 ];
 
-/** Maps a stack, written "main;work" with the root first, to its seconds of CPU time. */
+/** Maps a stack, written "main;work" with the root first, to its seconds of CPU time. "|key=value" adds a label. */
 export type Stacks = Record<string, number>;
 
-const framesOf = (stack: string) => (stack === "" ? [] : stack.split(";"));
+const framesOf = (stack: string) => (stack === "" ? [] : stack.split("|")[0].split(";"));
+const labelsOf = (stack: string) =>
+  stack
+    .split("|")
+    .slice(1)
+    .map((label) => label.split("="));
 
 /**
  * A pprof CPU profile of ten seconds, with 100 samples a second. A function's id, its location's id and its name's
@@ -27,16 +32,21 @@ const framesOf = (stack: string) => (stack === "" ? [] : stack.split(";"));
 export function encodeProfile(stacks: Stacks, startSeconds: number): Uint8Array {
   const header = ["", "cpu", "nanoseconds", "samples", "count"];
   const functions = new Set(Object.keys(stacks).flatMap(framesOf));
+  const texts = [...header, ...functions, ...Object.keys(stacks).flatMap(labelsOf).flat()];
   const ids = new Map([...functions].map((name, index) => [name, header.length + index]));
   const cpuTime = [integer(1, 1), integer(2, 2)];
 
   const samples = Object.entries(stacks).map(([stack, seconds]) => {
     const locations = framesOf(stack).map((name) => integer(1, ids.get(name)!));
-    return message(2, ...locations.reverse(), integer(2, seconds * 100), integer(2, seconds * 1e9));
+    const labels = labelsOf(stack).map(([key, value]) =>
+      message(3, integer(1, texts.indexOf(key)), integer(2, texts.indexOf(value))),
+    );
+    const values = [integer(2, Math.round(seconds * 100)), integer(2, Math.round(seconds * 1e9))];
+    return message(2, ...locations.reverse(), ...values, ...labels);
   });
   const locations = [...ids.values()].map((id) => message(4, integer(1, id), message(4, integer(1, id))));
   const definitions = [...ids.values()].map((id) => message(5, integer(1, id), integer(2, id)));
-  const strings = [...header, ...functions].map((text) => message(6, [...Buffer.from(text)]));
+  const strings = texts.map((text) => message(6, [...Buffer.from(text)]));
   const timing = [integer(9, startSeconds * 1e9), integer(10, 10e9), message(11, ...cpuTime), integer(12, 1e7)];
   return Uint8Array.from(
     [

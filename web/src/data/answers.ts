@@ -254,6 +254,25 @@ export interface Targets {
   discovery: { job: string; mechanism: string; last_error: string }[];
 }
 
+/** What has happened to some uploads of one service, for one reason. */
+export interface Problem {
+  /** Empty if it is not known. */
+  service: string;
+  protocol: string;
+  outcome: "refused" | "repaired";
+  reason: string;
+  count: number;
+  /** The time of the last, in Unix seconds, and its message. */
+  last: number;
+  detail: string;
+}
+
+export interface Problems {
+  problems: Problem[];
+  /** How many rows the server's bound has pushed out. */
+  forgotten: number;
+}
+
 /** A function as its binary has it. Its costs include what it calls. */
 export interface MachineFunction extends Code {
   binary: string;

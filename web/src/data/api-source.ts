@@ -1,5 +1,6 @@
+import { requestOf } from "../request/ids";
 import type * as answers from "./answers";
-import { askFile, askJson, LONG_WAIT, type Parameters } from "./http";
+import { askFile, askJson, LONG_WAIT, type Options, type Parameters } from "./http";
 import { escapePattern } from "./selector";
 import * as data from "./source";
 
@@ -39,17 +40,17 @@ export class ApiSource implements data.DataSource, data.Store {
 
   top(selection: data.Selection, { group, limit }: data.TopRequest, signal: AbortSignal) {
     const parameters = { ...matchedParameters(selection), group_by: group, limit, annotate: true };
-    return askJson<answers.Top>("top", parameters, { signal });
+    return askAmounts<answers.Top>("top", parameters, { signal });
   }
 
   flameGraph(selection: data.Selection, request: data.FlameRequest, signal: AbortSignal) {
     const parameters = { ...matchedParameters(selection), ...flameParameters(request) };
-    return askJson<answers.FlameGraph>("flamegraph", parameters, { signal });
+    return askAmounts<answers.FlameGraph>("flamegraph", parameters, { signal });
   }
 
   callGraph(selection: data.Selection, folding: data.Folding, limit: number, signal: AbortSignal) {
     const parameters = { ...matchedParameters(selection), ...foldingParameters(folding), limit };
-    return askJson<answers.CallGraph>("callgraph", parameters, { signal });
+    return askAmounts<answers.CallGraph>("callgraph", parameters, { signal });
   }
 
   breakdown(selection: data.Selection, subject: data.Subject, label: string, signal: AbortSignal) {
@@ -65,7 +66,7 @@ export class ApiSource implements data.DataSource, data.Store {
       source: true,
       revision: revision === data.NO_VALUE ? null : revision,
     };
-    return askJson<answers.Lines>("lines", parameters, { signal, seconds: LONG_WAIT });
+    return askAmounts<answers.Lines>("lines", parameters, { signal, seconds: LONG_WAIT });
   }
 
   timeline(selection: data.Selection, subject: data.Subject, split: string, signal: AbortSignal) {
@@ -90,6 +91,10 @@ export class ApiSource implements data.DataSource, data.Store {
     return askJson<answers.Targets>("targets", {}, { signal });
   }
 
+  problems(signal: AbortSignal) {
+    return askJson<answers.Problems>("ingest-problems", {}, { signal });
+  }
+
   async pins(signal: AbortSignal) {
     return (await askJson<{ pins: answers.Pin[] }>("pins", {}, { signal })).pins;
   }
@@ -103,9 +108,15 @@ export class ApiSource implements data.DataSource, data.Store {
   }
 }
 
+/** One request has no rate, so the page gives its milliseconds in place of cores. */
+async function askAmounts<T extends answers.Summary>(route: string, parameters: Parameters, options: Options) {
+  const answer = await askJson<T>(route, parameters, options);
+  return requestOf(String(parameters.query)) ? { ...answer, rate: null } : answer;
+}
+
 export function askInstructions(selection: data.Selection, name: string, signal: AbortSignal) {
   const parameters = { ...stackParameters(selection), function: name, exact: true };
-  return askJson<answers.Instructions>("instructions", parameters, { signal, seconds: LONG_WAIT });
+  return askAmounts<answers.Instructions>("instructions", parameters, { signal, seconds: LONG_WAIT });
 }
 
 export function anyOf(names: string[] = []): string {

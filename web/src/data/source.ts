@@ -76,6 +76,7 @@ export interface Store {
   metricTimeline(scope: Scope, name: string, step: number, signal: AbortSignal): Promise<answers.MetricTimeline>;
   profiles(selection: Selection, subject: Subject, signal: AbortSignal): Promise<answers.Profiles>;
   targets(signal: AbortSignal): Promise<answers.Targets>;
+  problems(signal: AbortSignal): Promise<answers.Problems>;
   pins(signal: AbortSignal): Promise<answers.Pin[]>;
   createPin(name: string, scope: Scope): Promise<answers.Pin>;
   deletePin(name: string): Promise<void>;

@@ -2,6 +2,7 @@ import type { Label, ProfileType, Service } from "../data/answers";
 import { SERVICE_LABEL, wholeServices } from "../data/selector";
 import type { DataSource, Scope, Selection } from "../data/source";
 import { useLoad, type Loaded } from "../data/use-load";
+import { ID_LABELS } from "../request/ids";
 import { fixedRange } from "../state/range";
 import type { View } from "../state/view";
 
@@ -46,7 +47,9 @@ const PLACE_LABELS = ["node", "pod", "host", "hostname", "instance"];
 
 /** The labels that can tell parts of the selection apart, with those first that people mostly look for. */
 export function splittingLabels({ labels }: Context): string[] {
-  const names = labels.filter(({ value_count }) => value_count !== 1).map(({ name }) => name);
+  const names = labels
+    .filter(({ name, value_count }) => value_count !== 1 && !ID_LABELS.includes(name))
+    .map(({ name }) => name);
   return [...new Set([...PLACE_LABELS.filter((name) => names.includes(name)).slice(0, 1), ...names])];
 }
 

@@ -9,6 +9,8 @@ import { useLoad } from "../data/use-load";
 import { FunctionPanel } from "../function/function-panel";
 import { Waiting } from "../overview/waiting";
 import { EmptyState } from "../page/empty-state";
+import { requestOf } from "../request/ids";
+import { RequestNotice } from "../request/request-notice";
 import { isLive, presetRange, refreshDelay } from "../state/range";
 import { useView } from "../state/use-view";
 import { DEFAULT_VIEW, exploring } from "../state/view";
@@ -70,6 +72,7 @@ function Panels({ question, isBusy }: { question: Question; isBusy: boolean }) {
     return { ...(await source.top(selection, { group: "function", limit: 0 }, signal)), loadedType: selection.type };
   });
   const [hovered, setHovered] = useState<Set<string> | null>(null);
+  const request = source.store && requestOf(selection.query);
   const hasPanel = view.function !== "" || view.category !== "";
   useKeys({ Escape: () => update(hasPanel ? { function: "", category: "" } : { zoom: "", callers: "", callees: "" }) });
 
@@ -77,6 +80,7 @@ function Panels({ question, isBusy }: { question: Question; isBusy: boolean }) {
     return <NoProfiles question={question} top={top.value} />;
   return (
     <>
+      {request && <RequestNotice question={question} request={request} />}
       {top.value?.warnings.map((warning) => (
         <div key={warning} class="notice" role="status">
           {warning}

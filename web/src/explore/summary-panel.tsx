@@ -1,5 +1,6 @@
 import { Link } from "../controls/choices";
 import type { Summary, Top } from "../data/answers";
+import { requestOf } from "../request/ids";
 import { useView } from "../state/use-view";
 import { formatCost, formatValue, shareOf } from "../text/quantity";
 import { categoryTitle, typeTitle } from "../text/type-names";
@@ -14,12 +15,12 @@ interface Props {
   type: string;
 }
 
-/** How much there is in all, of which kinds of work, and for stored profiles, when. */
+/** How much there is in all, of which kinds of work, and for stored profiles, when. No profile says when a request ran. */
 export function SummaryPanel({ question, top, type }: Props) {
   const { store } = question.source;
   return (
     <section class="panel summary-panel">
-      {store ? (
+      {store && !requestOf(question.scope.query) ? (
         <OverTime question={question} top={top} type={type} store={store} />
       ) : (
         <header>

@@ -61,7 +61,7 @@ function sumOf(levels: (Level | undefined)[]): string {
 }
 
 function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
-  const { services, failingTargets } = fleet;
+  const { services, failingTargets, refusedServices } = fleet;
   const [search, setSearch] = useState("");
   const processes = services.reduce((sum, service) => sum + service.processes, 0);
   const figure = (title: string, text: string) => (
@@ -83,6 +83,18 @@ function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
           <span>Scrapes fail for {formatCount(failingTargets, "target")}.</span>
           <Link class="control small" to={{ page: "targets" }}>
             See why
+          </Link>
+        </div>
+      )}
+      {refusedServices.length > 0 && (
+        <div class="notice error">
+          <span>
+            Uploads of{" "}
+            {(refusedServices.length === 1 && refusedServices[0]) || formatCount(refusedServices.length, "service")}{" "}
+            were refused.
+          </span>
+          <Link class="control small" to={{ page: "uploads" }}>
+            See which
           </Link>
         </div>
       )}

@@ -4,6 +4,7 @@ import type { Store } from "../data/source";
 import { EmptyState } from "../page/empty-state";
 import { isLive, presetRange } from "../state/range";
 import { useView } from "../state/use-view";
+import { isRefusal, ProblemList, useProblems } from "./problems";
 import { hasAny, TargetList, useTargets } from "./targets";
 
 /** For a time range in which no service has a profile: why that may be, and how to send some. */
@@ -11,6 +12,7 @@ export function Waiting({ store, children }: { store: Store; children?: Componen
   const { view } = useView();
   const targets = useTargets(store).value;
   const scrapes = targets !== null && hasAny(targets);
+  const problems = useProblems(store).value;
   return (
     <main>
       <EmptyState title={isLive(view) ? "Waiting for profiles" : "No profiles in this time"} waiting={isLive(view)}>
@@ -24,6 +26,7 @@ export function Waiting({ store, children }: { store: Store; children?: Componen
             </Link>
           )}
         </p>
+        {problems?.problems.some(isRefusal) && <ProblemList {...problems} />}
         {scrapes && <TargetList {...targets} />}
         {children}
         <SendingHelp />

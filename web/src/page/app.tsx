@@ -12,13 +12,18 @@ import { Explore } from "../explore/explore";
 import { openFiles } from "../file/file-server";
 import { FileSource } from "../file/file-source";
 import { Overview } from "../overview/overview";
+import { UploadsPage } from "../overview/problems";
 import { TargetsPage } from "../overview/targets";
+import { FindRequest } from "../request/find-request";
 import { useViewInAddress, ViewContext } from "../state/use-view";
-import { DEFAULT_VIEW } from "../state/view";
+import { DEFAULT_VIEW, isSeeking, type View } from "../state/view";
 import "./app.css";
 import { EmptyState } from "./empty-state";
 import { Header } from "./header";
 import { LazyBenchmarks } from "./lazy-benchmarks";
+
+// The other pages name themselves by what they show.
+const TITLES: Partial<Record<View["page"], string>> = { overview: "Overview", targets: "Targets", uploads: "Uploads" };
 
 interface Props {
   source: DataSource;
@@ -53,10 +58,10 @@ export function App({ source, hasServer }: Props) {
 
   const { store } = source;
   const asked = state.view.page === "exported" ? "overview" : state.view.page;
-  const page = store || asked === "file" ? asked : "explore";
+  const seeks = store !== null && isSeeking(state.view);
+  const page = !seeks && (store || asked === "file") ? asked : "explore";
   useEffect(() => {
-    if (page === "overview" || page === "targets")
-      document.title = `${page === "targets" ? "Targets" : "Overview"} · Ingle`;
+    if (TITLES[page]) document.title = `${TITLES[page]} · Ingle`;
   }, [page]);
 
   const file = page === "file" || store ? dropped?.source : source;
@@ -90,10 +95,11 @@ export function App({ source, hasServer }: Props) {
         {page === "overview" && store && <Overview source={source} store={store} />}
         {page === "benchmarks" && <LazyBenchmarks source={source} />}
         {page === "targets" && store && <TargetsPage store={store} />}
+        {page === "uploads" && store && <UploadsPage store={store} />}
         {page === "compare" && store && (
           <Compare source={source} store={store} files={compared} onFiles={setCompared} />
         )}
-        {page === "explore" && shown(source)}
+        {page === "explore" && (seeks ? <FindRequest source={source} store={store} /> : shown(source))}
         {page === "file" &&
           (dropped ? <Fragment key={dropped.number}>{shown(dropped.source)}</Fragment> : <NoFile onOpen={onOpen} />)}
         {isDragging && (

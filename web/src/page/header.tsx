@@ -5,7 +5,7 @@ import { useKeys } from "../browser/keys";
 import { IconButton, Link, Segments } from "../controls/choices";
 import type { Store } from "../data/source";
 import { useView } from "../state/use-view";
-import { DEFAULT_VIEW, exploring, type View } from "../state/view";
+import { DEFAULT_VIEW, exploring, isSeeking, type View } from "../state/view";
 import { KeyHelp } from "./key-help";
 import { RangePicker } from "./range-picker";
 
@@ -33,7 +33,7 @@ export function Header({ store, page, fileTitle, hasInstructions = false, onOpen
       </span>
       {store ? <Pages page={page} fileTitle={fileTitle} /> : <h1 class="clip">{fileTitle}</h1>}
       <span class="grow" />
-      {store && ["overview", "explore", "compare"].includes(page) && <RangePicker />}
+      {store && ["overview", "explore", "compare"].includes(page) && !isSeeking(view) && <RangePicker />}
       {hasInstructions && (
         <Segments
           label="View of the files"
@@ -64,7 +64,7 @@ export function Header({ store, page, fileTitle, hasInstructions = false, onOpen
 function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
   const { view } = useView();
   const left = useRef<Partial<Record<View["page"], View>>>({}).current;
-  left[page] = view;
+  if (!isSeeking(view)) left[page] = view;
   const fresh = exploring("", view);
   const explore = left.explore?.from ? { ...left.explore, from: fresh.from, to: fresh.to } : (left.explore ?? fresh);
   const { query, type, from, to } = view;
@@ -83,6 +83,7 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
       {link({ ...comparing, page: "compare" }, "Compare")}
       {link(benchmarks, "Benchmarks")}
       {link({ ...fresh, page: "targets" }, "Targets")}
+      {link({ ...fresh, page: "uploads" }, "Uploads")}
       {fileTitle !== undefined && link(left.file ?? { ...DEFAULT_VIEW, page: "file" }, fileTitle || "File")}
     </nav>
   );

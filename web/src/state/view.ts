@@ -2,7 +2,7 @@ import { formatSelector, originOf, parseSelector, SERVICE_LABEL, type Matcher } 
 import type { Folding, Scope, StackFilter } from "../data/source";
 
 export const CHOICES = {
-  page: ["overview", "explore", "compare", "benchmarks", "targets", "file", "exported"],
+  page: ["overview", "explore", "compare", "benchmarks", "targets", "uploads", "file", "exported"],
   tab: ["flame", "sandwich", "graph", "profiles", "sides"],
   sort: ["self", "total", "name"],
 } as const;
@@ -18,6 +18,9 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   /** The label that the timeline is split by, and the series that is drawn over it. */
   split: string;
   metric: string;
+  /** A request that is still to be found. It then becomes a selector and a time. */
+  trace_id: string;
+  span_id: string;
 
   invert: boolean;
   widest: boolean;
@@ -89,6 +92,8 @@ export const DEFAULT_VIEW: View = {
   paused: false,
   split: "",
   metric: "",
+  trace_id: "",
+  span_id: "",
   focus: "",
   drop: [],
   hide: [],
@@ -195,4 +200,8 @@ export function formatView(view: View): string {
 export function exploring(query: string, view: View): View {
   const keepsTime = view.from !== "" && !originOf(query);
   return { ...defaultsFor(query), page: "explore", query, ...(keepsTime && { from: view.from, to: view.to }) };
+}
+
+export function isSeeking({ trace_id, span_id }: View): boolean {
+  return trace_id !== "" || span_id !== "";
 }
