@@ -10,10 +10,12 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "formats/formats.h"
+#include "formats/jfr.h"
 #include "formats/pprof_lazy.h"
 #include "server/ingest/cumulative_uploads.h"
 #include "server/ingest/datadog_event.h"
 #include "server/ingest/delivery.h"
+#include "server/ingest/java_agent.h"
 
 namespace ingle {
 namespace {
@@ -100,6 +102,7 @@ class FormReader {
     Upload upload{.series = {.labels = event_.labels, .name = std::string(known.profile_name)},
                   .timing = stated_timing(),
                   .requests = event_.requests};
+    if (looks_like_jfr(content)) return add_jfr(delivery_, std::move(upload), {content}, event_.times, 0);
     upload.body_hash = fingerprint(content);
     if (known.nature == Nature::kCumulative) return subtract(file.name, content, std::move(upload));
 
