@@ -147,7 +147,7 @@ func TestTheRecordedCommandKeepsItsWordsStreamsStatusAndSignals(t *testing.T) {
 	stopRecorder(t, recorder, syscall.SIGTERM, 9)
 	must(os.Stat(file))
 	recorder, _ = startRecorder(t, "output", "-o", file, "--", "sh", "-c", `echo; exec sleep 600`)
-	stopRecorder(t, recorder, syscall.SIGHUP, 128+1)
+	stopRecorder(t, recorder, syscall.SIGUSR1, 128+int(syscall.SIGUSR1)) // Not SIGHUP, which sleep ignores under nohup.
 
 	// The file is there while the command still runs.
 	check(os.Remove(file))
