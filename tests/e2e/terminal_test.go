@@ -83,7 +83,12 @@ func TestEveryFormatCanBeUploaded(t *testing.T) {
 	for _, file := range recordedFiles(t) {
 		local := decode[typeTotals](ingle("top", file, "--format", "json").succeeded(t))
 		name := filepath.Base(filepath.Dir(file)) + "-" + filepath.Base(file)
-		ingle("push", file, "--server", server.url, "--service", "pushed-"+name, "--counts", "samples").succeeded(t)
+		pushed := ingle("push", file, "--server", server.url, "--service", "pushed-"+name, "--counts", "samples")
+		if strings.HasPrefix(name, "lnt-python") { // LNT's version 1 is for the command line alone.
+			pushed.refusedWith(t, 3, "a Python pickle, which no server takes")
+			continue
+		}
+		pushed.succeeded(t)
 		address := server.url + "/ingest?name=sent-" + name + ".samples&from=now"
 		if status, body := statusAndBody(http.Post(address, "", bytes.NewReader(must(os.ReadFile(file))))); status != 200 {
 			t.Fatalf("%s: status %d: %s", file, status, body)
