@@ -154,7 +154,9 @@ func (a lntAnswer) is(t *testing.T, want any) {
 
 func (a lntAnswer) fails(t *testing.T, status int, code string, words ...string) {
 	t.Helper()
-	got := decode[struct{ Error struct{ Code, Message string } }](a.body).Error
+	got := decode[struct {
+		Error struct{ Code, Message string }
+	}](a.body).Error
 	matches := a.status == status && got.Code == code
 	for _, word := range words {
 		matches = matches && strings.Contains(got.Message, word)
