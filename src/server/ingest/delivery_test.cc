@@ -138,6 +138,13 @@ TEST_F(DeliveryTest, LabelsAreMendedAndTrimmed) {
   }
 }
 
+TEST_F(DeliveryTest, ABadByteIsFoundAnywhere) {
+  for (size_t at = 0; at < 19; ++at) {
+    const auto with = [at](const char* odd) { return LabelSet{{"a", std::string(18, 'x').insert(at, odd)}}; };
+    EXPECT_EQ(labels_of(with("\xff")), with("\uFFFD")) << at;
+  }
+}
+
 TEST_F(DeliveryTest, ATimeThatCannotBeIsReplaced) {
   Upload upload = testing::upload_of({{"main", 3}}, 0);
   upload.timing = {kHour, kMinute, kMinute};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -54,10 +55,20 @@ const Spelling* spelling_of(std::string_view key) {
   return nullptr;
 }
 
+// It sees every string of every upload, so it takes eight bytes at a time. The last eight may overlap.
+bool is_ascii(std::string_view text) {
+  uint64_t bits = 0;
+  if (text.size() < sizeof bits) return std::all_of(text.begin(), text.end(), [](char c) { return (c & 0x80) == 0; });
+  for (size_t at = 0; at < text.size(); at += sizeof bits) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data() + std::min(at, text.size() - sizeof word), sizeof word);
+    bits |= word;
+  }
+  return (bits & 0x8080808080808080) == 0;
+}
+
 bool is_utf8(std::string_view text) {
-  char all_bits = 0;
-  for (const char c : text) all_bits = static_cast<char>(all_bits | c);
-  if ((all_bits & 0x80) == 0) return true;
+  if (is_ascii(text)) return true;
   while (const size_t length = utf8_length(text)) text.remove_prefix(length);
   return text.empty();
 }
