@@ -10,7 +10,11 @@ info:
     each of which includes those before it. Unless it is switched off, read needs no token, and a server that never had
     a token asks for none. An unreadable Authorization header is a 400, a missing, unknown or revoked token a 401, and
     too low a scope a 403.
-security: [{}, { token: [] }]
+
+    The header X-Scope-OrgID names the tenant of any request that is not open. Without it that is the one that the token
+    is bound to, or else anonymous. A bad name is a 400, and another tenant than a bound token's a 403.
+servers: [{ url: . }]
+security: [{}, { token: [] }, { password: [] }, { api_key: [] }]
 paths:
   /: &page_file
     get:
@@ -1236,16 +1240,39 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [name, scope, open]
+                required: [name, scope, open, tenant, bound]
                 properties:
                   name: { type: string, nullable: true, description: "The token's, if one was sent and looked at." }
                   scope: &scope { type: string, enum: [read, submit, triage, manage, admin] }
                   open: { type: boolean, description: Whether the server asks nobody for a token. }
+                  tenant: { type: string, description: That of this request. }
+                  bound: { type: boolean, description: Whether the caller may name no other. }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/tenants:
+    get:
+      x-scope: read
+      summary: The tenants that have profiles, runs or targets, and anonymous; or only its own for a bound caller
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tenants]
+                properties:
+                  tenants: { type: array, items: { type: string } }
         default: { $ref: "#/components/responses/Error" }
   /api/v1/tokens:
     get:
       x-scope: admin
       summary: Every token that was ever made
+      parameters:
+        - &token_tenant
+          name: tenant
+          in: query
+          description: The tenant that the tokens are bound to. For a bound caller it is always its own.
+          schema: { type: string }
       responses:
         "200":
           description: Oldest first.
@@ -1259,10 +1286,11 @@ paths:
                     type: array
                     items: &token
                       type: object
-                      required: [name, scope, created, revoked]
+                      required: [name, scope, tenant, created, revoked]
                       properties:
                         name: { type: string }
                         scope: *scope
+                        tenant: { type: string, nullable: true, description: The one that it is bound to. }
                         created: { type: number }
                         revoked: { type: number, nullable: true }
         default: { $ref: "#/components/responses/Error" }
@@ -1272,6 +1300,8 @@ paths:
       parameters:
         - { name: name, in: query, required: true, description: Up to 100 bytes of printable text., schema: { type: string } }
         - { name: scope, in: query, required: true, schema: *scope }
+        - *token_tenant
+        - { name: short, in: query, description: 32 digits in place of 64., schema: { type: boolean } }
       responses:
         "200":
           description: It works from now on. Its secret is never shown again.
@@ -1280,13 +1310,14 @@ paths:
               schema:
                 allOf:
                   - *token
-                  - { type: object, required: [token], properties: { token: { type: string, pattern: "^[0-9a-f]{64}$" } } }
+                  - { type: object, required: [token], properties: { token: { type: string, pattern: "^([0-9a-f]{32}){1,2}$" } } }
         default: { $ref: "#/components/responses/Error" }
     delete:
       x-scope: admin
       summary: Revoke a token
       parameters:
         - { name: name, in: query, required: true, description: The token's name., schema: { type: string } }
+        - *token_tenant
       responses:
         "200": { description: It no longer works. }
         default: { $ref: "#/components/responses/Error" }
@@ -1750,7 +1781,9 @@ paths:
                               last_error: { type: string }
 components:
   securitySchemes:
-    token: { type: http, scheme: bearer, description: 64 lower-case hex digits from `ingle token create`. }
+    token: { type: http, scheme: bearer, description: Lower-case hex digits from `ingle token create`. }
+    password: { type: http, scheme: basic, description: The token as the password of any user. Not under /api/suites. }
+    api_key: { type: apiKey, in: header, name: DD-API-KEY, description: The token. }
   parameters:
     query:
       name: query

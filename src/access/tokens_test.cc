@@ -76,6 +76,40 @@ TEST_F(TokensTest, ANameIsFreeAgainOnceRevoked) {
   EXPECT_EQ(must(table().list()).at(0).revoked, 2);
 }
 
+TEST_F(TokensTest, EachTenantHasItsOwnNames) {
+  const std::string free = create("ci", Scope::kRead);
+  const auto bound = [&](const char* tenant) {
+    return must(create_token(table(), "ci", Scope::kRead, 1, {tenant})).secret;
+  };
+  const std::string blue = bound("blue");
+  const std::string usual = bound("anonymous");
+  EXPECT_FALSE(gate().holder_of(free).value().is_bound);
+  EXPECT_TRUE(gate().holder_of(usual).value().is_bound);
+  EXPECT_EQ(gate().holder_of(blue).value().tenant, "blue");
+  EXPECT_TRUE(fails_with(revoke_token(table(), "ci", 2, "red"), "there is no token"));
+  must(revoke_token(table(), "ci", 2));
+  EXPECT_FALSE(gate().holder_of(free));
+  EXPECT_TRUE(fails_with(revoke_token(table(), "ci", 2), "the tenants blue, anonymous each have"));
+  must(revoke_token(table(), "ci", 2, "anonymous"));
+  EXPECT_TRUE(gate().holder_of(blue));
+  must(revoke_token(table(), "ci", 2));
+  EXPECT_FALSE(gate().holder_of(blue));
+}
+
+TEST_F(TokensTest, ATokenFromBeforeTenantsIsBoundToNone) {
+  const std::string script =
+      "CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_ns IS NULL;"
+      "INSERT INTO tokens VALUES (1, CAST('ci' AS BLOB), CAST('admin' AS BLOB), CAST('anonymous' AS BLOB), '" +
+      hash_of_secret("old") + "', 1, NULL)";
+  must(must(sqlite::open_head(folder()))->script(script.c_str()));
+  const std::unique_ptr<Gate> upgraded = must(Gate::open(must(open_token_table(folder())), true));
+  EXPECT_FALSE(upgraded->holder_of("old").value().is_bound);
+  EXPECT_EQ(upgraded->holder_of("old").value().tenant, kDefaultTenant);
+  EXPECT_EQ(must(create_token(table(), "ci", Scope::kRead, 1, {"blue", true})).secret.size(), 32U);
+  must(revoke_token(table(), "ci", 2));
+  EXPECT_FALSE(gate().holder_of("old"));
+}
+
 TEST_F(TokensTest, TheGateKeepsItsCopyIfTheTableIsDamaged) {
   const std::string secret = create("ci", Scope::kSubmit);
   EXPECT_TRUE(gate().holder_of(secret));

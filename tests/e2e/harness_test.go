@@ -81,7 +81,7 @@ func start(t *testing.T, program string, arguments ...string) *process {
 	if err != nil {
 		t.Fatalf("%s did not start", program)
 	}
-	p.url = strings.TrimSpace(line[strings.Index(line, "http://"):])
+	p.url = strings.TrimSpace(line[strings.LastIndex(line, " "):])
 	return p
 }
 

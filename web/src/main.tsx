@@ -9,6 +9,12 @@ import { FileSource } from "./file/file-source";
 import type { WholeProfile } from "./file/whole-profile";
 import { App, ExportedApp } from "./page/app";
 
+// Behind a proxy the page may be opened as /ingle, and its relative addresses need /ingle/.
+function addMissingSlash() {
+  const folder = new URL(".", document.querySelector<HTMLScriptElement>("script[src]")!.src).pathname;
+  if (folder === `${location.pathname}/`) history.replaceState(null, "", folder + location.search + location.hash);
+}
+
 // An exported file carries its data, and so does the page of `ingle view`. A server's page asks for it.
 function page() {
   const comparison = document.getElementById("comparison");
@@ -18,7 +24,10 @@ function page() {
   const source = embedded
     ? new FileSource(JSON.parse(embedded.textContent) as WholeProfile, hasServer ? VIEW_SERVER : null)
     : new ApiSource();
-  if (!embedded) startSession();
+  if (!embedded) {
+    addMissingSlash();
+    startSession();
+  }
   return (
     <WithSignIn>
       <App source={source} hasServer={hasServer} />

@@ -3,6 +3,7 @@
 #include "base/gzip.h"
 #include "base/testing/results.h"
 #include "base/text.h"
+#include "server/http/prefix.h"
 #include "server/http/target.h"
 
 namespace ingle {
@@ -57,6 +58,26 @@ TEST_F(ExchangeTest, RedirectsATrailingSlashAsLntDoes) {
   EXPECT_EQ(post("", {}, "/api/suites/s/f/name/").status, 307);
   EXPECT_EQ(post("", {}, "/api/suites/s/nothing/").status, 404);
   EXPECT_EQ(post("", {}, "/echo/").status, 404);
+}
+
+TEST_F(ExchangeTest, TakesAPathWithOrWithoutItsPrefix) {
+  const auto location = [&](const std::string& target, const Request::Fields& headers = {}) {
+    return post("", headers, target).headers.at(0).second;
+  };
+  EXPECT_EQ(location("/api/suites/s/f/", {{"x-forwarded-prefix", "/a/b/"}}), "/a/b/api/suites/s/f");
+  EXPECT_EQ(location("/api/suites/s/f/", {{"x-forwarded-prefix", "/a\"b"}}), "/api/suites/s/f");
+  for (const std::string prefix : {"/tools/ingle", "/api", "/e", "/echo"}) {
+    shared().path_prefix = prefix;
+    EXPECT_EQ(post("x", {}, prefix + "/echo").body, "x");
+    EXPECT_EQ(post("x", {}, "/echo").body, "x");
+    EXPECT_EQ(post("x", {}, "/api/suites/s/f").body, "x");
+    EXPECT_EQ(location(prefix + "/api/suites/s/f/"), prefix + "/api/suites/s/f");
+  }
+  shared().path_prefix = "/ingle";
+  EXPECT_EQ(location("/ingle?a=b"), "/ingle/?a=b");
+  EXPECT_EQ(testing::must(parse_prefix("ingle//a/")), "/ingle/a");
+  EXPECT_EQ(testing::must(parse_prefix("/")), "");
+  for (const char* text : {"https://host/ingle", "/a/../b", "/a b", "/a?b"}) EXPECT_FALSE(parse_prefix(text)) << text;
 }
 
 TEST_F(ExchangeTest, ARouteMayTakeLargerBodies) {

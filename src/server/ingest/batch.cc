@@ -31,8 +31,8 @@ class BatchReader {
 
  private:
   // An entry has a tenant of its own if its scrape job names one.
-  Result<std::string> tenant_of(const BatchEntry& entry) const {
-    const std::string& own = entry.series.tenant;
+  Result<std::string> tenant_of(const SeriesKey& series) const {
+    const std::string& own = series.tenant;
     if (own == kDefaultTenant || own == caller_.tenant) return caller_.tenant;
     INGLE_TRY(check_tenant(own));
     if (!caller_.is_bound) return own;
@@ -46,7 +46,7 @@ class BatchReader {
     INGLE_ASSIGN(Upload upload, intake_.read({entry.series, entry.timing, pprof}));
     if (entry.requests) INGLE_TRY(check_requests(*entry.requests));
     upload.requests = entry.requests;
-    INGLE_ASSIGN(upload.series.tenant, tenant_of(entry));
+    INGLE_ASSIGN(upload.series.tenant, tenant_of(entry.series));
     queued_.push_back(std::move(upload));
     queued_bytes_ += pprof.size();
     return {};
@@ -69,9 +69,10 @@ class BatchReader {
   }
 
   void refuse(const SeriesKey& series, const Error& error) {
-    intake_.ledger().note({caller_.tenant, std::string(label_value(series.labels, kServiceLabel)), "agent", true,
-                           std::string(refusal_reason(error))},
-                          error.message, intake_.now());
+    intake_.ledger().note(
+        {tenant_of(series).value_or(caller_.tenant), std::string(label_value(series.labels, kServiceLabel)), "agent",
+         true, std::string(refusal_reason(error))},
+        error.message, intake_.now());
     answer_.refusals.push_back(fmt::format("{} of {} at {}: {}", in_quotes(series.name),
                                            in_quotes(label_value(series.labels, kServiceLabel)),
                                            in_quotes(label_value(series.labels, "instance")), error.message));

@@ -36,6 +36,7 @@ export function Account() {
             Signed in as <strong>{name}</strong>
             <span class="muted">
               The token has the scope {scope}. {ALLOWS[scope]}
+              {caller.bound && ` It is bound to the tenant ${caller.tenant}.`}
             </span>
           </p>
           <hr />

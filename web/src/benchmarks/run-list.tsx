@@ -1,4 +1,6 @@
 import { useState } from "preact/hooks";
+import { currentTenant } from "../access/session";
+import { shellWordsFor } from "../access/tenant";
 import { useKeys } from "../browser/keys";
 import { Link, Picker, type Option } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
@@ -125,6 +127,7 @@ function Machine({ runs, matching }: { runs: Run[]; matching: Set<Run> }) {
 
 function NoRuns() {
   const server = new URL(".", location.href).href;
+  const { environment, header } = shellWordsFor(currentTenant());
   return (
     <main>
       <EmptyState title="No benchmark runs yet" waiting>
@@ -137,9 +140,13 @@ function NoRuns() {
           </header>
           <p>Record a benchmark, and send its profile:</p>
           <pre>ingle record -o bench.lntprof -- ./bench</pre>
-          <pre>ingle lnt submit bench.lntprof --server {server} --suite nts --machine m1 --commit abc123</pre>
+          <pre>
+            {environment}ingle lnt submit bench.lntprof --server {server} --suite nts --machine m1 --commit abc123
+          </pre>
           <p>Or send a report in LNT's format. The suite is made on first use:</p>
-          <pre>curl --json @report.json {server}api/suites/nts/runs</pre>
+          <pre>
+            curl {header}--json @report.json {server}api/suites/nts/runs
+          </pre>
           <p class="last">This page fills by itself when a run arrives.</p>
         </section>
       </EmptyState>

@@ -1,4 +1,5 @@
 import { credentials, currentToken, onUnauthorized } from "../access/session";
+import { chosenTenant, tenantHeader } from "../access/tenant";
 
 /** Those that are empty, false or undefined are left out. Null is sent, with no value. */
 export type Parameters = Record<string, string | number | boolean | null | undefined>;
@@ -49,7 +50,7 @@ type Reader<T> = (response: Response) => Promise<T>;
 async function send<T>(url: string, options: RequestInit, read: Reader<T>): Promise<T> {
   const failWith = (message: string) => (cause: unknown) => Promise.reject(new Error(message, { cause }));
   const token = currentToken();
-  const headers = { ...options.headers, ...credentials(token) };
+  const headers = { ...options.headers, ...credentials(token), ...tenantHeader(chosenTenant()) };
   const response = await fetch(url, { ...options, headers }).catch(failWith("The server cannot be reached."));
   if (response.ok) return read(response).catch(failWith("The server's answer is not complete."));
   // A proxy in front of the server may answer with anything.

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { currentTenant } from "../access/session";
+import { shellWordsFor } from "../access/tenant";
 import { Link } from "../controls/choices";
 import type { Store } from "../data/source";
 import { EmptyState } from "../page/empty-state";
@@ -37,6 +39,7 @@ export function Waiting({ store, children }: { store: Store; children?: Componen
 
 function SendingHelp() {
   const server = new URL(".", location.href).href;
+  const { environment, header } = shellWordsFor(currentTenant());
   return (
     <section class="panel">
       <header>
@@ -45,8 +48,12 @@ function SendingHelp() {
       <p>Scrape a Go service that serves /debug/pprof:</p>
       <pre>ingle serve --scrape shop=http://localhost:6060</pre>
       <p>Upload a file in any format:</p>
-      <pre>ingle push cpu.pb.gz --server {server} --service shop</pre>
-      <pre>curl --data-binary @cpu.pb.gz '{server}ingest?name=shop&from=now'</pre>
+      <pre>
+        {environment}ingle push cpu.pb.gz --server {server} --service shop
+      </pre>
+      <pre>
+        curl {header}--data-binary @cpu.pb.gz '{server}ingest?name=shop&from=now'
+      </pre>
       <p class="last">Or drop a file on this page, to look at it without storing it.</p>
     </section>
   );

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import logo from "../../static/favicon.svg";
 import { Account } from "../access/account";
+import { TenantMenu } from "../access/tenant-menu";
 import { useKeys } from "../browser/keys";
 import { IconButton, Link, Segments } from "../controls/choices";
 import type { Store } from "../data/source";
@@ -51,6 +52,7 @@ export function Header({ store, page, fileTitle, hasInstructions = false, onOpen
             Open a file
           </button>
         )}
+        <TenantMenu />
         <Account />
         <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
         <IconButton icon="keys" label="Keys" onClick={showHelp} />

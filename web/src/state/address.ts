@@ -1,3 +1,4 @@
+import { currentTenant } from "../access/session";
 import { formatView, parseView, type View } from "./view";
 
 /** Where in the URL the view is. A file uses the fragment, since its query may belong to whatever serves it. */
@@ -13,6 +14,7 @@ export function readView(part: AddressPart): View {
 export function addressOf(part: AddressPart, view: View): string {
   const address = new URL(location.href);
   address[part] = formatView(view);
+  if (part === "search" && currentTenant()) address.searchParams.set("tenant", currentTenant());
   return address.href;
 }
 
