@@ -80,17 +80,17 @@ func TestClients(t *testing.T) {
 			defer s.expectNoRefusals(t)
 			command := exec.Command("sh", "-c", c.script)
 			command.Dir, command.Env = c.folder, environment(t, s)
-			starting.Lock()
-			started := sync.OnceFunc(starting.Unlock)
-			defer started()
-			shop := start(t, command)
-
-			if c.warmsUp {
-				started()
-				if !eventually(t, s.hadUpload) {
-					return
-				}
+			started := func() {}
+			if !c.warmsUp {
+				starting.Lock()
+				started = sync.OnceFunc(starting.Unlock)
+				defer started()
 			}
+			shop := start(t, command)
+			if c.warmsUp && !eventually(t, s.hadUpload) {
+				return
+			}
+
 			var used spent
 			for range requests {
 				shop.request(t, &used)
