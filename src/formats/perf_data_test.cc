@@ -1,5 +1,6 @@
 #include "formats/perf_data.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <zstd.h>
 
@@ -47,7 +48,7 @@ std::map<std::string, int64_t> leaves_of(const Profile& profile) {
       const Frame& leaf = profile.tree.frame_of(profile.samples[row].node);
       const std::string file(profile.tree.text(profile.tree.mapping(leaf.mapping).file));
       const std::string& comm = profile.label_sets[at(profile.samples[row].labels)].at(0).text;
-      leaves[column.type.name + column.type.unit + comm + file + std::to_string(leaf.offset % 4096)] +=
+      leaves[fmt::format("{}{}{}{}{}", column.type.name, column.type.unit, comm, file, leaf.offset % 4096)] +=
           std::get<std::vector<int64_t>>(column.values)[row];
     }
   }
