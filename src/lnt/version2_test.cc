@@ -172,12 +172,21 @@ TEST(LntVersion2, RuinedStreamsLeaveTheIndexUnchanged) {
   EXPECT_TRUE(check_submission(blob));
 }
 
+// All 255, as masks. AddressSanitizer is slow to hand out bzip2's 3.6 MB for each stream, and so gets only a few.
+std::vector<int> byte_changes() {
+#ifdef __SANITIZE_ADDRESS__
+  return {0x01, 0x10, 0x80, 0xFF};
+#else
+  std::vector<int> masks(255);
+  std::iota(masks.begin(), masks.end(), 1);
+  return masks;
+#endif
+}
+
 TEST(LntVersion2, EveryPrefixAndChangedByteGivesAResultOrTheError) {
   const std::string blob = golden();
   for (size_t size = 0; size < blob.size(); ++size) EXPECT_FALSE(read_index(blob.substr(0, size))) << size;
-  std::vector<int> masks(255);
-  std::iota(masks.begin(), masks.end(), 1);
-  for_each_damage(blob, masks, [](std::string_view damaged) {
+  for_each_damage(blob, byte_changes(), [](std::string_view damaged) {
     const Result<Expanded> expanded = Expanded::of(damaged);
     expect_result_or_the_error(expanded);
     if (!expanded) return expect_result_or_the_error(read_index(damaged));
