@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/base64.h"
 #include "base/files.h"
 #include "base/json_writer.h"
 #include "base/text.h"
@@ -103,18 +104,6 @@ Status add_metric(const std::string& text, Tests& tests) {
   if (name.empty() || name == "name" || name == "profile") return fail(Fault::kUsage, "a metric cannot have that name");
   test->second.metrics[name].push_back(value);
   return {};
-}
-
-std::string to_base64(std::string_view bytes) {
-  constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0U);
-    for (size_t i = 0; i < 4; ++i) text += i <= group.size() ? kAlphabet[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
 }
 
 void write_test(JsonWriter& json, const std::string& name, const Test& test) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "access/tokens.h"
+#include "base/base64.h"
 #include "base/testing/data.h"
 #include "base/testing/results.h"
 #include "base/testing/temporary_folder.h"
@@ -36,15 +37,6 @@ std::string some_path(const Route& route) {
   std::vector<std::string> segments;
   for (const std::string_view part : split(route.path, '/')) segments.emplace_back(part.starts_with('{') ? "x" : part);
   return join(segments, "/");
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  const auto byte = [&](size_t at) { return at < bytes.size() ? static_cast<uint8_t>(bytes[at]) : 0; };
-  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6)
-    text += kDigits[(byte(bit / 8) << 8 | byte(bit / 8 + 1)) >> (10 - bit % 8) & 63];
-  return text.append((4 - text.size() % 4) % 4, '=');
 }
 
 HttpAnswer send(const std::string& method, const std::string& url, const std::vector<std::string>& headers,
@@ -130,7 +122,7 @@ TEST_F(AccessTest, BadCredentialsAreRefusedEvenForReading) {
   const std::string admin = header_for(Scope::kAdmin);
   const std::string secret = admin.substr(admin.rfind(' ') + 1);
   walk("authorization: bEARER   " + secret, [](Scope) { return kAdmitted; });
-  for (const std::string& value : {"Digest " + secret, "Basic " + base64(secret), "Basic " + base64(secret + ":"),
+  for (const std::string& value : {"Digest " + secret, "Basic " + to_base64(secret), "Basic " + to_base64(secret + ":"),
                                    secret, "Bearer " + secret + " x", std::string("Bearer")}) {
     walk("Authorization: " + value, [](Scope) { return 400; });
   }
@@ -151,9 +143,9 @@ TEST_F(AccessTest, ATokenMayBeABasicPasswordOrAnApiKey) {
     if (route.scope == Scope::kOpen) continue;
     const bool is_lnt = route.path.starts_with("/api/suites");
     for (const std::string user : {"", "ingle"})
-      EXPECT_EQ(refusal_of(route, "Authorization: basic " + base64(user + ":" + secret)),
+      EXPECT_EQ(refusal_of(route, "Authorization: basic " + to_base64(user + ":" + secret)),
                 is_lnt ? 400 : refusal(route.scope));
-    EXPECT_EQ(refusal_of(route, "Authorization: Basic " + base64(secret + ":wrong")), is_lnt ? 400 : 401);
+    EXPECT_EQ(refusal_of(route, "Authorization: Basic " + to_base64(secret + ":wrong")), is_lnt ? 400 : 401);
   }
 }
 
@@ -199,7 +191,7 @@ class TenantServer {
     ask("POST", "/api/suites/nts/runs",
         fmt::format(R"({{"format_version":"5","uuid":"{}","machine":{{"name":"kept"}},"commit":{{"value":"kept"}},)"
                     R"("tests":[{{"name":"t","profile":"{}"}}]}})",
-                    kRun, base64(testing::data_file("lnt/shop.lntprof"))));
+                    kRun, to_base64(testing::data_file("lnt/shop.lntprof"))));
     const std::string profiles = must(body_of_success(
         send("GET", fmt::format("{}/api/suites/nts/runs/{}/profiles", server_->url(), kRun), naming(tenant))));
     return must(Settings::parse_json(profiles, "")).root()["items"].items().at(0)["uuid"].text();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/base64.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -11,19 +12,9 @@ namespace ingle {
 namespace {
 
 std::string read_base64(const Setting& setting) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  uint32_t bits = 0;
-  int count = 0;
-  for (const char c : setting.text()) {
-    if (c == '=' || c == ' ' || c == '\r' || c == '\n') continue;
-    const size_t digit = kDigits.find(c);
-    if (digit == std::string_view::npos) setting.refuse("this is not base64");
-    bits = bits << 6 | (digit & 0x3F);
-    count += 6;
-    if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
-  }
-  return bytes;
+  std::optional<std::string> bytes = from_base64(setting.text());
+  if (!bytes) setting.refuse("this is not base64");
+  return std::move(bytes).value_or("");
 }
 
 // A kubeconfig has `clusters: [{name: N, cluster: {...}}]`, and the same for contexts and users.

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <span>
 
+#include "base/base64.h"
 #include "base/protobuf.h"
 #include "base/text.h"
 #include "formats/json_reader.h"
@@ -149,21 +150,6 @@ const Field* find_field(Type owner, std::string_view key) {
     if (is_spelling_of(key, field->name)) return field;
   }
   return nullptr;
-}
-
-// Either alphabet, padded or not.
-std::optional<std::string> from_base64(std::string_view text) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  uint32_t bits = 0;
-  int count = 0;
-  for (const char c : text.substr(0, text.find_last_not_of('=') + 1)) {
-    const size_t digit = kDigits.find(c == '-' ? '+' : c == '_' ? '/' : c);
-    if (digit == std::string_view::npos) return {};
-    bits = bits << 6 | static_cast<uint32_t>(digit);
-    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
-  }
-  return bytes;
 }
 
 // OTLP has ids in hex, and protobuf's own printers in base64. Their lengths tell them apart.

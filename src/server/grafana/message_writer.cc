@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "base/base64.h"
 #include "base/protobuf.h"
 #include "base/text.h"
+#include "base/valid_utf8.h"
 
 namespace ingle::grafana {
 namespace {
@@ -21,28 +23,6 @@ template <class Integer>
 std::string packed(std::span<const Integer> values) {
   std::string out;
   for (const int64_t value : values) append_varint(out, static_cast<uint64_t>(value));
-  return out;
-}
-
-std::string with_valid_utf8(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const size_t length = (text[0] & 0x80) == 0 ? 1 : utf8_length(text);
-    out += length == 0 ? "\uFFFD" : text.substr(0, length);
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return out;
-}
-
-std::string in_base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string out;
-  for (size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0U);
-    for (size_t i = 0; i < 4; ++i) out += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
   return out;
 }
 
@@ -66,7 +46,7 @@ void MessageWriter::texts(Field field, std::span<const std::string> values) {
 }
 
 void MessageWriter::bytes(Field field, std::string_view value) {
-  if (is_json()) return json_.field(field.name, in_base64(value));
+  if (is_json()) return json_.field(field.name, to_base64(value));
   append_tag(proto_, field, WireType::kBytes);
   append_sized_bytes(proto_, value);
 }

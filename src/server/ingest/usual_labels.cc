@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/valid_utf8.h"
 #include "formats/pprof_lazy.h"
 
 namespace ingle {
@@ -81,13 +82,7 @@ void report_bad_text(std::string_view text, Repairs& repairs) {
 void mend(std::string& text, Repairs& repairs) {
   if (is_utf8(text)) return;
   report_bad_text(text, repairs);
-  std::string mended;
-  for (std::string_view rest = text; !rest.empty();) {
-    const size_t length = utf8_length(rest);
-    mended += length == 0 ? "\uFFFD" : rest.substr(0, length);
-    rest.remove_prefix(std::max<size_t>(length, 1));
-  }
-  text = std::move(mended);
+  text = with_valid_utf8(text);
 }
 
 // Empty for zero, which stands for no span. Text that is no id stays as it is.
