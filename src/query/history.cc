@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "query/archive.h"
 #include "query/labels.h"
+#include "query/part_timeline.h"
 #include "query/readings.h"
 
 namespace ingle {
@@ -90,21 +91,39 @@ double area_of(const Timeline::Line& line) {
   return area;
 }
 
-Result<Charted> chart_stored(Query& query, const HistoryOptions& options, const History& history, Nanos step,
-                             bool reads_vectors) {
+// These two fill in the timeline and the summary, and return how many lines were left out.
+
+Result<size_t> chart_each_part(Query& query, const HistoryOptions& options, Nanos step, Charted& charted) {
+  INGLE_ASSIGN(PartTimeline part, part_timeline(query, options.topic, options.group_by, step));
+  charted.timeline = std::move(part.timeline);
+  INGLE_ASSIGN(charted.summary, summary_of(query, query.type(), part.matched));
+  return keep_largest(charted.timeline.lines, options.most_lines, area_of);
+}
+
+// Roll-ups do not keep processes apart, so a part is drawn as its share of the whole line.
+Result<size_t> chart_from_whole(Query& query, const HistoryOptions& options, History history, Nanos step,
+                                bool reads_vectors, Charted& charted) {
   const ProfileType type = query.type();
-  Charted charted{.timeline = timeline(history, step)};
-  charted.timeline.group_by = options.group_by;
-  INGLE_ASSIGN(charted.summary, query.summary(type));
-  size_t left_out = 0;
-  if (reads_vectors) {
-    INGLE_ASSIGN(const Tallies tallies, tally(query, type, {options.topic, options.group_by, step}));
-    if (!tallies.has_all_values) return too_many_values(options.group_by);
-    left_out = scale_lines(charted.timeline, tallies, options);
-    INGLE_ASSIGN(charted.summary, summary_of(query, type, tallies.matched));
-  } else {
-    left_out = keep_largest(charted.timeline.lines, options.most_lines, area_of);
+  if (step % kHour != 0) {
+    INGLE_ASSIGN(history, query.history(type, options.group_by, Grain::kProfiles));
   }
+  charted.timeline = timeline(history, step);
+  INGLE_ASSIGN(charted.summary, query.summary(type));
+  if (!reads_vectors) return keep_largest(charted.timeline.lines, options.most_lines, area_of);
+  INGLE_ASSIGN(const Tallies tallies, tally(query, type, {options.topic, options.group_by, step}));
+  if (!tallies.has_all_values) return too_many_values(options.group_by);
+  INGLE_ASSIGN(charted.summary, summary_of(query, type, tallies.matched));
+  return scale_lines(charted.timeline, tallies, options);
+}
+
+Result<Charted> chart_stored(Query& query, const HistoryOptions& options, History hours, Nanos step,
+                             bool reads_vectors) {
+  Charted charted;
+  const bool by_profile = reads_vectors && step % kHour != 0 && !is_on_samples(query, options.group_by);
+  INGLE_ASSIGN(const size_t left_out,
+               by_profile ? chart_each_part(query, options, step, charted)
+                          : chart_from_whole(query, options, std::move(hours), step, reads_vectors, charted));
+  charted.timeline.group_by = options.group_by;
   if (left_out > 0)
     charted.summary.warnings.push_back(
         fmt::format("the lines of {} lower values of {} are left out", left_out, in_quotes(options.group_by)));
@@ -130,10 +149,7 @@ Result<Charted> chart(Query& query, const HistoryOptions& options) {
     INGLE_ASSIGN(step, choose_step(query, history, reads_vectors));
   }
   if (!archived.days.empty()) step = round_down(step + kDay - 1, kDay);
-  if (step % kHour != 0) {
-    INGLE_ASSIGN(history, query.history(query.type(), options.group_by, Grain::kProfiles));
-  }
-  INGLE_ASSIGN(Charted charted, chart_stored(query, options, history, step, reads_vectors));
+  INGLE_ASSIGN(Charted charted, chart_stored(query, options, std::move(history), step, reads_vectors));
   INGLE_ASSIGN(const TimeRange stored, query.extent(query.type()));
   add_archived_days(archived, stored, charted.summary, charted.timeline);
   return charted;

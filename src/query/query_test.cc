@@ -104,6 +104,19 @@ TEST_F(QueryTest, GaugesAreAveragedStackByStack) {
   EXPECT_EQ(summary(query).total, Number(int64_t{225}));
 }
 
+TEST_F(QueryTest, APartOfOneProcessIsNotScaledByAnother) {
+  // The busy process has no data after 10 s, where its level is held.
+  add(upload_of({{"work", 1'000'000}}, 0, "busy"));
+  add(upload_of({{"work", 10}, {"f endpoint=a", 30}}, 4, "idle"));
+  for (const bool by_label : {false, true}) {
+    Query query = must(ask(by_label ? "{endpoint='a'}" : "{}", "cpu"));
+    const Charted charted = must(chart(query, {by_label ? Topic() : function("^f$"), "", kSecond}));
+    ASSERT_EQ(charted.timeline.lines.size(), 1U);
+    for (const Timeline::Point& point : charted.timeline.lines[0].points) EXPECT_NEAR(point.value, 3, 1e-9);
+    EXPECT_EQ(charted.summary.total, Number(int64_t{30}));
+  }
+}
+
 TEST_F(QueryTest, AnAmbiguousTypeNeedsItsProfilesName) {
   add("mutex", {"delay", "nanoseconds"}, {{"lock", 1}}, 0);
   add("block", {"delay", "nanoseconds"}, {{"wait", 2}}, 0);
