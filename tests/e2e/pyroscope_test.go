@@ -175,3 +175,20 @@ func TestWhateverCanBeUnderstoodIsKept(t *testing.T) {
 	server.expectProblems(t, "bytes ingest repaired invalid_utf8 1", "no-stack ingest repaired no_period 1",
 		"long-label ingest repaired long_label 1", "negative ingest repaired negative_values 1", "1970 ingest repaired time_in_1970 1")
 }
+
+func TestTheWorkOfOnePushIsBounded(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, t.TempDir(), "--config", writeFile(t, "limits.yaml", []byte("limits: {max_profile_bytes: 1MiB}")))
+	cpu, padding := stamped(oneSample("cpu", "work", 7), uploadTime), strings.Repeat("x", 900_000)
+	var packed, labelled []byte
+	for i := 0; i < 8; i++ {
+		packed = append(packed, pushSeries(gzipOf(bytes.Join([][]byte{cpu, message(6, []byte(padding))}, nil)), fmt.Sprint(i), "service_name", "packed")...)
+		labelled = append(labelled, pushSeries(cpu, fmt.Sprint(i), "service_name", "labelled", "a", padding)...)
+	}
+	server.expectPost(t, "200", pushPath, packed)
+	server.expectPost(t, "200", pushPath, labelled)
+	if got := server.top(t, "{}", "cpu").Total; got != 2*5*7 {
+		t.Errorf("%v is stored", got)
+	}
+	server.expectProblems(t, "packed push refused too_large 3", "labelled push refused too_large 3")
+}

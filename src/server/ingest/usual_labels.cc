@@ -126,6 +126,7 @@ void cut(std::string& text, size_t size) {
   if (text.size() <= size) return;
   while (size > 0 && (text[size] & 0xC0) == 0x80) --size;
   text.resize(size);
+  text.shrink_to_fit();  // Many profiles may wait for one commit, each with its own copy.
 }
 
 void name_service(Labels& labels, Repairs& repairs) {
