@@ -192,3 +192,17 @@ func TestTheWorkOfOnePushIsBounded(t *testing.T) {
 	}
 	server.expectProblems(t, "packed push refused too_large 3", "labelled push refused too_large 3")
 }
+
+func TestASampleMayRepeatALabel(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, t.TempDir())
+	sample := [][]byte{number(2, 5)}
+	for i := uint64(1); i <= 40_000; i++ {
+		sample = append(sample, message(3, number(1, 4), number(3, i)))
+	}
+	pprof := bytes.Join([][]byte{oneSample("cpu", "work", 7), message(6, []byte("thread id")), message(2, sample...)}, nil)
+	server.expectPost(t, "200", "/ingest?name=shop", pprof)
+	if got := server.top(t, `{thread_id="1"}`, "cpu").Total; got != 5 {
+		t.Errorf("the first thread has %v", got)
+	}
+}

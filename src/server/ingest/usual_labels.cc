@@ -103,8 +103,12 @@ std::string id_text(const SampleLabel& label, const Spelling& spelling) {
 
 // A label that is in our spelling already wins over one that would become it.
 void make_usual(LabelSet& labels, Repairs& repairs) {
-  const auto has = [&](std::string_view key) {
-    return std::any_of(labels.begin(), labels.end(), [&](const SampleLabel& label) { return label.key == key; });
+  // Each of our few keys is looked for once, since a sample may repeat a label any number of times.
+  std::array<std::string_view, kSpellings.size()> settled;
+  const auto is_wanted = [&](std::string_view key) {
+    const auto ends_search = [&](std::string_view other) { return other == key || other.empty(); };
+    if (std::exchange(*std::find_if(settled.begin(), settled.end(), ends_search), key) == key) return false;
+    return std::none_of(labels.begin(), labels.end(), [&](const SampleLabel& label) { return label.key == key; });
   };
   const size_t count = labels.size();
   for (size_t i = 0; i < count; ++i) {
@@ -116,7 +120,7 @@ void make_usual(LabelSet& labels, Repairs& repairs) {
     if (spelling->sent == spelling->ours) continue;
     SampleLabel ours = spelling->stays ? label : std::exchange(label, {});
     ours.key = spelling->ours;
-    if (!ours.key.empty() && !has(ours.key)) labels.push_back(std::move(ours));
+    if (!ours.key.empty() && is_wanted(spelling->ours)) labels.push_back(std::move(ours));
   }
   std::erase_if(labels, [](const SampleLabel& l) { return l.text.empty() && l.number == 0 && l.unit.empty(); });
 }
