@@ -206,3 +206,17 @@ func TestASampleMayRepeatALabel(t *testing.T) {
 		t.Errorf("the first thread has %v", got)
 	}
 }
+
+func TestGrafanaFindsIdsThatWereSentShort(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, t.TempDir())
+	cpu := stamped(oneSample("cpu", "work", 7), uploadTime)
+	server.expectPost(t, "200", pushPath, pushSeries(cpu, "", "span_id", "abc", "trace_id", "0123456789abcdef"))
+	for _, ids := range []string{
+		`"spanSelector":["abc"]`, `"spanSelector":["0000000000000abc"]`,
+		`"traceIdSelector":["123456789abcdef"]`, `"traceIdSelector":["00000000000000000123456789abcdef"]`,
+	} {
+		server.expectPost(t, `"total":"7"`, "/querier.v1.QuerierService/SelectMergeStacktraces",
+			[]byte(`{"profileTypeID":"process_cpu:cpu:nanoseconds:cpu:nanoseconds",`+ids+`}`), "Content-Type", "application/json")
+	}
+}

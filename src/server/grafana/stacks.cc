@@ -19,14 +19,18 @@ constexpr size_t kTraceDigits = 32;
 // Grafana asks from 30 s before a span, and the profile that holds it may have started a minute before.
 constexpr Nanos kLongestUsualProfile = kMinute;
 
-// Tempo shows ids without their leading zeros.
+// Tempo shows ids without their leading zeros. Some tracers label samples so too, or have trace ids of 64 bits.
 Result<LabelMatcher> matcher_of_ids(std::string_view label, const std::vector<std::string>& ids, size_t digits) {
   std::vector<std::string> spelled;
   for (const std::string& id : ids) {
     const std::string hex = to_lower(trim(id));
     if (hex.empty() || hex.size() > digits || hex.find_first_not_of("0123456789abcdef") != std::string::npos)
       return fail(Fault::kUsage, fmt::format("{} is no {}, which has {} hex digits", in_quotes(id), label, digits));
-    spelled.push_back(std::string(digits - hex.size(), '0') + hex);
+    const std::string whole = std::string(digits - hex.size(), '0') + hex;
+    const size_t zeros = std::min(whole.find_first_not_of('0'), digits - 1);
+    spelled.push_back(whole);
+    if (zeros > 0) spelled.push_back(whole.substr(zeros));
+    if (digits == kTraceDigits && zeros > kSpanDigits) spelled.push_back(whole.substr(kSpanDigits));
   }
   return LabelMatcher::parse(fmt::format("{}=~{}", label, join(spelled, "|")));
 }
