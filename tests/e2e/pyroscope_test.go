@@ -157,6 +157,7 @@ func TestWhateverCanBeUnderstoodIsKept(t *testing.T) {
 		{"deep", "", "", []byte(strings.Repeat("f;", 4999) + "g 2\n"), 2e7},
 		{"deep-lines", "", "&format=lines", []byte(strings.Repeat("function;", 9999) + "g\n"), 1e7},
 		{"many", "", "", many.Bytes(), 2e12},
+		{"like-perf", "", "&format=folded&sampleRate=1000000000", []byte("main 9007199254740990\nidle 2\n"), 1 << 53},
 		{"negative", "", "", []byte("main;up 5\nmain;down -2\n"), 3e7},
 		{"1970", "", "&from=0&until=10", stamped(noStack, time.Now().Unix()/1000), 9},
 	} {

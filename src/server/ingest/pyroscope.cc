@@ -109,8 +109,9 @@ class IngestReader {
     INGLE_ASSIGN(Input input, Input::of_bytes(content, limits_));
     const Result<const Format*> format = detect_format(input);
     if (format && (*format)->has_digests) return add_pprof(sent, content);
-    if (format && (*format)->bare_counts && spells_places(spy_name_) && add_counts(content, CountForm::kFolded))
-      return {};
+    // A line such as "main 9007199254740993" passes for the output of perf, unless the sender is believed.
+    const bool is_plain_counts = format && ((*format)->bare_counts ? spells_places(spy_name_) : format_ == "folded");
+    if (is_plain_counts && add_counts(content, CountForm::kFolded)) return {};
     Result<Profile> file = read_upload(input, limits_, *count_type_, sample_rate_, file_name_);
     // Frames such as "worker 2" can pass for a second count, or for no stack at all, unless the sender is believed.
     const bool is_doubtful = file ? (*format)->bare_counts && file->columns.size() > 1 : !content.empty();
