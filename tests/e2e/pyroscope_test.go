@@ -159,6 +159,7 @@ func TestWhateverCanBeUnderstoodIsKept(t *testing.T) {
 		{"many", "", "", many.Bytes(), 2e12},
 		{"like-perf", "", "&format=folded&sampleRate=1000000000", []byte("main 9007199254740990\nidle 2\n"), 1 << 53},
 		{"negative", "", "", []byte("main;up 5\nmain;down -2\n"), 3e7},
+		{"year-1", "", "&spyName=gospy&from=-6795364578871345152", noStack, 9},
 		{"1970", "", "&from=0&until=10", stamped(noStack, time.Now().Unix()/1000), 9},
 	} {
 		server.expectPost(t, "200", "/ingest?name="+url.QueryEscape(c.service+"{"+c.labels+"}")+c.parameters, c.body)
@@ -174,7 +175,8 @@ func TestWhateverCanBeUnderstoodIsKept(t *testing.T) {
 		t.Errorf("odd label names select %v", got)
 	}
 	server.expectProblems(t, "bytes ingest repaired invalid_utf8 1", "no-stack ingest repaired no_period 1",
-		"long-label ingest repaired long_label 1", "negative ingest repaired negative_values 1", "1970 ingest repaired time_in_1970 1")
+		"long-label ingest repaired long_label 1", "negative ingest repaired negative_values 1", "1970 ingest repaired time_in_1970 1",
+		"year-1 ingest repaired bad_time 1")
 }
 
 func TestTheWorkOfOnePushIsBounded(t *testing.T) {

@@ -65,7 +65,6 @@ class IngestReader {
     if (!is_multipart(content_type)) return read_profile_part(request_.body);
 
     INGLE_ASSIGN(parts_, parse_multipart(content_type, request_.body));
-    is_agent_ = true;
     if (parts_.contains("jfr")) format_ = "jfr";
     const auto part = parts_.find(parts_.contains("jfr") ? "jfr" : "profile");
     if (part == parts_.end()) return fail(Fault::kBadInput, "the multipart body has no part named profile or jfr");
@@ -84,9 +83,17 @@ class IngestReader {
     count_type_ = name.count_type;
     INGLE_ASSIGN(sample_rate_, in_context("sampleRate", parse_sample_rate(request_.parameter("sampleRate"))));
     INGLE_ASSIGN(upload_.requests, in_context("requests", parse_requests(request_.parameter("requests"))));
-    INGLE_ASSIGN(stated_.from, time_parameter(request_, "from", delivery_.now()));
-    INGLE_ASSIGN(stated_.until, time_parameter(request_, "until", delivery_.now()));
+    INGLE_ASSIGN(stated_.from, read_time("from"));
+    INGLE_ASSIGN(stated_.until, read_time("until"));
     return {};
+  }
+
+  // A person can mend the URL and send it again. An agent will not.
+  Result<std::optional<Nanos>> read_time(std::string_view name) {
+    Result<std::optional<Nanos>> time = time_parameter(request_, name, delivery_.now());
+    if (time || !is_agent_) return time;
+    delivery_.repair("bad_time", time.error().message + "; it is passed over");
+    return std::nullopt;
   }
 
   Nanos sample_period() const { return std::llround(kSecond / sample_rate_); }
@@ -178,7 +185,7 @@ class IngestReader {
   const Limits& limits_;
   std::string_view format_;  // As the request names it. Most formats are found by their content.
   std::string_view spy_name_ = request_.parameter("spyName");
-  bool is_agent_ = !spy_name_.empty();
+  bool is_agent_ = !spy_name_.empty() || is_multipart(request_.header("content-type"));
   FormParts parts_;
   Upload upload_;
   std::string file_name_;  // The kind of profile that a file's types suggest.
