@@ -122,7 +122,7 @@ func TestRefusalsAreFinalAndListed(t *testing.T) {
 	server.expectPost(t, final, pushPath, []byte(`{"series":[{"samples":[{"rawProfile":"*"}]}]}`), "Content-Type", "application/json")
 	server.expectPost(t, final, pushPath, pushSeries(good, ""), "Content-Type", "application/grpc")
 	server.expectPost(t, final, pushPath, pushSeries(stamped(good, uploadTime+1e6), "", "service_name", "early"))
-	server.expectPost(t, "413", "/ingest?name=shop%7Ba=b%7D", huge)
+	server.expectPost(t, "413", "/ingest?name=shop.cpu%7Ba=b%7D", huge)
 	server.expectPost(t, "422", "/ingest?name=shop&format=jfr", good)
 
 	createToken(t, data, "agents", "submit")

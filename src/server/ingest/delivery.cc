@@ -7,6 +7,7 @@
 #include "base/out_of_memory.h"
 #include "base/text.h"
 #include "formats/pprof_lazy.h"
+#include "server/ingest/application_name.h"
 #include "server/ingest/usual_labels.h"
 #include "server/ingest/usual_types.h"
 
@@ -180,8 +181,9 @@ Route delivery_route(Intake& intake, std::string path, std::string_view protocol
   route.on_early_refusal = [&intake, protocol](const Request& request, const Response& response) {
     const std::string& message = response.error_message;
     const std::string_view name = request.parameter("name");
-    intake.ledger().note({request.caller.tenant, std::string(trim(name.substr(0, name.find('{')))),
-                          std::string(protocol), true, std::string(early_reason(response.status, message))},
+    const Labels labels = parse_application_name(name.substr(0, name.find('{'))).series.labels;
+    intake.ledger().note({request.caller.tenant, std::string(label_value(labels, kServiceLabel)), std::string(protocol),
+                          true, std::string(early_reason(response.status, message))},
                          message, intake.now());
   };
   return route;
