@@ -142,8 +142,8 @@ TEST_F(AccessTest, ATokenMayBeABasicPasswordOrAnApiKey) {
   for (const Route& route : server().routes()) {
     if (route.scope == Scope::kOpen) continue;
     const bool is_lnt = route.path.starts_with("/api/suites");
-    for (const std::string user : {"", "ingle"})
-      EXPECT_EQ(refusal_of(route, "Authorization: basic " + to_base64(user + ":" + secret)),
+    for (const char* user : {":", "ingle:"})
+      EXPECT_EQ(refusal_of(route, "Authorization: basic " + to_base64(user + secret)),
                 is_lnt ? 400 : refusal(route.scope));
     EXPECT_EQ(refusal_of(route, "Authorization: Basic " + to_base64(secret + ":wrong")), is_lnt ? 400 : 401);
   }

@@ -19,6 +19,7 @@ const api = new ApiSource();
 /** The page's addresses are relative, and here there is no page. */
 async function startOwnServer(t: TestContext): Promise<string> {
   const server = await startServer(t);
+  Object.assign(globalThis, { location: new URL(server) });
   const send = fetch;
   t.mock.method(globalThis, "fetch", (url: string, options: RequestInit) => send(new URL(url, server), options));
   return server;
