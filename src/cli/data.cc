@@ -29,7 +29,7 @@ Status report_faults(const std::string& folder, const std::vector<std::string>& 
 }
 
 Status check(const std::string& folder) {
-  INGLE_ASSIGN(Verdict verdict,
+  INGLE_ASSIGN(Soundness verdict,
                with_progress([&](const ByteProgress& progress) { return verify_folder(folder, progress); }));
   INGLE_ASSIGN(const runs::Verdict of_runs,
                with_progress([&](const ByteProgress& progress) { return runs::verify_runs(folder, progress); }));

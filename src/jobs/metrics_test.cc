@@ -136,7 +136,7 @@ TEST_P(MetricsTest, NoViewOfProfilesSeesThem) {
   EXPECT_EQ(std::tuple(summary.profiles, summary.coverage->processes, summary.coverage->gaps.size()),
             std::tuple(1U, 1U, 1U));
   EXPECT_TRUE(ask("{__name__='__metrics__'}").types().empty());
-  const Verdict verdict = must(verify(query.snapshot(), {}));
+  const Soundness verdict = must(verify(query.snapshot(), {}));
   EXPECT_EQ(std::tuple(verdict.profiles, verdict.rollups, verdict.faults.size()), std::tuple(1U, 0U, 0U));
 }
 

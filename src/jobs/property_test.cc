@@ -88,7 +88,7 @@ class World {
   // What has expired is in the archive, so the two together still hold all that was sent.
   void check_the_whole() {
     Snapshot snapshot = must(store_->read());
-    const Verdict verdict = must(verify(snapshot));
+    const Soundness verdict = must(verify(snapshot));
     EXPECT_EQ(verdict.faults, std::vector<std::string>());
     EXPECT_GT(verdict.rollups, 0U);
     EXPECT_LT(verdict.profiles, sent_.size());

@@ -82,7 +82,7 @@ Status verify_listing(PartReader& reader, const Index& index, uint32_t span) {
   return {};
 }
 
-Status verify_part(Snapshot& snapshot, const Part& part, Verdict& verdict) {
+Status verify_part(Snapshot& snapshot, const Part& part, Soundness& verdict) {
   const Index& index = *part.index;
   INGLE_ASSIGN(const StoredTree functions, snapshot.tree(part.trees.ids.functions));
   const ScanOptions everything;
@@ -116,7 +116,7 @@ Status verify_part(Snapshot& snapshot, const Part& part, Verdict& verdict) {
 }
 
 // A failure that is no damage ends the check.
-Status check(Snapshot& snapshot, const Result<Part>& part, const std::string& name, Verdict& verdict) {
+Status check(Snapshot& snapshot, const Result<Part>& part, const std::string& name, Soundness& verdict) {
   Status status = part ? verify_part(snapshot, *part, verdict) : Failure(part.error());
   if (status || status.error().fault != Fault::kInternal) return status;
   const std::string& message = status.error().message;
@@ -126,8 +126,8 @@ Status check(Snapshot& snapshot, const Result<Part>& part, const std::string& na
 
 }  // namespace
 
-Result<Verdict> verify(Snapshot& snapshot, const std::function<void(uint64_t, uint64_t)>& progress) {
-  Verdict verdict;
+Result<Soundness> verify(Snapshot& snapshot, const std::function<void(uint64_t, uint64_t)>& progress) {
+  Soundness verdict;
   INGLE_ASSIGN(const std::vector<TreeRow> all_trees, snapshot.catalog().trees({}));
   INGLE_ASSIGN(const std::vector<PackRow> packs, snapshot.catalog().all_packs());
   uint64_t bytes = 0;

@@ -7,7 +7,7 @@
 
 namespace ingle {
 
-struct Verdict {
+struct Soundness {
   uint64_t packs = 0;
   uint64_t profiles = 0;
   uint64_t rollups = 0;
@@ -16,6 +16,6 @@ struct Verdict {
 
 // Reads every byte. Each vector must fit its tree and add up to its stated totals, and each roll-up must equal the sum
 // of its profiles, stack by stack. `progress` is told how many of how many bytes are done.
-Result<Verdict> verify(Snapshot& snapshot, const std::function<void(uint64_t, uint64_t)>& progress = {});
+Result<Soundness> verify(Snapshot& snapshot, const std::function<void(uint64_t, uint64_t)>& progress = {});
 
 }  // namespace ingle

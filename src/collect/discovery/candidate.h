@@ -24,7 +24,7 @@ struct Candidate {
 Result<std::optional<Target>> resolve(const Job& job, const Candidate& candidate, const Limits& limits);
 
 // What one file, answer or pod comes to. An unusable entry is left out, and does not harm the others.
-struct Resolution {
+struct ResolvedTargets {
   std::vector<Target> targets;
   std::string problem;  // Of the first unusable entry.
 };

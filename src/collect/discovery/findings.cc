@@ -81,7 +81,8 @@ std::string Findings::last_error() const {
 }
 
 void Findings::store(const std::string& key, std::shared_ptr<const Finding> finding) {
-  Resolution resolution = std::visit([&](const auto& found) { return resolve_all(job_, found, limits_); }, *finding);
+  ResolvedTargets resolution =
+      std::visit([&](const auto& found) { return resolve_all(job_, found, limits_); }, *finding);
   const std::string problem = resolution.problem;
   std::unique_lock lock(mutex_);
   Entry& entry = entries_[key];

@@ -48,7 +48,7 @@ class Findings {
  private:
   struct Entry {
     std::shared_ptr<const Finding> finding;
-    Resolution resolution;
+    ResolvedTargets resolution;
   };
 
   void store(const std::string& key, std::shared_ptr<const Finding> finding);

@@ -144,12 +144,12 @@ Status add_wish(const Pod& pod, const std::string& profile, WishedCandidates& ca
   return {};
 }
 
-void note(const Error& error, Resolution& resolution) {
+void note(const Error& error, ResolvedTargets& resolution) {
   if (resolution.problem.empty()) resolution.problem = error.message;
 }
 
-Resolution resolve_annotated(const Job& job, const Pod& pod, const Limits& limits) {
-  Resolution resolution;
+ResolvedTargets resolve_annotated(const Job& job, const Pod& pod, const Limits& limits) {
+  ResolvedTargets resolution;
   WishedCandidates candidates;
   for (const ProfileSource& profile : job.profiles) {
     if (const Status added = add_wish(pod, profile.name, candidates); !added) note(added.error(), resolution);
@@ -176,8 +176,8 @@ bool chooses_pods(const std::vector<RelabelRule>& rules) {
 }
 
 // One target at most. If the rules send several ports to one address, the container that declares it gives the labels.
-Resolution resolve_by_rules(const Job& job, const Pod& pod, const Limits& limits) {
-  Resolution resolution;
+ResolvedTargets resolve_by_rules(const Job& job, const Pod& pod, const Limits& limits) {
+  ResolvedTargets resolution;
   for (const Door& door : doors_of(pod)) {
     auto target = resolve(job, candidate_at(pod, door), limits);
     if (!target) note(target.error(), resolution);
@@ -194,8 +194,8 @@ Resolution resolve_by_rules(const Job& job, const Pod& pod, const Limits& limits
 
 }  // namespace
 
-Resolution resolve_all(const Job& job, const Pod& pod, const Limits& limits) {
-  Resolution resolution;
+ResolvedTargets resolve_all(const Job& job, const Pod& pod, const Limits& limits) {
+  ResolvedTargets resolution;
   if (is_annotated(pod)) {
     resolution = resolve_annotated(job, pod, limits);
   } else if (chooses_pods(job.rules)) {

@@ -9,6 +9,6 @@ namespace ingle {
 //
 // A pod with profiles.grafana.com/NAME.scrape annotations is scraped as they say, unless a rule drops it. Another pod
 // is offered to the rules port by port, as in Prometheus, but only if the job has rules that choose pods.
-Resolution resolve_all(const Job& job, const Pod& pod, const Limits& limits);
+ResolvedTargets resolve_all(const Job& job, const Pod& pod, const Limits& limits);
 
 }  // namespace ingle

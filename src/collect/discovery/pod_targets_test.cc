@@ -32,7 +32,7 @@ Pod pod_with(const Labels& annotations) {
   return pod;
 }
 
-Resolution resolved(const Pod& pod, const std::string& rules = "") {
+ResolvedTargets resolved(const Pod& pod, const std::string& rules = "") {
   const Config config = must(parse_config("scrape_configs: [{job_name: pods, relabel_configs: [" + rules + "]}]", {}));
   return resolve_all(config.jobs[0], pod, config.limits);
 }
@@ -40,7 +40,7 @@ Resolution resolved(const Pod& pod, const std::string& rules = "") {
 // "container URL" for each endpoint.
 using Scrapes = std::vector<std::string>;
 
-Scrapes scrapes_of(const Resolution& resolution) {
+Scrapes scrapes_of(const ResolvedTargets& resolution) {
   Scrapes scrapes;
   for (const Target& target : resolution.targets) {
     for (const Endpoint& endpoint : target.endpoints) {
@@ -65,17 +65,17 @@ TEST(Pod, MessagesOfTheApiAreRead) {
 }
 
 TEST(Pod, AnnotationsChooseTheProfilesAndTheirPorts) {
-  const Resolution resolution = resolved(pod_with({{"service_name", "shop"},
-                                                   {"cpu.scrape", "true"},
-                                                   {"cpu.port", "8080"},
-                                                   {"memory.scrape", "true"},
-                                                   {"memory.port_name", "api"},
-                                                   {"memory.path", "/heap"},
-                                                   {"mutex.scrape", "false"},
-                                                   {"block.scrape", "true"},
-                                                   {"block.port", "7000"},
-                                                   {"block.scheme", "https"},
-                                                   {"goroutine.scrape", "true"}}));
+  const ResolvedTargets resolution = resolved(pod_with({{"service_name", "shop"},
+                                                        {"cpu.scrape", "true"},
+                                                        {"cpu.port", "8080"},
+                                                        {"memory.scrape", "true"},
+                                                        {"memory.port_name", "api"},
+                                                        {"memory.path", "/heap"},
+                                                        {"mutex.scrape", "false"},
+                                                        {"block.scrape", "true"},
+                                                        {"block.port", "7000"},
+                                                        {"block.scheme", "https"},
+                                                        {"goroutine.scrape", "true"}}));
   EXPECT_EQ(scrapes_of(resolution),
             (Scrapes{"proxy https://127.0.0.5:7000/debug/pprof/block",
                      "app http://127.0.0.5:8080/debug/pprof/profile?seconds=7", "app http://127.0.0.5:8080/heap",
@@ -92,7 +92,8 @@ TEST(Pod, AWrongAnnotationLeavesOutItsProfileOnly) {
   const std::map<std::string, std::string> mistakes = {
       {"cpu.port", "70000"}, {"cpu.port_name", "none"}, {"cpu.scheme", "ftp"}, {"cpu.scrape", "1"}};
   for (const auto& [name, value] : mistakes) {
-    const Resolution resolution = resolved(pod_with({{name, value}, {"cpu.scrape", "true"}, {"mutex.scrape", "true"}}));
+    const ResolvedTargets resolution =
+        resolved(pod_with({{name, value}, {"cpu.scrape", "true"}, {"mutex.scrape", "true"}}));
     EXPECT_EQ(scrapes_of(resolution), Scrapes{"app http://127.0.0.5:9000/debug/pprof/mutex"});
     EXPECT_TRUE(resolution.problem.starts_with("pod prod/shop-1: profiles.grafana.com/" + name)) << resolution.problem;
   }

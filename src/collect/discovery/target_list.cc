@@ -35,8 +35,8 @@ Result<TargetList> parse_target_list(std::string_view text, ListFormat format, c
   return list;
 }
 
-Resolution resolve_all(const Job& job, const TargetList& list, const Limits& limits) {
-  Resolution resolution;
+ResolvedTargets resolve_all(const Job& job, const TargetList& list, const Limits& limits) {
+  ResolvedTargets resolution;
   for (const TargetGroup& group : list) {
     for (const std::string& address : group.addresses) {
       auto target = in_context(group.origin, resolve(job, {address, group.labels}, limits));

@@ -19,6 +19,6 @@ Labels read_labels(const Setting& map);
 Result<TargetList> parse_target_list(std::string_view text, ListFormat format, const std::string& name,
                                      const std::string& name_label);
 
-Resolution resolve_all(const Job& job, const TargetList& list, const Limits& limits);
+ResolvedTargets resolve_all(const Job& job, const TargetList& list, const Limits& limits);
 
 }  // namespace ingle

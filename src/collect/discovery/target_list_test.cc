@@ -17,7 +17,7 @@ Result<TargetList> from_yaml(std::string_view text) {
   return parse_target_list(text, ListFormat::kYaml, "t", "__from");
 }
 
-Resolution resolved(const std::string& job_settings, std::string_view list) {
+ResolvedTargets resolved(const std::string& job_settings, std::string_view list) {
   const Config config = must(parse_config("scrape_configs: [{job_name: shop, " + job_settings + "}]", {}));
   return resolve_all(config.jobs[0], must(from_yaml(list)), config.limits);
 }
@@ -69,7 +69,7 @@ TEST(TargetList, EachMistakeGetsItsLineAndCause) {
 }
 
 TEST(Resolve, AnUnusableTargetLeavesTheOthers) {
-  const Resolution resolution = resolved("", "- targets: [a:1]\n- targets: ['b c:1', d:1]");
+  const ResolvedTargets resolution = resolved("", "- targets: [a:1]\n- targets: ['b c:1', d:1]");
   EXPECT_EQ(resolution.targets.size(), 2U);
   EXPECT_TRUE(resolution.problem.starts_with("t line 2: \"http://b c:1\" is not a usable address"));
 }
@@ -108,7 +108,7 @@ TEST(Resolve, LabelsThatCannotBeObeyedAreExplained) {
                                                        {"__scheme__: ftp", "only http and https"},
                                                        {"__profile_path__: /p", "needs a job with one profile"}};
   for (const auto& [label, message] : mistakes) {
-    const Resolution resolution = resolved("", "- {targets: [a:1], labels: {" + label + "}}");
+    const ResolvedTargets resolution = resolved("", "- {targets: [a:1], labels: {" + label + "}}");
     EXPECT_TRUE(resolution.targets.empty());
     EXPECT_NE(resolution.problem.find(message), std::string::npos) << resolution.problem;
   }

@@ -128,9 +128,9 @@ Result<uint64_t> copy_folder(const std::string& folder, const std::string& targe
   return size;
 }
 
-Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& progress) {
+Result<Soundness> verify_folder(const std::string& folder, const ByteProgress& progress) {
   INGLE_ASSIGN(Backend backend, open_folder_to_read(folder));
-  Verdict verdict;
+  Soundness verdict;
   const Status checked = check_catalog_file(folder, verdict.faults);
   if (!checked && checked.error().fault != Fault::kInternal) return Failure(checked.error());
   if (!checked) verdict.faults.push_back(checked.error().message);

@@ -30,6 +30,6 @@ Result<uint64_t> copy_folder(const std::string& folder, const std::string& targe
                              std::vector<FurtherShelf> shelves = {});
 
 // verify(), after SQLite's own check of the catalog, and the checksums of the uploaded binaries.
-Result<Verdict> verify_folder(const std::string& folder, const ByteProgress& progress = {});
+Result<Soundness> verify_folder(const std::string& folder, const ByteProgress& progress = {});
 
 }  // namespace ingle
