@@ -37,21 +37,24 @@ is_present() {
   esac
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# One broken package source need not keep the others from being used.
+update_packages() { as_root apt-get update -qq >&2 || true; }
+
 need() {
-  local entry missing=() as_root=()
+  local entry missing=()
   for entry in "$@"; do
     is_present "$entry" || missing+=("${entry%%:*}")
   done
   ((${#missing[@]} > 0)) || return 0
   has apt-get || die "install this system's equivalents of these Debian packages, then try again: ${missing[*]}"
-  if ((EUID != 0)); then
-    has sudo || die "run this as root, then try again: apt-get update && apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  ((EUID == 0)) || has sudo || die "run this as root, then try again: apt-get update && apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
-  # One broken package source need not keep the others from being used.
-  "${as_root[@]}" apt-get update -qq >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
+  update_packages
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
     die "these packages could not be installed: ${missing[*]}"
 }
 
@@ -79,13 +82,14 @@ need_go() {
 
 # need_conda NAME PACKAGE...: puts the programs of these conda-forge packages first on PATH.
 need_conda() {
-  local prefix=$cache_dir/conda/$1
+  local prefix=$cache_dir/conda/$1 installer
   shift
   if [[ ! -e $prefix/.complete ]]; then
-    has micromamba || die "this needs $*; install that, or install micromamba to have it taken from conda-forge"
+    installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+      die "this needs $*; install that, or install micromamba or conda to have it taken from conda-forge"
     say "Installing $* from conda-forge"
     rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
+    "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
       die "conda-forge did not supply $*"
     touch "$prefix/.complete"
   fi
