@@ -62,6 +62,16 @@ ServingSettings read_serving(const Setting& map) {
   return {map["path_prefix"].text(), map["tls"]["cert_file"].path(), map["tls"]["key_file"].path()};
 }
 
+WatchSettings read_findings(const Setting& map) {
+  WatchSettings findings;
+  findings.enabled = map["enabled"].flag(findings.enabled);
+  findings.window = map["window"].duration(findings.window);
+  findings.interval = map["interval"].duration(findings.interval);
+  findings.cpu_percent = map["cpu_percent"].amount(findings.cpu_percent);
+  map.check(findings.check());
+  return findings;
+}
+
 Schedule read_schedule(const Setting& map, const Schedule& inherited) {
   return {map["scrape_interval"].duration(inherited.interval), map["scrape_timeout"].duration(inherited.timeout),
           map["cpu_duration"].duration(inherited.cpu_duration)};
@@ -159,6 +169,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   config.anonymous_read = settings.root()["access"]["anonymous_read"].flag(config.anonymous_read);
   config.binaries = read_binaries(settings.root()["binaries"]);
   config.serving = read_serving(settings.root()["server"]);
+  config.findings = read_findings(settings.root()["findings"]);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

@@ -11,6 +11,7 @@
 #include "collect/job.h"
 #include "native/settings.h"
 #include "store/settings.h"
+#include "store/watch_settings.h"
 #include "symbols/source_settings.h"
 
 namespace ingle {
@@ -30,6 +31,7 @@ struct Config {
   bool anonymous_read = true;
   native::BinarySettings binaries;
   ServingSettings serving;
+  WatchSettings findings;
 };
 
 // What the command line says of scraping. It wins over the file's `global`, and a job's own settings win over both.
