@@ -28,6 +28,7 @@ set(folders
     compare
     assembly
     report
+    sql
     store
     access
     runs

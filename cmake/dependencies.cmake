@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(GTest) # Without it, only the tests are missing.
 
-foreach(library fmt gnutls libcurl libdeflate libisal liblz4 libmd libmicrohttpd libxxhash libzstd re2 sqlite3 yaml-cpp)
+foreach(library fmt gnutls libcurl libdeflate libisal liblz4 libmd libmicrohttpd libpq libxxhash libzstd re2 sqlite3 yaml-cpp)
   pkg_check_modules(${library} REQUIRED QUIET IMPORTED_TARGET ${library})
 endforeach()
 # Some releases of RE2 ask for -std=c++11 here, which would override ours.

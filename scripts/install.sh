@@ -14,7 +14,7 @@ build_needs=(
   libsqlite3-dev:module:sqlite3 libxxhash-dev:module:libxxhash libyaml-cpp-dev:module:yaml-cpp
   libzstd-dev:module:libzstd libmd-dev:module:libmd liblz4-dev:module:liblz4
   libdw-dev:module:libdw libelf-dev:module:libelf libgnutls28-dev:module:gnutls
-  libiberty-dev:header:libiberty/demangle.h libbz2-dev:header:bzlib.h
+  libiberty-dev:header:libiberty/demangle.h libbz2-dev:header:bzlib.h libpq-dev:module:libpq
 )
 
 say() { printf '\n== %s\n' "$*" >&2; }

@@ -43,9 +43,9 @@ class SqliteTokenTable : public TokenTable {
     std::vector<Token> tokens;
     const auto read = [&](const sqlite::Row& row) -> Status {
       const Result<Scope> scope = token_scope_named(row.bytes(1));
-      if (!scope) return fail(Fault::kInternal, reader_->path() + " is damaged: a token has an unknown scope");
+      if (!scope) return fail(Fault::kInternal, reader_->place() + " is damaged: a token has an unknown scope");
       const std::optional<std::string> tenant = tenant_in(row.bytes(2));
-      if (!tenant) return fail(Fault::kInternal, reader_->path() + " is damaged: a token's tenant is unreadable");
+      if (!tenant) return fail(Fault::kInternal, reader_->place() + " is damaged: a token's tenant is unreadable");
       tokens.push_back({std::string(row.bytes(0)), *scope, *tenant, std::string(row.bytes(3)), row.integer(4),
                         row.integer_or_null(5)});
       return {};

@@ -1,1 +1,1 @@
-ingle_folder(store USES profile LIBRARIES PkgConfig::sqlite3)
+ingle_folder(store USES profile sql)

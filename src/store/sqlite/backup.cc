@@ -93,7 +93,7 @@ Result<uint64_t> fill_folder(const std::string& folder, const std::string& targe
 Status check_catalog_file(const std::string& folder, std::vector<std::string>& faults) {
   INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> connection, sqlite::open_head(folder, false));
   return connection->run("PRAGMA integrity_check(3)", {}, [&](const sqlite::Row& row) {
-    if (row.bytes(0) != "ok") faults.push_back(connection->path() + " is damaged: " + std::string(row.bytes(0)));
+    if (row.bytes(0) != "ok") faults.push_back(connection->place() + " is damaged: " + std::string(row.bytes(0)));
     return Status();
   });
 }

@@ -132,4 +132,8 @@ Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool ma
   return connection;
 }
 
+std::shared_ptr<sql::Database> head_database(const std::string& folder, bool may_write) {
+  return sql::sqlite_database([folder, may_write] { return open_head(folder, may_write); });
+}
+
 }  // namespace ingle::sqlite

@@ -22,4 +22,7 @@ Status write_format(const std::string& folder);
 // A connection that may write also makes the tables, if they are missing.
 Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool may_write = true);
 
+// A pool of such connections.
+std::shared_ptr<sql::Database> head_database(const std::string& folder, bool may_write = true);
+
 }  // namespace ingle::sqlite

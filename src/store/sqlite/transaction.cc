@@ -202,7 +202,7 @@ class Transaction : public CatalogWriter {
   Status remove_one(const char* sql, Parameter key) {
     INGLE_TRY(db_->run(sql, {key}));
     if (db_->changed_rows() != 1)
-      return fail(Fault::kUnavailable, "another writer has changed " + db_->path() + " meanwhile");
+      return fail(Fault::kUnavailable, "another writer has changed " + db_->place() + " meanwhile");
     return {};
   }
 
