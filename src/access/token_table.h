@@ -11,6 +11,10 @@
 
 namespace ingle {
 
+namespace sql {
+class Database;
+}  // namespace sql
+
 // What is kept of a token. Its secret never is.
 struct Token {
   std::string name;
@@ -39,6 +43,9 @@ class TokenTable {
   // False if none has.
   virtual Result<bool> revoke(std::string_view name, std::string_view tenant, Nanos now) = 0;
 };
+
+// The table of a database that has one, as a cluster's does.
+std::unique_ptr<TokenTable> token_table_in(std::shared_ptr<sql::Database> database);
 
 // The table in a data folder, which a server may be using. It gains the table if it has none.
 Result<std::unique_ptr<TokenTable>> open_token_table(const std::string& folder);

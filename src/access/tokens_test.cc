@@ -1,8 +1,11 @@
 #include "access/tokens.h"
 
+#include <thread>
+
 #include "access/gate.h"
 #include "base/testing/results.h"
 #include "base/testing/temporary_folder.h"
+#include "sql/testing/postgres.h"
 #include "store/sqlite/catalog.h"
 #include "store/sqlite/folder.h"
 
@@ -12,13 +15,23 @@ namespace {
 using testing::fails_with;
 using testing::must;
 
-// The gate and the table have connections of their own, as a server and a command have.
+// The gate and the table have connections of their own, as a server and a command have. They lead to PostgreSQL where
+// the tests have one.
 class TokensTest : public ::testing::Test {
  protected:
   TokensTest() {
     must(open_folder(folder()));
-    table_ = must(open_token_table(folder()));
-    gate_ = must(Gate::open(must(open_token_table(folder())), true));
+    if (testing::TestPostgres::is_configured()) postgres_.emplace();
+    table_ = open_table();
+    gate_ = must(Gate::open(open_table(), true));
+  }
+
+  std::unique_ptr<TokenTable> open_table() {
+    return postgres_ ? token_table_in(postgres_->open()) : must(open_token_table(folder()));
+  }
+
+  void run_sql(const char* script) {
+    postgres_ ? postgres_->run_sql(script) : must(must(sqlite::open_head(folder()))->script(script));
   }
 
   const std::string& folder() const { return folder_.path(); }
@@ -32,20 +45,21 @@ class TokensTest : public ::testing::Test {
 
  private:
   testing::TemporaryFolder folder_;
+  std::optional<testing::TestPostgres> postgres_;
   std::unique_ptr<TokenTable> table_;
   std::unique_ptr<Gate> gate_;
 };
 
 TEST_F(TokensTest, OnlyTheHashIsStored) {
   EXPECT_EQ(hash_of_secret("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-  const std::string secret = create("ci", Scope::kSubmit);
+  const std::string secret = must(create_token(*must(open_token_table(folder())), "ci", Scope::kSubmit, 1)).secret;
   EXPECT_EQ(secret.size(), 64U);
   EXPECT_EQ(secret.find_first_not_of("0123456789abcdef"), std::string::npos);
   std::string stored;
   for (const std::string& path : must(list_files(folder()))) stored += must(read_file(path, UINT32_MAX));
   EXPECT_NE(stored.find(hash_of_secret(secret)), std::string::npos);
   EXPECT_EQ(stored.find(secret), std::string::npos);
-  EXPECT_FALSE(gate().holder_of(hash_of_secret(secret)));
+  EXPECT_FALSE(must(Gate::open(must(open_token_table(folder())), true))->holder_of(hash_of_secret(secret)));
 }
 
 TEST_F(TokensTest, ChangesHoldAtOnceAndTheGateNeverOpensAgain) {
@@ -56,7 +70,7 @@ TEST_F(TokensTest, ChangesHoldAtOnceAndTheGateNeverOpensAgain) {
   must(revoke_token(table(), "ci", 2));
   EXPECT_FALSE(gate().holder_of(secret));
   EXPECT_FALSE(gate().is_open());
-  EXPECT_FALSE(must(Gate::open(must(open_token_table(folder())), true))->is_open());
+  EXPECT_FALSE(must(Gate::open(open_table(), true))->is_open());
 }
 
 TEST_F(TokensTest, WithoutAnonymousReadingItIsClosedFromTheStart) {
@@ -101,22 +115,34 @@ TEST_F(TokensTest, ATokenFromBeforeTenantsIsBoundToNone) {
       "CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_ns IS NULL;"
       "INSERT INTO tokens VALUES (1, CAST('ci' AS BLOB), CAST('admin' AS BLOB), CAST('anonymous' AS BLOB), '" +
       hash_of_secret("old") + "', 1, NULL)";
+  const std::unique_ptr<TokenTable> old = must(open_token_table(folder()));
   must(must(sqlite::open_head(folder()))->script(script.c_str()));
   const std::unique_ptr<Gate> upgraded = must(Gate::open(must(open_token_table(folder())), true));
   EXPECT_FALSE(upgraded->holder_of("old").value().is_bound);
   EXPECT_EQ(upgraded->holder_of("old").value().tenant, kDefaultTenant);
-  EXPECT_EQ(must(create_token(table(), "ci", Scope::kRead, 1, {"blue", true})).secret.size(), 32U);
-  must(revoke_token(table(), "ci", 2));
-  EXPECT_FALSE(gate().holder_of("old"));
+  EXPECT_EQ(must(create_token(*old, "ci", Scope::kRead, 1, {"blue", true})).secret.size(), 32U);
+  must(revoke_token(*old, "ci", 2));
+  upgraded->catch_up();
+  EXPECT_FALSE(upgraded->holder_of("old"));
 }
 
 TEST_F(TokensTest, TheGateKeepsItsCopyIfTheTableIsDamaged) {
   const std::string secret = create("ci", Scope::kSubmit);
   EXPECT_TRUE(gate().holder_of(secret));
-  must(must(sqlite::open_head(folder()))->script("UPDATE tokens SET scope = 'root'"));
+  run_sql("UPDATE tokens SET scope = 'root'");
   create("another", Scope::kRead);
   EXPECT_EQ(gate().holder_of(secret).value().scope, Scope::kSubmit);
-  EXPECT_TRUE(fails_with(Gate::open(must(open_token_table(folder())), true), "is damaged"));
+  EXPECT_TRUE(fails_with(Gate::open(open_table(), true), "is damaged"));
+}
+
+TEST_F(TokensTest, OfSeveralThatWantOneNameOneGetsIt) {
+  std::atomic<int> made = 0;
+  std::vector<std::thread> makers(4);
+  for (std::thread& maker : makers)
+    maker = std::thread([&made, own = open_table()] { made += must(own->add({.name = "ci"})) ? 1 : 0; });
+  for (std::thread& maker : makers) maker.join();
+  EXPECT_EQ(made, 1);
+  EXPECT_EQ(must(table().version()), 1);
 }
 
 TEST(TokenNameTest, IsPrintableAndNoSecret) {

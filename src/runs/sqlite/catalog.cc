@@ -2,185 +2,99 @@
 
 #include <fmt/core.h>
 
-#include "runs/sqlite/reading.h"
-#include "runs/sqlite/writing.h"
+#include "runs/sql/catalog.h"
 #include "store/local_shelf.h"
-#include "store/sqlite/connection_pool.h"
+#include "store/sqlite/folder.h"
 
 namespace ingle::runs {
 namespace {
 
-using sqlite::Connection;
+// `words` is what a search looks in. A column that can be long comes last, where a list need not read past it.
+// The id of a run is never used twice, since cursors name it.
+constexpr const char* kTables = R"(
+  CREATE TABLE IF NOT EXISTS lnt_suites (
+    id INTEGER PRIMARY KEY,
+    tenant BLOB NOT NULL,
+    name BLOB NOT NULL,
+    UNIQUE (tenant, name)
+  );
+  CREATE TABLE IF NOT EXISTS lnt_names (
+    suite INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    name BLOB NOT NULL,
+    PRIMARY KEY (suite, kind, name)
+  ) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS lnt_machines (
+    id INTEGER PRIMARY KEY,
+    suite INTEGER NOT NULL,
+    name BLOB NOT NULL,
+    tracked INTEGER NOT NULL,
+    words BLOB NOT NULL,
+    fields BLOB NOT NULL,
+    UNIQUE (suite, name)
+  );
+  CREATE TABLE IF NOT EXISTS lnt_commits (
+    id INTEGER PRIMARY KEY,
+    suite INTEGER NOT NULL,
+    value BLOB NOT NULL,
+    ordinal INTEGER,
+    tag BLOB,
+    words BLOB NOT NULL,
+    fields BLOB NOT NULL,
+    UNIQUE (suite, value),
+    UNIQUE (suite, ordinal)
+  );
+  CREATE INDEX IF NOT EXISTS lnt_commits_by_suite ON lnt_commits (suite);
+  CREATE TABLE IF NOT EXISTS lnt_runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    suite INTEGER NOT NULL,
+    uuid BLOB NOT NULL,
+    machine INTEGER NOT NULL,
+    commit_id INTEGER NOT NULL,
+    submitted_ns INTEGER NOT NULL,
+    tests INTEGER NOT NULL,
+    profiles INTEGER NOT NULL,
+    parameters BLOB NOT NULL,
+    UNIQUE (suite, uuid)
+  );
+  CREATE INDEX IF NOT EXISTS lnt_runs_by_suite ON lnt_runs (suite);
+  CREATE INDEX IF NOT EXISTS lnt_runs_by_machine ON lnt_runs (suite, machine);
+  CREATE INDEX IF NOT EXISTS lnt_runs_by_commit ON lnt_runs (suite, commit_id);
+  CREATE TABLE IF NOT EXISTS lnt_tests (
+    run INTEGER NOT NULL,
+    last_sample INTEGER NOT NULL,  -- The samples of a run count from 1, by the name of their test.
+    name BLOB NOT NULL,
+    metrics BLOB NOT NULL,
+    PRIMARY KEY (run, last_sample)
+  ) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS lnt_profiles (
+    uuid BLOB NOT NULL UNIQUE,
+    run INTEGER NOT NULL,
+    test BLOB NOT NULL,
+    form INTEGER NOT NULL,
+    file BLOB NOT NULL,
+    first_byte INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    packed_file BLOB,
+    packed_bytes INTEGER
+  );
+  CREATE INDEX IF NOT EXISTS lnt_profiles_by_run ON lnt_profiles (run);
+)";
 
-Result<int64_t> pages_in_use(Connection& db) {
-  INGLE_ASSIGN(const auto all, db.integer("PRAGMA page_count"));
-  INGLE_ASSIGN(const auto free, db.integer("PRAGMA freelist_count"));
-  return all.value_or(0) - free.value_or(0);
+Result<bool> has_tables(sql::Database& database) {
+  INGLE_ASSIGN(const sql::Lent db, database.connect());
+  INGLE_ASSIGN(const auto found, db->integer("SELECT 1 FROM sqlite_master WHERE name = 'lnt_profiles'"));
+  return found.has_value();
 }
-
-// Gives the pages that a change freed back to the disk, and keeps count of the room that these tables take, which a
-// retention by size leaves out.
-Status settle(Connection& db, int64_t pages_before) {
-  INGLE_ASSIGN(int64_t pages, pages_in_use(db));
-  if (pages < pages_before) {
-    INGLE_TRY(db.script(fmt::format("PRAGMA incremental_vacuum({})", pages_before - pages).c_str()));
-    INGLE_ASSIGN(pages, pages_in_use(db));
-  }
-  if (pages == pages_before) return {};
-  INGLE_ASSIGN(const auto page_bytes, db.integer("PRAGMA page_size"));
-  return db.run("INSERT INTO marks VALUES ('lnt_bytes', ?1) ON CONFLICT DO UPDATE SET value = value + ?1",
-                {(pages - pages_before) * page_bytes.value_or(0)});
-}
-
-template <class T>
-bool is_conflict(const Result<T>& /*result*/) {
-  return false;
-}
-
-template <class T>
-bool is_conflict(const Result<OrConflict<T>>& result) {
-  return std::holds_alternative<Conflict>(*result);
-}
-
-class SqliteCatalog : public Catalog {
-  // `work(db)` in one transaction.
-  template <class Work>
-  std::invoke_result_t<Work, Connection&> read(Work work) {
-    INGLE_ASSIGN(const sqlite::Lent db, readers_.begin("BEGIN"));
-    return work(*db);
-  }
-
-  // Likewise. Nothing is kept after a failure or a conflict.
-  template <class Work>
-  std::invoke_result_t<Work, Connection&> change(Work work) {
-    const std::lock_guard lock(writing_);
-    INGLE_ASSIGN(const sqlite::Lent db, writers_.begin("BEGIN IMMEDIATE"));
-    INGLE_ASSIGN(const int64_t pages, pages_in_use(*db));
-    auto result = work(*db);
-    if (!result || is_conflict(result)) return result;
-    INGLE_TRY(settle(*db, pages));
-    INGLE_TRY(db->run("COMMIT", {}));
-    return result;
-  }
-
-  // Makes `work(suite, arguments...)` a work for the two above.
-  template <class Work, class... Arguments>
-  static auto in(const SuiteKey& key, Work work, const Arguments&... arguments) {
-    return [&, work](Connection& db) -> std::invoke_result_t<Work, SuiteRows, Arguments...> {
-      INGLE_ASSIGN(const SuiteRows suite, SuiteRows::find(db, key));
-      return work(suite, arguments...);
-    };
-  }
-
- public:
-  SqliteCatalog(const std::string& folder, bool may_write) : readers_(folder, may_write), writers_(folder, may_write) {}
-
-  Result<bool> exists() { return read(has_tables); }
-  Status make() { return change(make_tables); }
-
-  Result<std::vector<std::string>> tenants() override { return read(read_tenants); }
-
-  Result<std::vector<Suite>> suites(std::string_view tenant) override {
-    return read([&](Connection& db) { return read_suites(db, tenant); });
-  }
-
-  Result<std::vector<Machine>> machines(const SuiteKey& key, std::string_view search) override {
-    return read(in(key, read_machines, search));
-  }
-
-  Result<std::vector<Test>> tests(const SuiteKey& key, std::string_view run_uuid) override {
-    return read(in(key, read_run_tests, run_uuid));
-  }
-
-  Result<std::vector<ProfileRow>> profiles(const SuiteKey& key, std::string_view run_uuid) override {
-    return read(in(key, read_profiles, run_uuid));
-  }
-
-  Result<Page<Commit>> commits(const SuiteKey& key, const CommitFilter& filter, const Paging& paging) override {
-    return read(in(key, read_commits, filter, paging));
-  }
-
-  Result<Page<Run>> runs(const SuiteKey& key, const RunFilter& filter, const Paging& paging) override {
-    return read(in(key, read_runs, filter, paging));
-  }
-
-  Result<Page<Sample>> samples(const SuiteKey& key, std::string_view run_uuid, std::string_view test,
-                               const Paging& paging) override {
-    return read(in(key, read_samples, run_uuid, test, paging));
-  }
-
-  Result<Suite> suite(const SuiteKey& key) override { return read(in(key, read_suite)); }
-
-  Result<Machine> machine(const SuiteKey& key, std::string_view name) override {
-    return read(in(key, read_machine, name));
-  }
-
-  Result<Commit> commit(const SuiteKey& key, std::string_view value) override {
-    return read(in(key, read_commit, value));
-  }
-
-  Result<Run> run(const SuiteKey& key, std::string_view uuid) override { return read(in(key, read_run, uuid)); }
-
-  Result<ProfileRow> profile(const SuiteKey& key, std::string_view uuid) override {
-    return read(in(key, [&](const SuiteRows& rows) { return read_profile_row(rows.db, uuid, &rows); }));
-  }
-
-  Result<Machine> edit_machine(const SuiteKey& key, std::string_view name,
-                               const std::function<Status(Machine&)>& edit) override {
-    return change(in(key, [&](const SuiteRows& rows) -> Result<Machine> {
-      INGLE_ASSIGN(Machine stored, read_machine(rows, name));
-      INGLE_TRY(edit(stored));
-      INGLE_TRY(put_machine(rows, stored));
-      return stored;
-    }));
-  }
-
-  Result<OrConflict<Commit>> edit_commit(const SuiteKey& key, std::string_view value,
-                                         const std::function<Status(Commit&)>& edit) override {
-    return change(in(key, [&](const SuiteRows& rows) -> Result<OrConflict<Commit>> {
-      INGLE_ASSIGN(Commit stored, read_commit(rows, value));
-      INGLE_TRY(edit(stored));
-      INGLE_ASSIGN(std::optional<Conflict> conflict, put_commit(rows, stored));
-      if (conflict) return std::move(*conflict);
-      return stored;
-    }));
-  }
-
-  Result<OrConflict<Run>> add_run(const SuiteKey& key, const NewRun& added) override {
-    return change([&](Connection& db) { return insert_run(db, key, added); });
-  }
-
-  Result<std::vector<ProfileRow>> remove_run(const SuiteKey& key, std::string_view uuid) override {
-    return change(in(key, delete_run, uuid));
-  }
-
-  Result<ProfileRow> any_profile(std::string_view uuid) override {
-    return read([&](Connection& db) { return read_profile_row(db, uuid, nullptr); });
-  }
-
-  Status scan_profiles(const std::function<Status(const ProfileRow&)>& visit) override {
-    return read([&](Connection& db) { return scan_profile_rows(db, visit); });
-  }
-
-  Status set_packed_file(const ProfileRow& row) override {
-    return change([&](Connection& db) { return put_packed_file(db, row); });
-  }
-
-  Result<uint64_t> check() override { return read(check_rows); }
-
- private:
-  sqlite::ConnectionPool readers_;
-  sqlite::ConnectionPool writers_;
-  std::mutex writing_;  // SQLite would have our own writers wait by sleeping.
-};
 
 }  // namespace
 
 Result<Backend> open_runs(const std::string& folder) {
   const std::string blobs = folder + '/' + kBlobsFolder;
   INGLE_TRY(make_folder(blobs));
-  auto catalog = std::make_unique<SqliteCatalog>(folder, true);
-  INGLE_ASSIGN(const bool exists, catalog->exists());
+  const std::shared_ptr<sql::Database> database = sqlite::head_database(folder);
+  INGLE_ASSIGN(const bool exists, has_tables(*database));
   if (!exists) {
     // New, empty tables would list none of the blobs, and they would be swept away.
     INGLE_ASSIGN(const std::vector<std::string> files, list_files(blobs));
@@ -189,15 +103,15 @@ Result<Backend> open_runs(const std::string& folder) {
                   fmt::format("{} has no runs, and the files in {} cannot be read without them; restore a backup",
                               sqlite::head_path(folder), blobs));
     }
-    INGLE_TRY(catalog->make());
+    INGLE_TRY(change_rows(*database, [](sql::Connection& db) { return db.script(kTables); }));
   }
-  return Backend{std::move(catalog), local_shelf(blobs)};
+  return Backend{catalog_in(database), local_shelf(blobs)};
 }
 
 Result<std::unique_ptr<Catalog>> open_runs_to_read(const std::string& folder) {
-  auto catalog = std::make_unique<SqliteCatalog>(folder, false);
-  INGLE_ASSIGN(const bool exists, catalog->exists());
-  return exists ? std::move(catalog) : nullptr;
+  const std::shared_ptr<sql::Database> database = sqlite::head_database(folder, false);
+  INGLE_ASSIGN(const bool exists, has_tables(*database));
+  return exists ? catalog_in(database) : nullptr;
 }
 
 }  // namespace ingle::runs

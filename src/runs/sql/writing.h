@@ -2,11 +2,11 @@
 #pragma once
 
 #include "runs/catalog.h"
-#include "runs/sqlite/tables.h"
+#include "runs/sql/tables.h"
 
 namespace ingle::runs {
 
-Result<OrConflict<Run>> insert_run(sqlite::Connection& db, const SuiteKey& key, const NewRun& run);
+Result<OrConflict<Run>> insert_run(sql::Connection& db, const SuiteKey& key, const NewRun& run);
 
 // Returns the profiles that it had.
 Result<std::vector<ProfileRow>> delete_run(const SuiteRows& suite, std::string_view uuid);
@@ -15,6 +15,6 @@ Result<std::vector<ProfileRow>> delete_run(const SuiteRows& suite, std::string_v
 Status put_machine(const SuiteRows& suite, const Machine& machine);
 Result<std::optional<Conflict>> put_commit(const SuiteRows& suite, const Commit& commit);
 
-Status put_packed_file(sqlite::Connection& db, const ProfileRow& profile);
+Status put_packed_file(sql::Connection& db, const ProfileRow& profile);
 
 }  // namespace ingle::runs

@@ -1,19 +1,17 @@
-#include "runs/sqlite/reading.h"
+#include "runs/sql/reading.h"
 
 #include <fmt/core.h>
-
-#include <mutex>
-#include <set>
 
 #include "base/text.h"
 #include "runs/limits.h"
 #include "runs/values.h"
+#include "sql/lasting.h"
 
 namespace ingle::runs {
 namespace {
 
-using sqlite::Parameters;
-using sqlite::Row;
+using sql::Parameters;
+using sql::Row;
 
 // The starts of statements, each with the function that reads its rows. The first column is a list's place.
 constexpr std::string_view kMachines = R"(
@@ -37,11 +35,12 @@ Result<Commit> commit_of(const Row& row) {
   return commit;
 }
 
+// A cross join keeps SQLite to this order of the tables.
 std::string runs_with(std::string_view parameters) {
   return fmt::format(R"(
     SELECT r.id, r.uuid, m.name, c.value, r.submitted_ns, {}, c.ordinal, r.tests, r.profiles
-    FROM lnt_runs r CROSS JOIN lnt_machines m ON m.id = r.machine CROSS JOIN lnt_commits c ON c.id = r.commit_id
-    WHERE r.suite = ?1)",
+    FROM lnt_runs r CROSS JOIN lnt_machines m CROSS JOIN lnt_commits c
+    WHERE m.id = r.machine AND c.id = r.commit_id AND r.suite = ?1)",
                      parameters);
 }
 
@@ -58,7 +57,7 @@ Result<Run> run_of(const Row& row) {
 
 constexpr std::string_view kProfiles = R"(
   SELECT p.uuid, test, r.uuid, form, file, first_byte, bytes, checksum, packed_file, packed_bytes
-  FROM lnt_profiles p CROSS JOIN lnt_runs r ON r.id = p.run)";
+  FROM lnt_profiles p CROSS JOIN lnt_runs r WHERE r.id = p.run)";
 
 Result<ProfileRow> profile_of(const Row& row) {
   const auto text = [&](int column) { return std::string(row.bytes(column)); };
@@ -69,20 +68,15 @@ Result<ProfileRow> profile_of(const Row& row) {
 
 Result<Test> test_of(const Row& row) { return decode_test(row.bytes(1), row.bytes(2)); }
 
-// A connection finds a prepared statement by the address of its text. There are only so many, since each is made of
-// literals.
 const char* lasting(std::string_view start, std::string_view rest) {
-  static std::mutex mutex;
-  static std::set<std::string> texts;
-  const std::lock_guard lock(mutex);
-  return texts.insert(std::string(start).append(rest)).first->c_str();
+  return sql::lasting(std::string(start).append(rest));
 }
 
 template <class Item>
-Result<std::vector<Item>> all_of(sqlite::Connection& db, const char* sql, Parameters parameters,
+Result<std::vector<Item>> all_of(sql::Connection& db, const char* statement, Parameters parameters,
                                  Result<Item> (*read)(const Row&)) {
   std::vector<Item> items;
-  INGLE_TRY(db.run(sql, parameters, [&](const Row& row) -> Status {
+  INGLE_TRY(db.run(statement, parameters, [&](const Row& row) -> Status {
     INGLE_ASSIGN(items.emplace_back(), read(row));
     return {};
   }));
@@ -91,9 +85,9 @@ Result<std::vector<Item>> all_of(sqlite::Connection& db, const char* sql, Parame
 
 // The one row that has `key` as ?2.
 template <class Item>
-Result<Item> one_of(const SuiteRows& suite, std::string_view kind, std::string_view key, const char* sql,
+Result<Item> one_of(const SuiteRows& suite, std::string_view kind, std::string_view key, const char* statement,
                     Result<Item> (*read)(const Row&)) {
-  INGLE_ASSIGN(std::vector<Item> items, all_of(suite.db, sql, {suite.id, key}, read));
+  INGLE_ASSIGN(std::vector<Item> items, all_of(suite.db, statement, {suite.id, key}, read));
   if (items.empty()) return suite.lacks(kind, key);
   return std::move(items.front());
 }
@@ -137,7 +131,7 @@ Sample sample_of(const Test& test, size_t repetition, uint64_t& bytes) {
 
 }  // namespace
 
-Result<std::vector<std::string>> read_tenants(sqlite::Connection& db) {
+Result<std::vector<std::string>> read_tenants(sql::Connection& db) {
   std::vector<std::string> tenants;
   INGLE_TRY(db.run("SELECT DISTINCT tenant FROM lnt_suites ORDER BY tenant", {}, [&](const Row& row) {
     tenants.emplace_back(row.bytes(0));
@@ -146,7 +140,7 @@ Result<std::vector<std::string>> read_tenants(sqlite::Connection& db) {
   return tenants;
 }
 
-Result<std::vector<Suite>> read_suites(sqlite::Connection& db, std::string_view tenant) {
+Result<std::vector<Suite>> read_suites(sql::Connection& db, std::string_view tenant) {
   std::vector<Suite> suites;
   INGLE_TRY(
       db.run("SELECT id, name FROM lnt_suites WHERE tenant = ? ORDER BY name", {tenant}, [&](const Row& row) -> Status {
@@ -172,7 +166,7 @@ Result<Suite> read_suite(const SuiteRows& suite) {
 }
 
 Result<std::vector<Machine>> read_machines(const SuiteRows& suite, std::string_view search) {
-  return all_of(suite.db, lasting(kMachines, " AND instr(words, ?2) ORDER BY name"), {suite.id, to_lower(search)},
+  return all_of(suite.db, lasting(kMachines, " AND instr(words, ?2) > 0 ORDER BY name"), {suite.id, to_lower(search)},
                 machine_of);
 }
 
@@ -188,7 +182,7 @@ Result<Page<Commit>> read_commits(const SuiteRows& suite, const CommitFilter& fi
   std::string rest = filter.by_ordinal ? " AND ordinal IS NOT NULL" : "";
   if (!filter.machine.empty()) rest += fmt::format(" AND {})", runs);
   if (filter.has_profiles) rest += fmt::format(" AND {}{} AND profiles > 0)", *filter.has_profiles ? "" : "NOT ", runs);
-  if (!filter.search.empty()) rest += " AND instr(words, ?3)";
+  if (!filter.search.empty()) rest += " AND instr(words, ?3) > 0";
   const std::string_view place = filter.by_ordinal ? "ordinal" : "id";
   constexpr auto kUnused = std::nullopt;
   Page<Commit> page;
@@ -208,10 +202,11 @@ Result<Page<Run>> read_runs(const SuiteRows& suite, const RunFilter& filter, con
   std::string rest;
   if (!filter.machine.empty()) rest += filter.commit.empty() ? " AND r.machine = ?2" : " AND +r.machine = ?2";
   if (!filter.commit.empty()) rest += " AND r.commit_id = (SELECT id FROM lnt_commits WHERE suite = ?1 AND value = ?3)";
-  if (!filter.search.empty()) rest += " AND (instr(m.words, ?4) OR instr(c.words, ?4) OR instr(r.uuid, ?4) = 1)";
+  if (!filter.search.empty())
+    rest += " AND (instr(m.words, ?4) > 0 OR instr(c.words, ?4) > 0 OR instr(r.uuid, ?4) = 1)";
   if (filter.after) rest += " AND r.submitted_ns > ?5";
   if (filter.before) rest += " AND r.submitted_ns < ?6";
-  if (filter.has_profiles) rest += " AND (r.profiles > 0) = ?7";
+  if (filter.has_profiles) rest += " AND (r.profiles > 0) = (?7 != 0)";
   Page<Run> page;
   INGLE_TRY(suite.db.run(
       lasting(runs_with("NULL"), rest + paged_by("r.id", paging)),
@@ -262,28 +257,28 @@ Result<Page<Sample>> read_samples(const SuiteRows& suite, std::string_view run_u
 
 Result<std::vector<ProfileRow>> read_profiles(const SuiteRows& suite, std::string_view run_uuid) {
   INGLE_ASSIGN(const int64_t run, suite.run_id(run_uuid));
-  return all_of(suite.db, lasting(kProfiles, " WHERE p.run = ? ORDER BY test"), {run}, profile_of);
+  return all_of(suite.db, lasting(kProfiles, " AND p.run = ? ORDER BY test"), {run}, profile_of);
 }
 
-Result<ProfileRow> read_profile_row(sqlite::Connection& db, std::string_view uuid, const SuiteRows* suite) {
+Result<ProfileRow> read_profile_row(sql::Connection& db, std::string_view uuid, const SuiteRows* suite) {
   if (suite != nullptr) {
-    return one_of(*suite, "profile", to_lower(uuid), lasting(kProfiles, " WHERE r.suite = ?1 AND p.uuid = ?2"),
+    return one_of(*suite, "profile", to_lower(uuid), lasting(kProfiles, " AND r.suite = ?1 AND p.uuid = ?2"),
                   profile_of);
   }
   INGLE_ASSIGN(std::vector<ProfileRow> rows,
-               all_of(db, lasting(kProfiles, " WHERE p.uuid = ?"), {to_lower(uuid)}, profile_of));
+               all_of(db, lasting(kProfiles, " AND p.uuid = ?"), {to_lower(uuid)}, profile_of));
   if (rows.empty()) return fail(kNotStored, fmt::format("profile {} has been deleted", printable(uuid)));
   return std::move(rows.front());
 }
 
-Status scan_profile_rows(sqlite::Connection& db, const std::function<Status(const ProfileRow&)>& visit) {
+Status scan_profile_rows(sql::Connection& db, const std::function<Status(const ProfileRow&)>& visit) {
   return db.run(lasting(kProfiles, ""), {}, [&](const Row& row) -> Status {
     INGLE_ASSIGN(const ProfileRow profile, profile_of(row));
     return visit(profile);
   });
 }
 
-Result<uint64_t> check_rows(sqlite::Connection& db) {
+Result<uint64_t> check_rows(sql::Connection& db) {
   const auto check_fields = [](const Row& row) -> Status {
     INGLE_TRY(decode_fields(row.bytes(0)));
     return {};
@@ -297,7 +292,8 @@ Result<uint64_t> check_rows(sqlite::Connection& db) {
   INGLE_ASSIGN(const auto partial, db.integer(R"(
     SELECT 1 FROM lnt_runs r WHERE tests != (SELECT count(*) FROM lnt_tests WHERE run = r.id)
       OR profiles != (SELECT count(*) FROM lnt_profiles WHERE run = r.id)
-      OR machine NOT IN (SELECT id FROM lnt_machines) OR commit_id NOT IN (SELECT id FROM lnt_commits) LIMIT 1)"));
+      OR NOT EXISTS (SELECT 1 FROM lnt_machines WHERE id = r.machine)
+      OR NOT EXISTS (SELECT 1 FROM lnt_commits WHERE id = r.commit_id) LIMIT 1)"));
   if (partial) return fail(Fault::kInternal, "a run lacks some of its rows; restore a backup");
   INGLE_ASSIGN(const auto runs, db.integer("SELECT count(*) FROM lnt_runs"));
   return runs.value_or(0);

@@ -1,32 +1,29 @@
-// The tables of runs in head.db, and what reading and changing them share. docs/storage.md describes them.
+// What reading and changing the tables of runs share. docs/storage.md describes them.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "runs/run.h"
-#include "store/sqlite/connection.h"
+#include "sql/connection.h"
 
 namespace ingle::runs {
 
 // Of a row of lnt_names.
 enum NameKind : int64_t { kMetric, kMachineField, kCommitField, kTestName };
 
-Result<bool> has_tables(sqlite::Connection& db);
-Status make_tables(sqlite::Connection& db);
-
 template <class T>
-sqlite::Parameter or_null(const std::optional<T>& maybe) {
-  return maybe ? sqlite::Parameter(*maybe) : std::nullopt;
+sql::Parameter or_null(const std::optional<T>& maybe) {
+  return maybe ? sql::Parameter(*maybe) : std::nullopt;
 }
 
 // A suite within a transaction.
 struct SuiteRows {
-  sqlite::Connection& db;
+  sql::Connection& db;
   int64_t id;
   std::string_view name;
 
-  static Result<SuiteRows> find(sqlite::Connection& db, const SuiteKey& key);
+  static Result<SuiteRows> find(sql::Connection& db, const SuiteKey& key);
 
   // kNotStored: `suite "nts" has no run "..."`.
   Failure lacks(std::string_view kind, std::string_view what) const;

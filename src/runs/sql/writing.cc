@@ -1,4 +1,4 @@
-#include "runs/sqlite/writing.h"
+#include "runs/sql/writing.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "runs/reconcile.h"
-#include "runs/sqlite/reading.h"
+#include "runs/sql/reading.h"
 #include "runs/values.h"
 
 namespace ingle::runs {
@@ -15,7 +15,8 @@ namespace {
 int64_t as_integer(uint64_t number) { return static_cast<int64_t>(number); }
 
 Status add_name(const SuiteRows& suite, NameKind kind, std::string_view name) {
-  return suite.db.run("INSERT OR IGNORE INTO lnt_names VALUES (?, ?, ?)", {suite.id, int64_t{kind}, name});
+  return suite.db.queue("INSERT INTO lnt_names VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                        {suite.id, int64_t{kind}, name});
 }
 
 // Adds the names of the fields to the suite, and returns what a search looks in.
@@ -50,8 +51,8 @@ Status insert_tests(const SuiteRows& suite, int64_t run, const std::vector<Test>
   uint64_t samples = 0;
   for (const Test& test : tests) {
     samples += test.repetitions();
-    INGLE_TRY(suite.db.run("INSERT INTO lnt_tests VALUES (?, ?, ?, ?)",
-                           {run, as_integer(samples), test.name, encode_metrics(test)}));
+    INGLE_TRY(suite.db.queue("INSERT INTO lnt_tests VALUES (?, ?, ?, ?)",
+                             {run, as_integer(samples), test.name, encode_metrics(test)}));
     INGLE_TRY(add_name(suite, kTestName, test.name));
     for (const auto& [name, values] : test.metrics) metrics.insert(name);
   }
@@ -61,26 +62,29 @@ Status insert_tests(const SuiteRows& suite, int64_t run, const std::vector<Test>
 
 }  // namespace
 
-Result<OrConflict<Run>> insert_run(sqlite::Connection& db, const SuiteKey& key, const NewRun& run) {
-  INGLE_TRY(db.run("INSERT OR IGNORE INTO lnt_suites (tenant, name) VALUES (?, ?)", {key.tenant, key.name}));
+Result<OrConflict<Run>> insert_run(sql::Connection& db, const SuiteKey& key, const NewRun& run) {
+  INGLE_TRY(
+      db.queue("INSERT INTO lnt_suites (tenant, name) VALUES (?, ?) ON CONFLICT DO NOTHING", {key.tenant, key.name}));
   INGLE_ASSIGN(const SuiteRows suite, SuiteRows::find(db, key));
-  if (suite.run_id(run.uuid))
+  const Result<int64_t> earlier = suite.run_id(run.uuid);
+  if (!earlier && earlier.error().fault != kNotStored) return Failure(earlier.error());
+  if (earlier)
     return Conflict{"duplicate", fmt::format("suite {} has a run {} already", in_quotes(key.name), run.uuid)};
   INGLE_ASSIGN(std::optional<Conflict> conflict, put_machine_and_commit(suite, run));
   if (conflict) return std::move(*conflict);
 
-  INGLE_TRY(db.run(R"(
+  INGLE_TRY(db.queue(R"(
     INSERT INTO lnt_runs (suite, uuid, machine, commit_id, submitted_ns, tests, profiles, parameters)
     VALUES (?1, ?2, (SELECT id FROM lnt_machines WHERE suite = ?1 AND name = ?3),
             (SELECT id FROM lnt_commits WHERE suite = ?1 AND value = ?4), ?5, ?6, ?7, ?8))",
-                   {suite.id, run.uuid, run.machine.name, run.commit.value, run.submitted_at,
-                    as_integer(run.tests.size()), as_integer(run.profiles.size()), run.parameters}));
+                     {suite.id, run.uuid, run.machine.name, run.commit.value, run.submitted_at,
+                      as_integer(run.tests.size()), as_integer(run.profiles.size()), run.parameters}));
   INGLE_ASSIGN(const int64_t id, suite.run_id(run.uuid));
   INGLE_TRY(insert_tests(suite, id, run.tests));
   for (const ProfileRow& profile : run.profiles) {
-    INGLE_TRY(db.run("INSERT INTO lnt_profiles VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
-                     {profile.uuid, id, profile.test, static_cast<int64_t>(profile.form), profile.file,
-                      as_integer(profile.offset), as_integer(profile.bytes), as_integer(profile.checksum)}));
+    INGLE_TRY(db.queue("INSERT INTO lnt_profiles VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
+                       {profile.uuid, id, profile.test, static_cast<int64_t>(profile.form), profile.file,
+                        as_integer(profile.offset), as_integer(profile.bytes), as_integer(profile.checksum)}));
   }
   INGLE_ASSIGN(Run stored, read_run(suite, run.uuid));
   return stored;
@@ -89,9 +93,9 @@ Result<OrConflict<Run>> insert_run(sqlite::Connection& db, const SuiteKey& key, 
 Result<std::vector<ProfileRow>> delete_run(const SuiteRows& suite, std::string_view uuid) {
   INGLE_ASSIGN(const int64_t run, suite.run_id(uuid));
   INGLE_ASSIGN(std::vector<ProfileRow> profiles, read_profiles(suite, uuid));
-  INGLE_TRY(suite.db.run("DELETE FROM lnt_profiles WHERE run = ?", {run}));
-  INGLE_TRY(suite.db.run("DELETE FROM lnt_tests WHERE run = ?", {run}));
-  INGLE_TRY(suite.db.run("DELETE FROM lnt_runs WHERE id = ?", {run}));
+  INGLE_TRY(suite.db.queue("DELETE FROM lnt_profiles WHERE run = ?", {run}));
+  INGLE_TRY(suite.db.queue("DELETE FROM lnt_tests WHERE run = ?", {run}));
+  INGLE_TRY(suite.db.queue("DELETE FROM lnt_runs WHERE id = ?", {run}));
   return profiles;
 }
 
@@ -105,7 +109,7 @@ Status put_machine(const SuiteRows& suite, const Machine& machine) {
 Result<std::optional<Conflict>> put_commit(const SuiteRows& suite, const Commit& commit) {
   std::optional<Conflict> conflict;
   INGLE_TRY(suite.db.run("SELECT ordinal, value FROM lnt_commits WHERE suite = ? AND ordinal = ? AND value != ?",
-                         {suite.id, or_null(commit.ordinal), commit.value}, [&](const sqlite::Row& row) {
+                         {suite.id, or_null(commit.ordinal), commit.value}, [&](const sql::Row& row) {
                            conflict = {"ordinal_conflict", fmt::format("the ordinal {} belongs to commit {}",
                                                                        row.integer(0), in_quotes(row.bytes(1)))};
                            return Status();
@@ -120,7 +124,7 @@ Result<std::optional<Conflict>> put_commit(const SuiteRows& suite, const Commit&
   return std::nullopt;
 }
 
-Status put_packed_file(sqlite::Connection& db, const ProfileRow& profile) {
+Status put_packed_file(sql::Connection& db, const ProfileRow& profile) {
   INGLE_TRY(read_profile_row(db, profile.uuid, nullptr));
   return db.run("UPDATE lnt_profiles SET packed_file = ?, packed_bytes = ? WHERE uuid = ?",
                 {profile.packed_file, as_integer(profile.packed_bytes), profile.uuid});

@@ -1,12 +1,9 @@
-#include <mutex>
-
 #include "access/token_table.h"
+
 #include "store/sqlite/folder.h"
 
 namespace ingle {
 namespace {
-
-using sqlite::Connection;
 
 constexpr const char* kTable = R"(
   CREATE TABLE IF NOT EXISTS tokens (
@@ -34,37 +31,36 @@ std::optional<std::string> tenant_in(std::string_view binding) {
   return {};
 }
 
-class SqliteTokenTable : public TokenTable {
+class SqlTokenTable : public TokenTable {
  public:
-  SqliteTokenTable(std::unique_ptr<Connection> reader, std::unique_ptr<Connection> writer)
-      : reader_(std::move(reader)), writer_(std::move(writer)) {}
+  explicit SqlTokenTable(std::shared_ptr<sql::Database> database) : database_(std::move(database)) {}
 
   Result<std::vector<Token>> list() override {
+    INGLE_ASSIGN(const sql::Lent db, database_->read());
     std::vector<Token> tokens;
-    const auto read = [&](const sqlite::Row& row) -> Status {
+    const auto read = [&](const sql::Row& row) -> Status {
       const Result<Scope> scope = token_scope_named(row.bytes(1));
-      if (!scope) return fail(Fault::kInternal, reader_->place() + " is damaged: a token has an unknown scope");
+      if (!scope) return fail(Fault::kInternal, db->place() + " is damaged: a token has an unknown scope");
       const std::optional<std::string> tenant = tenant_in(row.bytes(2));
-      if (!tenant) return fail(Fault::kInternal, reader_->place() + " is damaged: a token's tenant is unreadable");
+      if (!tenant) return fail(Fault::kInternal, db->place() + " is damaged: a token's tenant is unreadable");
       tokens.push_back({std::string(row.bytes(0)), *scope, *tenant, std::string(row.bytes(3)), row.integer(4),
                         row.integer_or_null(5)});
       return {};
     };
-    const std::lock_guard lock(reading_);
-    INGLE_TRY(
-        reader_->run("SELECT name, scope, tenant, sha256, created_ns, revoked_ns FROM tokens ORDER BY id", {}, read));
+    INGLE_TRY(db->run("SELECT name, scope, tenant, sha256, created_ns, revoked_ns FROM tokens ORDER BY id", {}, read));
     return tokens;
   }
 
   Result<int64_t> version() override {
-    const std::lock_guard lock(reading_);
-    INGLE_ASSIGN(const auto changes, reader_->integer("SELECT count(*) + count(revoked_ns) FROM tokens"));
+    INGLE_ASSIGN(const sql::Lent db, database_->connect());
+    INGLE_ASSIGN(const auto changes, db->integer("SELECT count(*) + count(revoked_ns) FROM tokens"));
     return changes.value_or(0);
   }
 
   Result<bool> add(const Token& token) override {
-    return change("INSERT OR IGNORE INTO tokens (name, scope, tenant, sha256, created_ns) VALUES (?, ?, ?, ?, ?)",
-                  {token.name, scope_name(token.scope), binding_of(token.tenant), token.hash, token.created});
+    return change(
+        "INSERT INTO tokens (name, scope, tenant, sha256, created_ns) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        {token.name, scope_name(token.scope), binding_of(token.tenant), token.hash, token.created});
   }
 
   Result<bool> revoke(std::string_view name, std::string_view tenant, Nanos now) override {
@@ -73,20 +69,22 @@ class SqliteTokenTable : public TokenTable {
   }
 
  private:
-  Result<bool> change(const char* sql, sqlite::Parameters parameters) {
-    const std::lock_guard lock(writing_);
-    INGLE_TRY(writer_->run(sql, parameters));
-    return writer_->changed_rows() > 0;
+  Result<bool> change(const char* statement, sql::Parameters parameters) {
+    INGLE_ASSIGN(const sql::Lent db, database_->write());
+    INGLE_TRY(db->run(statement, parameters));
+    const bool has_changed = db->changed_rows() > 0;
+    INGLE_TRY(db->commit());
+    return has_changed;
   }
 
-  // Apart, since a writer may wait behind uploads.
-  std::mutex reading_;
-  std::unique_ptr<Connection> reader_;
-  std::mutex writing_;
-  std::unique_ptr<Connection> writer_;
+  std::shared_ptr<sql::Database> database_;
 };
 
 }  // namespace
+
+std::unique_ptr<TokenTable> token_table_in(std::shared_ptr<sql::Database> database) {
+  return std::make_unique<SqlTokenTable>(std::move(database));
+}
 
 Result<std::unique_ptr<TokenTable>> open_token_table(const std::string& folder) {
   INGLE_TRY(sqlite::check_format(folder));
@@ -94,10 +92,10 @@ Result<std::unique_ptr<TokenTable>> open_token_table(const std::string& folder) 
   if (file_size(sqlite::head_path(folder)).value_or(0) == 0) {
     return fail(Fault::kBadInput, sqlite::head_path(folder) + " is missing or empty; restore a backup");
   }
-  INGLE_ASSIGN(std::unique_ptr<Connection> writer, sqlite::open_head(folder));
-  INGLE_TRY(writer->script(kTable));
-  INGLE_ASSIGN(std::unique_ptr<Connection> reader, sqlite::open_head(folder));
-  return std::unique_ptr<TokenTable>(std::make_unique<SqliteTokenTable>(std::move(reader), std::move(writer)));
+  const std::shared_ptr<sql::Database> database = sqlite::head_database(folder);
+  INGLE_ASSIGN(const sql::Lent db, database->connect());
+  INGLE_TRY(db->script(kTable));
+  return token_table_in(database);
 }
 
 }  // namespace ingle

@@ -3,12 +3,12 @@
 
 #include <functional>
 
-#include "runs/sqlite/tables.h"
+#include "runs/sql/tables.h"
 
 namespace ingle::runs {
 
-Result<std::vector<std::string>> read_tenants(sqlite::Connection& db);
-Result<std::vector<Suite>> read_suites(sqlite::Connection& db, std::string_view tenant);
+Result<std::vector<std::string>> read_tenants(sql::Connection& db);
+Result<std::vector<Suite>> read_suites(sql::Connection& db, std::string_view tenant);
 Result<Suite> read_suite(const SuiteRows& suite);
 
 Result<std::vector<Machine>> read_machines(const SuiteRows& suite, std::string_view search);
@@ -27,10 +27,10 @@ Result<Page<Sample>> read_samples(const SuiteRows& suite, std::string_view run_u
 Result<std::vector<ProfileRow>> read_profiles(const SuiteRows& suite, std::string_view run_uuid);
 
 // Without `suite`, of any.
-Result<ProfileRow> read_profile_row(sqlite::Connection& db, std::string_view uuid, const SuiteRows* suite);
-Status scan_profile_rows(sqlite::Connection& db, const std::function<Status(const ProfileRow&)>& visit);
+Result<ProfileRow> read_profile_row(sql::Connection& db, std::string_view uuid, const SuiteRows* suite);
+Status scan_profile_rows(sql::Connection& db, const std::function<Status(const ProfileRow&)>& visit);
 
 // Returns the number of runs.
-Result<uint64_t> check_rows(sqlite::Connection& db);
+Result<uint64_t> check_rows(sql::Connection& db);
 
 }  // namespace ingle::runs
