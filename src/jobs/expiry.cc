@@ -50,14 +50,16 @@ Status drop_batch(Store& store, const Batch& batch, bool for_size) {
 
   Nanos horizon = 0;
   for (const PackRow& pack : batch.packs) horizon = std::max(horizon, pack.last_start + 1);
-  if (for_size) store.refuse_starts_before(horizon);  // A resend would otherwise count in the archive twice.
-  return store.change([&](CatalogWriter& writer) -> Status {
+  const auto change = [&](CatalogWriter& writer) -> Status {
     for (const PackRow& pack : batch.packs) INGLE_TRY(writer.remove_pack(pack.name));
     if (content && !content->empty())
       INGLE_TRY(writer.add_to_archive({batch.trees.begin()->second.service, day, *content}));
-    if (for_size) INGLE_TRY(writer.raise_horizon(horizon));
+    if (for_size) INGLE_TRY(writer.raise_horizon(horizon));  // A resend would otherwise count in the archive twice.
     return writer.remove_unused_trees();
-  });
+  };
+  INGLE_TRY(store.change(change));
+  if (for_size) store.refuse_starts_before(horizon);
+  return {};
 }
 
 Status drop(Store& store, const std::vector<PackRow>& packs, bool for_size, Deadline& deadline) {

@@ -114,8 +114,10 @@ Status Packer::pack_head(TreeId lines, TimeRange open, Deadline& deadline) {
     INGLE_ASSIGN(const PackRow pack,
                  write_pack(store_.shelf(), snapshot, {&choice, 1}, kAlways, store_.settings(), deadline));
     const auto change = [&](CatalogWriter& writer) -> Status {
-      for (const uint32_t span : choice.spans)
-        INGLE_TRY(writer.remove_from_head(static_cast<int64_t>(head.index->spans[span].vectors.offset)));
+      std::vector<int64_t> ids;
+      for (const uint32_t span : choice.spans) ids.push_back(head_id_of(head.index->spans[span]));
+      INGLE_TRY(writer.check_era(snapshot.catalog().era()));
+      INGLE_TRY(writer.remove_from_head(ids));
       return writer.add_pack(pack);
     };
     INGLE_TRY(store_.change(change));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "query/query.h"
@@ -48,6 +49,23 @@ Result<std::vector<PackRow>> copy_selection(Query& query) {
   return packs;
 }
 
+// Another node may have expired the profiles since they were copied, and removed their trees with them.
+Status hold_trees(CatalogWriter& writer, Query& query, const std::vector<PackRow>& packs) {
+  INGLE_TRY(writer.check_era(query.snapshot().catalog().era()));
+  std::set<TreeId> needed;
+  for (const PackRow& pack : packs) needed.insert(pack.lines);
+  std::set<ServiceKey> services;
+  for (const Part& part : query.parts()) {
+    if (needed.contains(part.trees.ids.lines)) services.insert(part.trees.service);
+  }
+  for (const ServiceKey& service : services) {
+    INGLE_ASSIGN(const std::vector<TreeRow> held, writer.lock_trees(service));
+    for (const TreeRow& trees : held) needed.erase(trees.ids.lines);
+  }
+  if (needed.empty()) return {};
+  return fail(Fault::kUnavailable, "nothing is pinned, since some of the profiles have expired meanwhile");
+}
+
 }  // namespace
 
 Result<Pin> create_pin(Store& store, const std::string& name, const Selection& selection, const Deadline& deadline) {
@@ -67,6 +85,7 @@ Result<Pin> create_pin(Store& store, const std::string& name, const Selection& s
   INGLE_ASSIGN(std::vector<PackRow> packs, copy_selection(query));
   Pin pin{{{}, selection.tenant, name, query.selection().selector.text(), query.range(), store.now()}};
   const auto change = [&](CatalogWriter& writer) -> Status {
+    INGLE_TRY(hold_trees(writer, query, packs));
     INGLE_ASSIGN(pin.row.id, writer.add_pin(pin.row));
     for (PackRow& pack : packs) {
       pack.pin = pin.row.id;

@@ -67,6 +67,13 @@ class UpkeepTest : public ::testing::Test, public testing::TestStore {
 
   std::vector<std::string> packs() { return must(list_files(folder() / "packs")); }
 
+  Soundness check() {
+    if (postgres() == nullptr) return must(verify_folder(folder().path()));
+    const std::unique_ptr<Store> node = open_node();
+    Snapshot snapshot = must(node->read());
+    return must(verify(snapshot));
+  }
+
   void flip_a_byte(const std::string& path, size_t from_end) {
     std::string bytes = must(read_file(path, kMiB));
     bytes[bytes.size() - from_end] ^= 1;
@@ -113,11 +120,11 @@ TEST_F(UpkeepTest, AQueryKeepsItsPacksWhileTheyAreReplaced) {
 TEST_F(UpkeepTest, AFailedSwapLosesNothingAndLeavesNoFile) {
   must((*this)->add(upload_of({{"a", 1}}, 0)));
   clock.set(kEpoch + kDay);
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON packs BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+  refuse_inserts("packs");
   Metrics metrics;
   EXPECT_TRUE(fails_with(Upkeep(**this, metrics).run_round(true), "the disk is full"));
   EXPECT_TRUE(packs().empty());
-  run_sql("DROP TRIGGER full");
+  allow_inserts();
   settle();
   EXPECT_EQ(must(testing::stored_stacks(reopen())), (Stacks{{"a", 1}}));
 }
@@ -190,7 +197,7 @@ TEST_F(UpkeepTest, AnyDamageIsNamedAndTheOtherDaysAnswer) {
     const bool noticed = !answer.warnings.empty() && answer.warnings[0].starts_with(path + " is damaged");
     EXPECT_EQ(answer.total, Number(int64_t{noticed ? 800 : 1600}));
     EXPECT_EQ(answer.profiles, noticed ? 20U : 40U);
-    EXPECT_TRUE(must(verify_folder(folder().path())).faults.at(0).starts_with(path)) << from_end;
+    EXPECT_TRUE(check().faults.at(0).starts_with(path)) << from_end;
     flip_a_byte(path, from_end);
   }
   remove_file(path);
@@ -202,10 +209,12 @@ TEST_F(UpkeepTest, AnyDamageIsNamedAndTheOtherDaysAnswer) {
 }
 
 TEST_F(UpkeepTest, ABackupIsWholeWhileTheServerGoesOn) {
+  stay_embedded();
   fill(0, 2);
   must((*this)->add(upload_of({{"fresh", 1}}, 2 * 86400 + 3599)));
   const Stacks expected = must(testing::stored_stacks(**this));
   testing::TestStore copy;
+  copy.stay_embedded();
   Metrics metrics;
   must(copy_folder(folder().path(), copy.folder().path(), [&](uint64_t, uint64_t) {
     clock.set(kEpoch + 40 * kDay);
@@ -218,6 +227,7 @@ TEST_F(UpkeepTest, ABackupIsWholeWhileTheServerGoesOn) {
 }
 
 TEST_F(UpkeepTest, PacksAreNotSweptAwayWhenTheCatalogIsLost) {
+  stay_embedded();
   fill(0, 1);
   close();
   remove_file(folder() / "head.db");

@@ -89,7 +89,7 @@ struct NamedTrees::Entry {
   Nanos used = 0;
 };
 
-Result<std::optional<NamedTree>> NamedTrees::name(std::string_view tenant, TreeId id, const CallTree& stored,
+Result<std::optional<NamedTree>> NamedTrees::name(std::string_view tenant, TreeIdentity id, const CallTree& stored,
                                                   Detail detail, Deadline& deadline) {
   std::vector<uint64_t> editions(stored.size().mappings);
   for (uint32_t mapping = 1; mapping < editions.size(); ++mapping)
@@ -108,7 +108,7 @@ Result<std::optional<NamedTree>> NamedTrees::name(std::string_view tenant, TreeI
   return entry->work->snapshot();
 }
 
-std::shared_ptr<NamedTrees::Entry> NamedTrees::entry_of(TreeId id, Detail detail) {
+std::shared_ptr<NamedTrees::Entry> NamedTrees::entry_of(TreeIdentity id, Detail detail) {
   const std::lock_guard lock(mutex_);
   const Nanos now = steady_now();
   std::erase_if(entries_, [&](const auto& entry) { return now - entry.second->used > kKeptUnusedFor; });

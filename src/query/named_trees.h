@@ -17,20 +17,20 @@ class NamedTrees : public TreeNamer {
   // The library must outlive it.
   NamedTrees(BinaryLibrary& library, uint64_t budget_bytes) : library_(library), budget_(budget_bytes) {}
 
-  Result<std::optional<NamedTree>> name(std::string_view tenant, TreeId id, const CallTree& stored, Detail detail,
+  Result<std::optional<NamedTree>> name(std::string_view tenant, TreeIdentity id, const CallTree& stored, Detail detail,
                                         Deadline& deadline) override;
 
  private:
   class Work;
   struct Entry;
 
-  std::shared_ptr<Entry> entry_of(TreeId id, Detail detail);
+  std::shared_ptr<Entry> entry_of(TreeIdentity id, Detail detail);
   void resize(Entry& entry, uint64_t bytes);
 
   BinaryLibrary& library_;
   uint64_t budget_;
   std::mutex mutex_;  // Guards the next.
-  std::map<std::pair<TreeId, Detail>, std::shared_ptr<Entry>> entries_;
+  std::map<std::pair<TreeIdentity, Detail>, std::shared_ptr<Entry>> entries_;
 };
 
 }  // namespace ingle

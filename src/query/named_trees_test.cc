@@ -125,7 +125,7 @@ TEST_F(NamedTreesTest, ATreeThatGainsBareFramesDuringAQueryKeepsItsNodes) {
 
 TEST_F(NamedTreesTest, TreesWithNoBareFramesAreNotLookedAt) {
   struct Refusing : TreeNamer {
-    Result<std::optional<NamedTree>> name(std::string_view /*tenant*/, TreeId /*id*/, const CallTree& /*stored*/,
+    Result<std::optional<NamedTree>> name(std::string_view /*tenant*/, TreeIdentity /*id*/, const CallTree& /*stored*/,
                                           Detail /*detail*/, Deadline& /*deadline*/) override {
       return fail(Fault::kUsage, "it was asked");
     }

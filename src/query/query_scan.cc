@@ -66,7 +66,7 @@ Result<Query::ScannedTree> Query::tree_to_scan(TreeId id, Detail named_detail) {
   if (tree.stored.size().mappings > 1 && store_->namer() != nullptr) {
     // A query of parts has no selection to take the tenant from. All its parts are of one.
     const std::string& tenant = parts_.front().trees.service.tenant;
-    INGLE_ASSIGN(tree.named, store_->namer()->name(tenant, id, tree.stored, named_detail, deadline_));
+    INGLE_ASSIGN(tree.named, store_->namer()->name(tenant, {id, stored.era}, tree.stored, named_detail, deadline_));
   }
   native_trees_.emplace(std::pair(id, named_detail), tree.named ? tree : ScannedTree{kNotKept});
   return tree;
@@ -107,7 +107,9 @@ Status Query::scan_part(uint32_t part_id, std::span<const Slice> slices, const s
   };
   const auto keep = [&](uint32_t span, const ProfileRow& profile) { return is_picked(part_id, span, profile); };
   Scanner scanner(snapshot_, part, tree.stored, options, deadline_);
-  for (const Step& step : plan_scan(*part.index, group_of_span, options)) INGLE_TRY(scanner.take(step, pass_on, keep));
+  const std::vector<Step> steps = plan_scan(*part.index, group_of_span, options);
+  prefetch_steps(part, steps);
+  for (const Step& step : steps) INGLE_TRY(scanner.take(step, pass_on, keep));
   return {};
 }
 

@@ -1,7 +1,10 @@
 #include "store/batch.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "store/interning.h"
@@ -31,16 +34,48 @@ Result<bool> pack_has(const Part& part, const Series& series, const ProfileRow& 
   return false;
 }
 
-// One service's share of a transaction.
+// An upload, and what the catalog has that it may be a resend of.
+struct Arrival {
+  explicit Arrival(const Upload& arrived)
+      : upload(arrived),
+        series{upload.series.labels, shape_of(upload.series.name, upload.profile)},
+        description(encode_series(series)) {}
+
+  HeadRow row() const { return {.series = description, .profile = {upload.timing, upload.body_hash, upload.requests}}; }
+
+  const Upload& upload;
+  Series series;
+  std::string description;
+  std::vector<int64_t> in_head;
+  std::vector<PackRow> packs;  // Those that have room for its start.
+};
+
+// One service's share of a transaction. What an ask_ function asks must be answered before the next step.
 class ServiceWriter {
  public:
   ServiceWriter(CatalogWriter& writer, Snapshot::Shared shared) : writer_(writer), shared_(shared) {}
 
-  Status begin(const ServiceKey& service, const StoreSettings& settings, Nanos now) {
-    INGLE_ASSIGN(trees_, writer_.lock_trees(service));
+  Status ask_for_trees(const ServiceKey& service) {
+    INGLE_TRY(writer_.lock_service(service));
+    return writer_.scan_trees(service, append_to(trees_));
+  }
+
+  Status ask_for_segments(const ServiceKey& service, const StoreSettings& settings, Nanos now) {
     if (trees_.empty() || now - trees_.back().functions_created > settings.retention / 2)
       return start_trees(service, {}, now);
-    INGLE_TRY(lease_newest());
+    return lease_newest();
+  }
+
+  // The head comes first. A profile that another node moves meanwhile is then seen in one place at least.
+  Status ask_for_copies(Arrival& arrival) {
+    const std::vector<TreeId> lines = line_trees_of(trees_);
+    const Nanos start = arrival.upload.timing.start;
+    INGLE_TRY(writer_.find_in_head(lines, arrival.row(), append_to(arrival.in_head)));
+    return writer_.scan_packs(lines, kNoPin, {start, start + 1}, append_to(arrival.packs));
+  }
+
+  Status make_room(const ServiceKey& service, const StoreSettings& settings, Nanos now) {
+    if (!lines().fits(functions().builder().size())) return damaged("the function tree of " + in_quotes(service.name));
     // Both must fit in memory, and under a retention by size, several times over. No size wraps around to the largest.
     const uint64_t most_nodes =
         std::min({settings.line_nodes, settings.memory_bytes / 1024, (settings.retention_bytes - 1) / 64});
@@ -49,17 +84,27 @@ class ServiceWriter {
     return {};
   }
 
-  Result<Receipt> add(const Upload& upload) {
-    const Series series{upload.series.labels, shape_of(upload.series.name, upload.profile)};
-    const std::string description = encode_series(series);
-    HeadRow row{.series = description, .profile = {upload.timing, upload.body_hash, upload.requests}};
-    INGLE_ASSIGN(const bool known, has(series, row));
-    if (known) return Receipt::kResend;
-    const EncodedProfile encoded = encode_upload(upload, lines(), functions());
+  // What a damaged pack held is lost to queries, so a resend of it is welcome.
+  Result<Receipt> judge(const Arrival& arrival) const {
+    if (!arrival.in_head.empty() || added_.contains(identity_of(arrival))) return Receipt::kResend;
+    for (const PackRow& pack : arrival.packs) {
+      const auto trees =
+          std::find_if(trees_.begin(), trees_.end(), [&](const TreeRow& row) { return row.ids.lines == pack.lines; });
+      const Result<Part> part = pack_part(shared_, *trees, pack);
+      const Result<bool> found = part ? pack_has(*part, arrival.series, arrival.row().profile) : Failure(part.error());
+      if (found && *found) return Receipt::kResend;
+      if (!found && found.error().fault != Fault::kInternal) return Failure(found.error());
+    }
+    return Receipt::kStored;
+  }
+
+  Status add(const Arrival& arrival) {
+    const EncodedProfile encoded = encode_upload(arrival.upload, lines(), functions());
+    HeadRow row = arrival.row();
     row.profile.totals = encoded.totals;
     row.profile.vector = encoded.vector;
-    INGLE_TRY(writer_.add_to_head(trees_.back().ids.lines, row));
-    return Receipt::kStored;
+    added_.insert(identity_of(arrival));
+    return writer_.add_to_head(trees_.back().ids.lines, row);
   }
 
   Status save() {
@@ -74,15 +119,19 @@ class ServiceWriter {
   }
 
  private:
+  using Identity = std::tuple<Nanos, uint64_t, std::string_view>;
+
+  static Identity identity_of(const Arrival& arrival) {
+    return {arrival.upload.timing.start, arrival.upload.body_hash, arrival.description};
+  }
+
   LoggedTree& lines() { return **lines_; }
   LoggedTree& functions() { return **functions_; }
 
   Status lease_newest() {
     INGLE_ASSIGN(Cache::Lease line_lease, shared_.cache.lease(trees_.back().ids.lines, writer_));
-    INGLE_ASSIGN(Cache::Lease function_lease, shared_.cache.lease(trees_.back().ids.functions, writer_));
-    if (!line_lease->fits(function_lease->builder().size()))
-      return damaged("the function tree of " + in_quotes(trees_.back().service.name));
     lines_.emplace(std::move(line_lease));
+    INGLE_ASSIGN(Cache::Lease function_lease, shared_.cache.lease(trees_.back().ids.functions, writer_));
     functions_.emplace(std::move(function_lease));
     return {};
   }
@@ -96,27 +145,12 @@ class ServiceWriter {
     return lease_newest();
   }
 
-  // What a damaged pack held is lost to queries, so a resend of it is welcome.
-  Result<bool> has(const Series& series, const HeadRow& row) {
-    const Nanos start = row.profile.timing.start;
-    for (const TreeRow& trees : trees_) {
-      INGLE_ASSIGN(const bool in_head, writer_.head_has(trees.ids.lines, row));
-      if (in_head) return true;
-      INGLE_ASSIGN(const std::vector<PackRow> packs, writer_.packs(trees.ids.lines, kNoPin, {start, start + 1}));
-      for (const PackRow& pack : packs) {
-        const Result<Part> part = pack_part(shared_, trees, pack);
-        Result<bool> found = part ? pack_has(*part, series, row.profile) : Failure(part.error());
-        if (found ? *found : found.error().fault != Fault::kInternal) return found;
-      }
-    }
-    return false;
-  }
-
   CatalogWriter& writer_;
   Snapshot::Shared shared_;
   std::vector<TreeRow> trees_;  // The last takes new profiles.
   std::optional<Cache::Lease> lines_;
   std::optional<Cache::Lease> functions_;
+  std::set<Identity> added_;
 };
 
 ServiceKey service_of(const Upload& upload) {
@@ -125,18 +159,41 @@ ServiceKey service_of(const Upload& upload) {
 
 }  // namespace
 
-Result<std::vector<Receipt>> commit_batch(Catalog& catalog, Snapshot::Shared shared, const StoreSettings& settings,
-                                          Nanos now, std::span<const Upload* const> uploads) {
+// It takes three round trips, whatever the number of uploads: the locks and trees, all else that is read, and the
+// writes.
+Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Shared shared,
+                                                  const StoreSettings& settings, Nanos now,
+                                                  std::span<const Upload* const> uploads, const Admit& admit) {
   INGLE_ASSIGN(const std::unique_ptr<CatalogWriter> writer, catalog.write());
+  std::deque<Arrival> arrivals;
+  std::map<ServiceKey, ServiceWriter> services;  // In the order in which they must be locked.
+  for (const Upload* upload : uploads) {
+    arrivals.emplace_back(*upload);
+    services.try_emplace(service_of(*upload), *writer, shared);
+  }
+  const auto ask_for_trees = [&]() -> Status {
+    for (auto& [key, service] : services) INGLE_TRY(service.ask_for_trees(key));
+    return {};
+  };
+  INGLE_TRY(writer->together(ask_for_trees));
 
-  // Services are locked in sorted order, so that writers on several machines cannot wait for each other in a circle.
-  std::map<ServiceKey, ServiceWriter> services;
-  for (const Upload* upload : uploads) services.try_emplace(service_of(*upload), *writer, shared);
-  for (auto& [key, service] : services) INGLE_TRY(service.begin(key, settings, now));
+  // The horizon comes last. A pack that was dropped for its size is then seen, or else the horizon that it raised.
+  Nanos horizon = 0;
+  const auto ask_for_the_rest = [&]() -> Status {
+    for (auto& [key, service] : services) INGLE_TRY(service.ask_for_segments(key, settings, now));
+    for (Arrival& arrival : arrivals) INGLE_TRY(services.at(service_of(arrival.upload)).ask_for_copies(arrival));
+    INGLE_ASSIGN(horizon, writer->horizon());
+    return {};
+  };
+  INGLE_TRY(writer->together(ask_for_the_rest));
+  for (auto& [key, service] : services) INGLE_TRY(service.make_room(key, settings, now));
 
-  std::vector<Receipt> receipts(uploads.size());
-  for (size_t i = 0; i < uploads.size(); ++i) {
-    INGLE_ASSIGN(receipts[i], services.at(service_of(*uploads[i])).add(*uploads[i]));
+  std::vector<Result<Receipt>> receipts;
+  for (const Arrival& arrival : arrivals) {
+    ServiceWriter& service = services.at(service_of(arrival.upload));
+    const Status admitted = admit(arrival.upload.timing, horizon);
+    receipts.push_back(admitted ? service.judge(arrival) : Failure(admitted.error()));
+    if (receipts.back() == Receipt::kStored) INGLE_TRY(service.add(arrival));
   }
   for (auto& [key, service] : services) INGLE_TRY(service.save());
   INGLE_TRY(writer->commit());

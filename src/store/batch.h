@@ -9,8 +9,13 @@
 
 namespace ingle {
 
-// Stores the uploads, and the tree nodes that they add, in one transaction: all of them or none.
-Result<std::vector<Receipt>> commit_batch(Catalog& catalog, Snapshot::Shared shared, const StoreSettings& settings,
-                                          Nanos now, std::span<const Upload* const> uploads);
+// Has the last word on an upload's time, given the catalog's horizon.
+using Admit = std::function<Status(const Timing&, Nanos horizon)>;
+
+// Stores the uploads, and the tree nodes that they add, in one transaction. An upload that is not admitted, or that
+// cannot be told from a resend just now, has a failure of its own. Any other failure is that of all.
+Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Shared shared,
+                                                  const StoreSettings& settings, Nanos now,
+                                                  std::span<const Upload* const> uploads, const Admit& admit);
 
 }  // namespace ingle

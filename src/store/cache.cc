@@ -12,7 +12,7 @@ Cache::Lease::~Lease() {
 }
 
 Result<Cache::Lease> Cache::lease(TreeId id, CatalogReader& catalog) {
-  Lease lease(*this, entry(id));
+  Lease lease(*this, entry(std::pair(id, catalog.era())));
   if (!lease.entry_->tree) {
     lease.entry_->tree = std::make_unique<LoggedTree>(id);
     ++loads_;

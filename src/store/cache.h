@@ -47,6 +47,7 @@ class Cache {
   explicit Cache(uint64_t budget_bytes) : budget_(budget_bytes) {}
 
   // Waits for the tree, and brings it up to `catalog`. Only the one writing thread may hold several leases at once.
+  // Inside CatalogReader::together(), the lease must last until that returns, and only then has the tree caught up.
   Result<Lease> lease(TreeId id, CatalogReader& catalog);
 
   Result<std::shared_ptr<const Index>> index(const std::string& pack, const std::function<Result<Index>()>& load);
@@ -59,7 +60,7 @@ class Cache {
   uint64_t loads() const { return loads_; }
 
  private:
-  using Key = std::variant<TreeId, std::string>;
+  using Key = std::variant<std::pair<TreeId, uint64_t>, std::string>;  // A tree with its era, or a pack.
   using Entries = std::map<Key, std::shared_ptr<Entry>>;
 
   std::shared_ptr<Entry> entry(const Key& key);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,10 @@
 #include "profile/series.h"
 
 namespace ingle {
+
+namespace sql {
+class Connection;
+}
 
 enum class TreeId : int64_t {};
 enum class PinId : int64_t {};
@@ -61,6 +66,11 @@ struct HeadRow {
   ProfileRow profile;
 };
 
+struct HeadVector {
+  int64_t id = 0;
+  std::string_view vector;
+};
+
 struct HeadCount {
   TreeId lines{};
   uint64_t profiles = 0;
@@ -97,24 +107,46 @@ struct ArchiveRow {
 template <class Row>
 using Visit = std::function<Status(const Row&)>;  // The row's views last until it returns.
 
+// For rows without views.
+template <class Row>
+Visit<Row> append_to(std::vector<Row>& rows) {
+  return [&rows](const Row& row) {
+    rows.push_back(row);
+    return Status();
+  };
+}
+
+std::vector<TreeId> line_trees_of(std::span<const TreeRow> trees);
+
 // One consistent view of all that was committed before it was opened. For one thread.
 class CatalogReader {
  public:
   virtual ~CatalogReader() = default;
 
+  // A database may lose its last commits in a failover, and then use their ids again. So an id, and whatever is kept in
+  // memory under one, holds only in the era that it was read in.
+  virtual uint64_t era() const = 0;
+
+  // Saves round trips: a call with a visitor that `ask` makes may return at once, and be answered by the time that this
+  // returns. The order is kept. What the visitors refer to must last until then.
+  virtual Status together(const std::function<Status()>& ask) = 0;
+
   // By id. An empty tenant or name means all.
-  virtual Result<std::vector<TreeRow>> trees(const ServiceKey& service) = 0;
+  virtual Status scan_trees(const ServiceKey& service, const Visit<TreeRow>& visit) = 0;
+  Result<std::vector<TreeRow>> trees(const ServiceKey& service);
 
   // The rows that hold the segments from number `first` on, in order.
   virtual Status read_segments(TreeId tree, uint64_t first, const Visit<SegmentRow>& visit) = 0;
 
   // The head's profiles that start in `range`, by start, and without their vectors.
   virtual Status scan_head(TreeId lines, TimeRange range, const Visit<HeadRow>& visit) = 0;
-  virtual Status read_head_vector(int64_t id, std::string& vector) = 0;
+  virtual Status read_head_vectors(std::span<const int64_t> ids, const Visit<HeadVector>& visit) = 0;  // In any order.
   virtual Result<std::vector<HeadCount>> count_head(TimeRange range) = 0;
 
   // Those whose first and last start leave room for a profile in `range`, by their first start. No `pin` means any.
-  virtual Result<std::vector<PackRow>> packs(TreeId lines, std::optional<PinId> pin, TimeRange range) = 0;
+  virtual Status scan_packs(std::span<const TreeId> lines, std::optional<PinId> pin, TimeRange range,
+                            const Visit<PackRow>& visit) = 0;
+  Result<std::vector<PackRow>> packs(TreeId lines, std::optional<PinId> pin, TimeRange range);
   virtual Result<std::vector<PackRow>> all_packs() = 0;
 
   virtual Result<std::vector<PinRow>> pins(std::string_view tenant) = 0;
@@ -128,10 +160,22 @@ class CatalogReader {
 
 // One transaction, which sees its own changes. Destroying it before a successful commit() undoes all of it.
 // For one thread. Removing what is not there fails, since it means that another writer has done the same work.
+// It is no snapshot: each call sees what other writers have committed by then. A change may be put off, and then a
+// later call reports its failure, commit() at the latest.
 class CatalogWriter : public CatalogReader {
  public:
-  // The service's trees, by id. No other writer can change them until this transaction ends.
-  virtual Result<std::vector<TreeRow>> lock_trees(const ServiceKey& service) = 0;
+  // For statements on other tables that must commit with these.
+  virtual sql::Connection& connection() = 0;
+
+  // No other writer can change the service's trees, or add profiles to them, until this transaction ends. Lock several
+  // in sorted order, so that writers on several machines cannot wait for each other in a circle.
+  virtual Status lock_service(const ServiceKey& service) = 0;
+
+  // That, and the service's trees by id.
+  Result<std::vector<TreeRow>> lock_trees(const ServiceKey& service);
+
+  // For a change that rests on ids from a reader of that era.
+  Status check_era(uint64_t read_in) const;
 
   // Adds a line tree over that function tree, or over a new one.
   virtual Result<TreeRow> add_trees(const ServiceKey& service, std::optional<TreeId> functions, Nanos now) = 0;
@@ -139,19 +183,19 @@ class CatalogWriter : public CatalogReader {
   // Replaces the rows from its first number on.
   virtual Status write_segment(TreeId tree, const SegmentRow& segment) = 0;
 
-  // Removes the trees that no profile refers to.
+  // Removes the trees that no profile refers to. It locks their services.
   virtual Status remove_unused_trees() = 0;
 
-  // Series, start and body hash identify a profile.
-  virtual Result<bool> head_has(TreeId lines, const HeadRow& row) = 0;
+  // Series, start and body hash identify a profile. Visits the id of such a row, if one of those trees has it.
+  virtual Status find_in_head(std::span<const TreeId> lines, const HeadRow& row, const Visit<int64_t>& visit) = 0;
   virtual Status add_to_head(TreeId lines, const HeadRow& row) = 0;
-  virtual Status remove_from_head(int64_t id) = 0;
+  virtual Status remove_from_head(std::span<const int64_t> ids) = 0;
 
   virtual Status add_pack(const PackRow& pack) = 0;
   virtual Status remove_pack(std::string_view name) = 0;
 
-  virtual Result<PinId> add_pin(const PinRow& pin) = 0;
-  virtual Status remove_pin(PinId pin) = 0;  // With its packs.
+  virtual Result<PinId> add_pin(const PinRow& pin) = 0;  // A name that is taken is a kUsage failure.
+  virtual Status remove_pin(PinId pin) = 0;              // With its packs.
 
   virtual Status add_to_archive(const ArchiveRow& row) = 0;
   virtual Status remove_archive_before(Nanos day) = 0;

@@ -49,7 +49,12 @@ class Copier {
   }
 
   Result<std::vector<PackSource>> copy(Deadline& deadline) && {
-    for (const Entry& entry : sorted_entries()) {
+    const std::vector<Entry> entries = sorted_entries();
+    std::vector<std::vector<uint32_t>> spans_by_source(choices_.size());
+    for (const Entry& entry : entries) spans_by_source[entry.source].push_back(entry.span);
+    for (size_t source = 0; source < choices_.size(); ++source)
+      prefetch_spans(*choices_[source].part, spans_by_source[source]);
+    for (const Entry& entry : entries) {
       INGLE_TRY(deadline.check());
       INGLE_TRY(copy_span(entry));
     }

@@ -26,9 +26,17 @@ struct Part {
   std::optional<PackRow> pack;  // Nothing for the head.
   // A reader may hold a file open, so keep one only while it is used. It must not outlive the snapshot.
   std::function<Result<std::unique_ptr<PartReader>>()> open;
+  // Tells of pieces that will be read, in that order. Null unless they may have to be fetched.
+  std::function<void(const std::vector<Piece>&)> prefetch;
 };
 
 // The head's profiles over those trees that start in `range`, each as a span of its own.
 Result<Part> head_part(CatalogReader& catalog, const TreeRow& trees, TimeRange range);
+
+// One for each, in one round trip.
+Result<std::vector<Part>> head_parts(CatalogReader& catalog, std::span<const TreeRow> trees, TimeRange range);
+
+// In a part of the head, the id of a span's row.
+inline int64_t head_id_of(const Span& span) { return static_cast<int64_t>(span.vectors.offset); }
 
 }  // namespace ingle

@@ -61,8 +61,8 @@ struct Node {
   uint64_t profiles = 0;
   bool kept = false;
   std::vector<Node> children;
-  std::vector<std::pair<size_t, Step>> steps;  // By source: what is not in a child.
-  std::vector<const Made*> hours;              // What is in neither.
+  std::map<size_t, std::vector<Step>> steps;  // By source: what is not in a child.
+  std::vector<const Made*> hours;             // What is in neither.
 };
 
 class Maker {
@@ -175,7 +175,7 @@ class Maker {
         if (node != nullptr) groups[span] = number_of(numbers, node);
       }
       for (const Step& step : plan_scan(*sources_[source].part->index, groups, options_)) {
-        node_of_span[new_spans[step.span]]->steps.emplace_back(source, step);
+        node_of_span[new_spans[step.span]]->steps[source].push_back(step);
       }
     }
   }
@@ -192,7 +192,10 @@ class Maker {
         columns.push_back({column, column, portion.weight(column)});
       return sums.add(portion, columns);
     };
-    for (const auto& [source, step] : node.steps) INGLE_TRY(scanners_[source].take(step, add));
+    for (const auto& [source, steps] : node.steps) {
+      prefetch_steps(*sources_[source].part, steps);
+      for (const Step& step : steps) INGLE_TRY(scanners_[source].take(step, add));
+    }
     for (const Made* hour : node.hours) {
       INGLE_TRY(vector_.open(hour->vector, node_count_));
       INGLE_TRY(add({Step(), index_.shape_of(hour->spans[0]), nullptr, vector_, vector_.nodes(), vector_.groups()}));

@@ -50,6 +50,22 @@ std::vector<Step> plan_scan(const Index& index, std::span<const uint32_t> group_
   return steps;
 }
 
+void prefetch_steps(const Part& part, std::span<const Step> steps) {
+  if (!part.prefetch) return;
+  std::vector<Piece> pieces;
+  for (const Step& step : steps) {
+    if (step.rollup == nullptr && part.pack) pieces.push_back(part.index->spans[step.span].listing);
+    pieces.push_back(step.rollup != nullptr ? step.rollup->vector : part.index->spans[step.span].vectors);
+  }
+  part.prefetch(pieces);
+}
+
+void prefetch_spans(const Part& part, std::span<const uint32_t> spans) {
+  std::vector<Step> steps;
+  for (const uint32_t span : spans) steps.push_back({.span = span});
+  prefetch_steps(part, steps);
+}
+
 Status Scanner::take(const Step& step, const Visit<Portion>& visit, const KeepProfile& keep) {
   INGLE_TRY(deadline_.check());
   if (!reader_) {

@@ -39,6 +39,12 @@ struct Step {
 // Steps that hold each profile once that starts in the range and whose span is in a group.
 std::vector<Step> plan_scan(const Index& index, std::span<const uint32_t> group_of_span, const ScanOptions& options);
 
+// Tells the part that these will be taken next, so that it can fetch many at a time.
+void prefetch_steps(const Part& part, std::span<const Step> steps);
+
+// The same for the profiles of these spans, with their vectors.
+void prefetch_spans(const Part& part, std::span<const uint32_t> spans);
+
 // One vector, opened.
 struct Portion {
   const Step& step;

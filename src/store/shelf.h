@@ -11,12 +11,24 @@
 
 namespace ingle {
 
+struct ByteRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+// How long a read waits for bytes that have to be fetched. If it gives up, it is a kUnavailable failure, and the
+// fetching goes on.
+enum class Patience { kNone, kBrief, kFull };
+
 class ShelfReader {
  public:
   virtual ~ShelfReader() = default;
 
   // A file that ends too soon is a kInternal failure.
   virtual Status read(uint64_t offset, uint64_t size, std::string& bytes) = 0;
+
+  // For when what was read proves wrong. Returns whether reading again may give other bytes.
+  virtual bool forget_copies() { return false; }
 };
 
 // Destroying it before a successful finish() removes the file.
@@ -48,6 +60,15 @@ class Shelf {
 
   // How messages name a file.
   virtual std::string place_of(const std::string& name) const = 0;
+
+  // A remote shelf is shared with other machines, and may be slow or away. It removes by itself what no catalog lists.
+  virtual bool is_remote() const { return false; }
+
+  // The same shelf, for as long as this one lives. Its own patience is kFull.
+  virtual Shelf& with_patience(Patience /*patience*/) { return *this; }
+
+  // Tells of reads to come, in any order. It does not wait.
+  virtual void prefetch(const std::string& /*name*/, const std::vector<ByteRange>& /*ranges*/) {}
 };
 
 }  // namespace ingle

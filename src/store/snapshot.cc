@@ -82,9 +82,18 @@ Result<Part> pack_part(Snapshot::Shared shared, const TreeRow& trees, const Pack
 Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::optional<PinId> pin) {
   Parts parts;
   INGLE_ASSIGN(const std::vector<TreeRow> all_trees, catalog_->trees(service));
-  for (const TreeRow& trees : all_trees) {
-    INGLE_ASSIGN(const std::vector<PackRow> packs, catalog_->packs(trees.ids.lines, pin, range));
-    for (const PackRow& pack : packs) {
+  std::map<TreeId, std::vector<PackRow>> packs;
+  INGLE_TRY(catalog_->scan_packs(line_trees_of(all_trees), pin, range, [&](const PackRow& pack) {
+    packs[pack.lines].push_back(pack);
+    return Status();
+  }));
+  std::vector<Part> heads;
+  if (pin.value_or(kNoPin) == kNoPin) {
+    INGLE_ASSIGN(heads, head_parts(*catalog_, all_trees, range));
+  }
+  for (size_t i = 0; i < all_trees.size(); ++i) {
+    const TreeRow& trees = all_trees[i];
+    for (const PackRow& pack : packs[trees.ids.lines]) {
       Result<Part> part = pack_part(trees, pack);
       if (!part && part.error().fault != Fault::kInternal) return Failure(part.error());
       if (part) parts.list.push_back(std::move(*part));
@@ -92,9 +101,7 @@ Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::o
       parts.damage.push_back(fmt::format("{}; its {} profiles from {} to {} are left out", part.error().message,
                                          pack.profiles, format_time(pack.first_start), format_time(pack.last_start)));
     }
-    if (pin.value_or(kNoPin) != kNoPin) continue;
-    INGLE_ASSIGN(Part head, head_part(*catalog_, trees, range));
-    if (!head.index->spans.empty()) parts.list.push_back(std::move(head));
+    if (!heads.empty() && !heads[i].index->spans.empty()) parts.list.push_back(std::move(heads[i]));
   }
   return parts;
 }
@@ -115,7 +122,7 @@ Result<StoredTree> Snapshot::tree(TreeId id) {
   if (!catalog_) return kept_trees_.at(id);
   INGLE_ASSIGN(Cache::Lease lease, shared_.cache.lease(id, *catalog_));
   lease.keep();
-  return StoredTree{lease->builder().snapshot(), lease->function_nodes().prefix()};
+  return StoredTree{lease->builder().snapshot(), lease->function_nodes().prefix(), catalog_->era()};
 }
 
 }  // namespace ingle

@@ -12,6 +12,7 @@ namespace ingle {
 struct StoredTree {
   CallTree tree;
   Prefix<NodeId> function_nodes;  // Of a line tree, by node. Those of later profiles may be past the function tree.
+  uint64_t era = 0;               // The catalog's. In another, the same id may be another tree's.
 };
 
 // The packs that were found damaged. They are left out until they are forgotten, and then tried again. Thread-safe.

@@ -6,6 +6,12 @@
 #include "store/batch.h"
 
 namespace ingle {
+namespace {
+
+// Failures that take longer are those of a silent database, which every further try would wait for again.
+constexpr Nanos kMostTimeForFailures = 2 * kSecond;
+
+}  // namespace
 
 Store::Store(Backend backend, StoreSettings settings, const Clock& clock)
     : backend_(std::move(backend)),
@@ -76,15 +82,31 @@ void Store::commit_waiting(std::unique_lock<std::mutex>& lock) {
 // If a batch fails, each upload gets a try of its own, so that one bad service does not cost the others.
 std::vector<Result<Receipt>> Store::commit(const std::vector<const Upload*>& uploads) {
   if (const Status room = shelf().check_room(); !room) return {uploads.size(), Failure(room.error())};
-  const auto together = catching_out_of_memory([&] {
-    return commit_batch(catalog(), {shelf(), cache_, damage_}, settings_, now(), uploads);
-  });
-  if (together) return {together->begin(), together->end()};
-  if (uploads.size() == 1) return {Failure(together.error())};
+  Nanos started = steady_now();
+  Result<std::vector<Result<Receipt>>> last = commit_once(uploads);
+  if (last) return std::move(*last);
+  if (uploads.size() == 1) return {Failure(last.error())};
+  Nanos lost = 0;
   std::vector<Result<Receipt>> outcomes;
   outcomes.reserve(uploads.size());
-  for (const Upload* upload : uploads) outcomes.push_back(commit({upload}).front());
+  for (const Upload* const& upload : uploads) {
+    if (!last && last.error().fault == Fault::kUnavailable) lost += steady_now() - started;
+    started = steady_now();
+    if (lost < kMostTimeForFailures) last = commit_once({&upload, 1});
+    outcomes.push_back(last ? last->front() : Failure(last.error()));
+  }
   return outcomes;
+}
+
+// Another node may have raised the horizon, and this one may have been paused since it took the upload.
+Result<std::vector<Result<Receipt>>> Store::commit_once(std::span<const Upload* const> uploads) {
+  const auto admit = [this](const Timing& timing, Nanos horizon) {
+    refuse_starts_before(horizon);
+    return check_time(timing);
+  };
+  return catching_out_of_memory([&] {
+    return commit_batch(catalog(), {shelf(), cache_, damage_}, settings_, now(), uploads, admit);
+  });
 }
 
 // It goes before waiting uploads, which under load would otherwise never leave it a turn.
@@ -98,6 +120,7 @@ Status Store::change(const std::function<Status(CatalogWriter&)>& fill) {
   Status status = catching_out_of_memory([&]() -> Status {
     INGLE_ASSIGN(const std::unique_ptr<CatalogWriter> writer, catalog().write());
     INGLE_TRY(fill(*writer));
+    if (fence_) INGLE_TRY(fence_(*writer));
     return writer->commit();
   });
   ++change_count_;

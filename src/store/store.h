@@ -56,6 +56,9 @@ class Store {
   // Runs one transaction in turn with the uploads.
   Status change(const std::function<Status(CatalogWriter&)>& fill);
 
+  // Until it is replaced, each change() asks `fence` just before its commit, and fails with it. Needs lock_upkeep().
+  void fence_changes(std::function<Status(CatalogWriter&)> fence) { fence_ = std::move(fence); }
+
   // Held by whoever writes packs or removes anything, from the snapshot that the work starts with to its commit.
   std::unique_lock<std::mutex> lock_upkeep() { return std::unique_lock(upkeep_mutex_); }
 
@@ -80,6 +83,7 @@ class Store {
   Status check_time(const Timing& timing) const;
   void commit_waiting(std::unique_lock<std::mutex>& lock);
   std::vector<Result<Receipt>> commit(const std::vector<const Upload*>& uploads);
+  Result<std::vector<Result<Receipt>>> commit_once(std::span<const Upload* const> uploads);
   std::shared_ptr<void> hold_packs();
 
   Backend backend_;
@@ -104,6 +108,7 @@ class Store {
   std::set<uint64_t> holds_;
 
   std::mutex upkeep_mutex_;
+  std::function<Status(CatalogWriter&)> fence_;
   std::map<std::string, uint64_t> unlisted_;  // Files to remove, each with the first hold that cannot have seen it.
 };
 

@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/testing/results.h"
 #include "profile/profile_builder.h"
-#include "store/local_shelf.h"
 #include "store/sqlite/catalog.h"
 #include "store/testing/uploads.h"
 
@@ -17,20 +16,6 @@ using testing::must;
 using testing::Stacks;
 using testing::stored_stacks;
 using testing::upload_of;
-
-// Lets several stores use one catalog, as the nodes of a cluster do.
-class SharedCatalog : public Catalog {
- public:
-  explicit SharedCatalog(Catalog& catalog) : catalog_(catalog) {}
-
-  Result<std::unique_ptr<CatalogReader>> read() override { return catalog_.read(); }
-  Result<std::unique_ptr<CatalogWriter>> write() override { return catalog_.write(); }
-  Status shrink() override { return catalog_.shrink(); }
-  uint64_t disk_bytes() override { return catalog_.disk_bytes(); }
-
- private:
-  Catalog& catalog_;
-};
 
 class StoreTest : public ::testing::Test, public testing::TestStore {};
 
@@ -106,9 +91,9 @@ TEST_F(StoreTest, TenantsSeeOnlyTheirOwn) {
 TEST_F(StoreTest, AFailedCommitLeavesNoNodesBehind) {
   Store& store = reopen();
   must(store.add(upload_of({{"main;kept", 1}}, 0)));
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON segments BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+  refuse_inserts("segments");
   EXPECT_TRUE(fails_with(store.add(upload_of({{"main;lost;deep", 2}}, 10)), "the disk is full"));
-  run_sql("DROP TRIGGER full");
+  allow_inserts();
   must(store.add(upload_of({{"main;lost;deep", 4}, {"main;other", 8}}, 20)));
   EXPECT_EQ(must(stored_stacks(reopen())), (Stacks{{"main;kept", 1}, {"main;lost;deep", 4}, {"main;other", 8}}));
 }
@@ -121,13 +106,8 @@ TEST_F(StoreTest, ASnapshotIgnoresLaterUploads) {
 }
 
 TEST_F(StoreTest, SeveralWritersAndReadersShareOneCatalog) {
-  const Backend backend = must(open_folder(folder().path()));
-  const auto node = [&] {
-    return must(
-        Store::open({std::make_unique<SharedCatalog>(*backend.catalog), local_shelf(folder() / "packs")}, {}, clock));
-  };
-  const std::unique_ptr<Store> first = node();
-  const std::unique_ptr<Store> second = node();
+  const std::unique_ptr<Store> first = open_node();
+  const std::unique_ptr<Store> second = open_node();
   std::mt19937 random(8);
   Stacks expected;
   std::vector<std::thread> threads;

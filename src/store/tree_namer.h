@@ -15,13 +15,16 @@ struct NamedTree {
   Prefix<NodeId> images;  // By stored node. Several may have the same.
 };
 
+// A tree's id, with the era of the catalog that it was read in.
+using TreeIdentity = std::pair<TreeId, uint64_t>;
+
 // Thread-safe.
 class TreeNamer {
  public:
   virtual ~TreeNamer() = default;
 
   // Nothing if the tenant knows no binary of the tree. `detail` is that of the frames that get names.
-  virtual Result<std::optional<NamedTree>> name(std::string_view tenant, TreeId id, const CallTree& stored,
+  virtual Result<std::optional<NamedTree>> name(std::string_view tenant, TreeIdentity id, const CallTree& stored,
                                                 Detail detail, Deadline& deadline) = 0;
 };
 

@@ -90,6 +90,9 @@ Status verify_part(Snapshot& snapshot, const Part& part, Soundness& verdict) {
   Scanner scanner(snapshot, part, functions.tree, everything, never);
   KeptLabels labels(index.rolled_up_keys);
 
+  std::vector<uint32_t> all_spans(index.spans.size());
+  std::iota(all_spans.begin(), all_spans.end(), 0);
+  prefetch_spans(part, all_spans);
   std::vector<Prints> of_spans(index.spans.size());
   INGLE_ASSIGN(const std::unique_ptr<PartReader> reader, part.open());
   for (uint32_t span = 0; span < of_spans.size(); ++span) {

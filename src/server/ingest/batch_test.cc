@@ -23,7 +23,7 @@ class BatchRouteTest : public ::testing::Test {
   }
 
   Store& store() { return *store_; }
-  void run_sql(const char* sql) { store_.run_sql(sql); }
+  void refuse_inserts(const std::string& table) { store_.refuse_inserts(table); }
 
  private:
   Metrics metrics_;
@@ -67,7 +67,7 @@ TEST_F(BatchRouteTest, StoresTheGoodEntriesOnceAndAccountsForTheRest) {
 }
 
 TEST_F(BatchRouteTest, AFailingStoreIsNoRefusal) {
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON head BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+  refuse_inserts("head");
   EXPECT_EQ(post(entry_of("a") + entry_of("b")).error().fault, Fault::kUnavailable);
 }
 

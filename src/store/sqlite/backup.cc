@@ -29,7 +29,7 @@ Status copy_file(Shelf& from, Shelf& to, const ShelfFile& file) {
 }
 
 Status copy_catalog(const std::string& folder, const std::string& target) {
-  INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> source, sqlite::open_head(folder, false));
+  INGLE_ASSIGN(const std::unique_ptr<sql::SqliteConnection> source, sqlite::open_head(folder, false));
   INGLE_TRY(source->copy_to(sqlite::head_path(target)));
   const Descriptor file(open(sqlite::head_path(target).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file || fsync(file.get()) != 0) return system_failure("write " + sqlite::head_path(target));
@@ -37,9 +37,9 @@ Status copy_catalog(const std::string& folder, const std::string& target) {
 }
 
 Result<std::vector<ShelfFile>> listed_packs(const std::string& folder) {
-  INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> catalog, sqlite::open_head(folder, false));
+  INGLE_ASSIGN(const std::unique_ptr<sql::SqliteConnection> catalog, sqlite::open_head(folder, false));
   std::vector<ShelfFile> packs;
-  INGLE_TRY(catalog->run("SELECT name, bytes FROM packs", {}, [&](const sqlite::Row& row) {
+  INGLE_TRY(catalog->run("SELECT name, bytes FROM packs", {}, [&](const sql::Row& row) {
     packs.push_back({std::string(row.bytes(0)), static_cast<uint64_t>(row.integer(1))});
     return Status();
   }));
@@ -91,8 +91,8 @@ Result<uint64_t> fill_folder(const std::string& folder, const std::string& targe
 }
 
 Status check_catalog_file(const std::string& folder, std::vector<std::string>& faults) {
-  INGLE_ASSIGN(const std::unique_ptr<sqlite::Connection> connection, sqlite::open_head(folder, false));
-  return connection->run("PRAGMA integrity_check(3)", {}, [&](const sqlite::Row& row) {
+  INGLE_ASSIGN(const std::unique_ptr<sql::SqliteConnection> connection, sqlite::open_head(folder, false));
+  return connection->run("PRAGMA integrity_check(3)", {}, [&](const sql::Row& row) {
     if (row.bytes(0) != "ok") faults.push_back(connection->place() + " is damaged: " + std::string(row.bytes(0)));
     return Status();
   });

@@ -3,35 +3,23 @@
 #include <algorithm>
 
 #include "store/local_shelf.h"
-#include "store/sqlite/connection_pool.h"
+#include "store/sql_transaction.h"
 #include "store/sqlite/folder.h"
-#include "store/sqlite/transaction.h"
 
 namespace ingle {
 namespace {
 
-using sqlite::Connection;
-using sqlite::ConnectionPool;
-
 class SqliteCatalog : public Catalog {
  public:
   SqliteCatalog(const std::string& folder, Descriptor lock, bool may_write)
-      : folder_(folder), lock_(std::move(lock)), readers_(folder, may_write), writers_(folder, may_write) {}
+      : folder_(folder), lock_(std::move(lock)), database_(sqlite::head_database(folder, may_write)) {}
 
-  Result<std::unique_ptr<CatalogReader>> read() override {
-    INGLE_ASSIGN(sqlite::Lent connection, readers_.begin("BEGIN"));
-    INGLE_TRY(connection->run("PRAGMA user_version", {}));  // SQLite takes its snapshot at the first read.
-    return sqlite::transaction_on(std::move(connection));
-  }
-
-  Result<std::unique_ptr<CatalogWriter>> write() override {
-    INGLE_ASSIGN(sqlite::Lent connection, writers_.begin("BEGIN IMMEDIATE"));
-    return sqlite::transaction_on(std::move(connection));
-  }
+  Result<std::unique_ptr<CatalogReader>> read() override { return read_catalog(*database_); }
+  Result<std::unique_ptr<CatalogWriter>> write() override { return write_catalog(*database_); }
 
   // Each step keeps uploads waiting for a few milliseconds only. A reader can keep the log from being emptied.
   Status shrink() override {
-    INGLE_ASSIGN(const std::unique_ptr<Connection> connection, sqlite::open_head(folder_));
+    INGLE_ASSIGN(const auto connection, sqlite::open_head(folder_));
     while (true) {
       INGLE_ASSIGN(const auto free_pages, connection->integer("PRAGMA freelist_count"));
       if (free_pages < kPagesWorthFreeing) break;
@@ -51,7 +39,7 @@ class SqliteCatalog : public Catalog {
 
  private:
   Result<uint64_t> bytes_of_runs() {
-    INGLE_ASSIGN(const sqlite::Lent connection, readers_.begin("BEGIN"));
+    INGLE_ASSIGN(const sql::Lent connection, database_->connect());
     INGLE_ASSIGN(const auto bytes, connection->integer("SELECT max(value, 0) FROM marks WHERE name = 'lnt_bytes'"));
     return bytes.value_or(0);
   }
@@ -60,8 +48,7 @@ class SqliteCatalog : public Catalog {
 
   std::string folder_;
   Descriptor lock_;
-  ConnectionPool readers_;
-  ConnectionPool writers_;  // Apart, since a connection drops its page cache whenever another one has written.
+  std::shared_ptr<sql::Database> database_;
 };
 
 }  // namespace

@@ -122,8 +122,9 @@ Result<Descriptor> claim_folder(const std::string& folder) {
   return lock;
 }
 
-Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool may_write) {
-  INGLE_ASSIGN(std::unique_ptr<Connection> connection, Connection::open(head_path(folder), may_write));
+Result<std::unique_ptr<sql::SqliteConnection>> open_head(const std::string& folder, bool may_write) {
+  INGLE_ASSIGN(std::unique_ptr<sql::SqliteConnection> connection,
+               sql::SqliteConnection::open(head_path(folder), may_write));
   if (!may_write) return connection;
   INGLE_ASSIGN(const auto version, connection->integer("PRAGMA user_version"));
   if (version == 0) INGLE_TRY(connection->script(kNewFile));

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/files.h"
-#include "store/sqlite/connection.h"
+#include "sql/sqlite.h"
 
 namespace ingle::sqlite {
 
@@ -20,7 +20,7 @@ Status check_format(const std::string& folder);
 Status write_format(const std::string& folder);
 
 // A connection that may write also makes the tables, if they are missing.
-Result<std::unique_ptr<Connection>> open_head(const std::string& folder, bool may_write = true);
+Result<std::unique_ptr<sql::SqliteConnection>> open_head(const std::string& folder, bool may_write = true);
 
 // A pool of such connections.
 std::shared_ptr<sql::Database> head_database(const std::string& folder, bool may_write = true);

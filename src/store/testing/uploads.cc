@@ -4,6 +4,8 @@
 
 #include "base/hash.h"
 #include "base/testing/results.h"
+#include "store/local_shelf.h"
+#include "store/postgres_catalog.h"
 #include "store/sqlite/catalog.h"
 #include "store/sqlite/folder.h"
 #include "store/sums.h"
@@ -24,6 +26,20 @@ Result<Profile> sum_of(Snapshot& snapshot, const Part& part) {
   }
   return std::move(sums).finish(lines.tree, std::array{SampleType()}, std::array{int64_t{1}});
 }
+
+// Lets several stores use one data folder, whose lock only one can have.
+class SharedCatalog : public Catalog {
+ public:
+  explicit SharedCatalog(Catalog& catalog) : catalog_(catalog) {}
+
+  Result<std::unique_ptr<CatalogReader>> read() override { return catalog_.read(); }
+  Result<std::unique_ptr<CatalogWriter>> write() override { return catalog_.write(); }
+  Status shrink() override { return catalog_.shrink(); }
+  uint64_t disk_bytes() override { return catalog_.disk_bytes(); }
+
+ private:
+  Catalog& catalog_;
+};
 
 }  // namespace
 
@@ -47,12 +63,37 @@ Result<Stacks> stored_stacks(Store& store) {
   return sum;
 }
 
+TestPostgres* TestStore::postgres() {
+  if (!is_embedded_ && !postgres_) postgres_ = std::make_unique<TestPostgres>();
+  return postgres_.get();
+}
+
 Store& TestStore::reopen() {
   close();
-  store_ = must(Store::open(must(open_folder(folder_.path())), settings, clock));
+  store_ = is_embedded_ ? must(Store::open(must(open_folder(folder_.path())), settings, clock)) : open_node();
   return *store_;
 }
 
-void TestStore::run_sql(const char* sql) { must(must(sqlite::open_head(folder_.path()))->script(sql)); }
+std::unique_ptr<Store> TestStore::open_node() {
+  std::unique_ptr<Catalog> catalog =
+      is_embedded_ ? std::make_unique<SharedCatalog>((*this)->catalog()) : postgres_catalog(postgres()->open());
+  must(make_folder(folder_ / "packs"));
+  return must(Store::open({std::move(catalog), local_shelf(folder_ / "packs")}, settings, clock));
+}
+
+void TestStore::run_sql(const char* sql) {
+  is_embedded_ ? must(must(sqlite::open_head(folder_.path()))->script(sql)) : postgres()->run_sql(sql);
+}
+
+void TestStore::refuse_inserts(const std::string& table) {
+  const std::string trigger = "CREATE TRIGGER refuse BEFORE INSERT ON " + table;
+  const std::string function =
+      "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'the disk is full'; END $$;";
+  const std::string script = is_embedded_ ? trigger + " BEGIN SELECT RAISE(ABORT, 'the disk is full'); END"
+                                          : function + trigger + " EXECUTE FUNCTION refuse()";
+  run_sql(script.c_str());
+}
+
+void TestStore::allow_inserts() { run_sql(is_embedded_ ? "DROP TRIGGER refuse" : "DROP FUNCTION refuse CASCADE"); }
 
 }  // namespace ingle::testing
