@@ -1,1 +1,1 @@
-ingle_folder(jobs USES query)
+ingle_folder(jobs USES query report)

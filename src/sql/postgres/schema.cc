@@ -164,11 +164,49 @@ constexpr const char* kRunTables = R"(
   CREATE INDEX lnt_profiles_by_run ON lnt_profiles (run);
 )";
 
+constexpr const char* kFindingTables = R"(
+  CREATE TABLE finding_searches (
+    tenant bytea NOT NULL,
+    service_hash bigint NOT NULL,
+    kind bigint NOT NULL,
+    service bytea NOT NULL,
+    time_ns bigint NOT NULL,
+    cost_ns bigint NOT NULL,
+    window_ns bigint NOT NULL,
+    profiles bigint NOT NULL,
+    past_profiles bigint NOT NULL,
+    have_ns bigint NOT NULL,
+    need_ns bigint NOT NULL,
+    message bytea NOT NULL,
+    error bytea NOT NULL,
+    PRIMARY KEY (tenant, service_hash, kind)
+  );
+  CREATE TABLE findings (
+    tenant bytea NOT NULL,
+    id bytea NOT NULL,
+    service_hash bigint NOT NULL,
+    kind bigint NOT NULL,
+    service bytea NOT NULL,
+    type bytea NOT NULL,
+    unit bytea NOT NULL,
+    function_name bytea NOT NULL,
+    version bytea NOT NULL,
+    time_ns bigint NOT NULL,
+    size bytea NOT NULL,
+    share bytea NOT NULL,
+    found_ns bigint NOT NULL,
+    is_current bigint NOT NULL,
+    dismissed_ns bigint,
+    dismissed_by bytea,
+    dismissed_size bytea,
+    details bytea NOT NULL,
+    PRIMARY KEY (tenant, id)
+  );
+  CREATE INDEX findings_by_service ON findings (tenant, service_hash, kind);
+)";
+
 constexpr Migration kMigrations[] = {
-    {1, kFunctions},
-    {1, kStoreTables},
-    {1, kTokenTable},
-    {1, kRunTables},
+    {1, kFunctions}, {1, kStoreTables}, {1, kTokenTable}, {1, kRunTables}, {1, kFindingTables},
 };
 
 }  // namespace
