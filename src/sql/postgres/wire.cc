@@ -106,8 +106,8 @@ Status Wire::sent(int outcome) {
 
 Result<Answer> Wire::receive() {
   while (true) {
-    const int unsent = PQflush(get());
-    INGLE_TRY(sent(unsent >= 0 && !loss_ ? 1 : 0));
+    const int unsent = loss_ ? -1 : PQflush(get());
+    INGLE_TRY(sent(unsent >= 0 ? 1 : 0));
     if (PQisBusy(get()) == 0) return Answer(PQgetResult(get()));
     INGLE_TRY(take_input(unsent > 0));
   }
