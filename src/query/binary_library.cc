@@ -64,10 +64,7 @@ Result<StoredBinary> BinaryLibrary::upload(std::string_view tenant, std::string_
                             .machine = std::string(name_of(facts.machine)),
                             .uploaded = clock_.now(),
                             .contents = contents_of(facts)};
-  INGLE_ASSIGN(StoredBinary stored, shelf_->add(binary, bytes));
-  const std::lock_guard lock(folders_mutex_);
-  if (stored.contents == StoredBinary::kDwarf) ++shared_uploads_;
-  return stored;
+  return shelf_->add(binary, bytes);
 }
 
 Result<size_t> BinaryLibrary::remove(std::string_view tenant, std::string_view build_id) {
@@ -101,7 +98,7 @@ BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view tenant, std::s
   if (found.uploads.empty() && found.paths.empty()) return {};
   for (const StoredBinary& upload : found.uploads)
     found.edition = hash_words(found.edition, upload.checksum, upload.uploaded);
-  found.edition = hash_words(found.edition, shared_uploads_) | 1;
+  found.edition = hash_words(found.edition, shelf_->dwarf_edition()) | 1;
   return found;
 }
 
@@ -120,6 +117,7 @@ Result<std::shared_ptr<const Binary>> BinaryLibrary::find(std::string_view tenan
 
 Result<Profile> BinaryLibrary::symbolize(std::string_view tenant, Profile profile, Deadline deadline) {
   const CallTree& tree = profile.tree;
+  bool is_refreshed = false;
   native::MappedBinaries binaries(tree.size().mappings);
   std::vector<bool> is_looked_for(binaries.size());
   for (uint32_t id = 1; id < tree.size().frames; ++id) {
@@ -127,6 +125,7 @@ Result<Profile> BinaryLibrary::symbolize(std::string_view tenant, Profile profil
     if (is_looked_for[at(frame.mapping)] || !native::is_bare(tree, frame)) continue;
     is_looked_for[at(frame.mapping)] = true;
     INGLE_TRY(deadline.check());
+    if (!std::exchange(is_refreshed, true)) INGLE_TRY(refresh());
     INGLE_ASSIGN(binaries[at(frame.mapping)], find(tenant, tree.text(tree.mapping(frame.mapping).build_id)));
   }
   return native::symbolized(std::move(profile), binaries);
@@ -141,11 +140,14 @@ Result<std::shared_ptr<const Binary>> BinaryLibrary::load(std::string_view tenan
                                                           const Whereabouts& found) {
   INGLE_ASSIGN(std::vector<native::ElfFile> files, open_files(build_id, found));
   if (files.empty()) return nullptr;
+  Status reached;  // A binary is kept for long, so it must not lack a file that is merely out of reach.
   const auto find_shared = [&](const std::string& id) {
     Result<std::vector<native::ElfFile>> shared = open_files(id, locate(tenant, id));
+    if (!shared) reached = Failure(shared.error());
     return shared ? std::move(*shared) : std::vector<native::ElfFile>();
   };
   const Result<std::shared_ptr<const Binary>> binary = Binary::of(std::move(files), find_shared);
+  INGLE_TRY(reached);
   if (const std::string problem = binary ? (*binary)->problem() : binary.error().message; !problem.empty())
     log_warning(fmt::format("the binary with the build id {}: {}", build_key(build_id), problem));
   return binary.value_or(nullptr);

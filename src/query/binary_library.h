@@ -32,6 +32,8 @@ class BinaryLibrary {
   // Refuses what is no ELF file, has no build id, or has another than `expected_id`, if that is given.
   Result<StoredBinary> upload(std::string_view tenant, std::string_view bytes, std::string_view name,
                               std::string_view expected_id);
+  // Other nodes may share the uploads. uploads(), edition_of() and find() know of them as of the last call of this.
+  Status refresh() { return shelf_->refresh(); }
   std::vector<StoredBinary> uploads(std::string_view tenant) const { return shelf_->list(tenant); }
   // Returns how many files there were.
   Result<size_t> remove(std::string_view tenant, std::string_view build_id);
@@ -61,11 +63,10 @@ class BinaryLibrary {
   std::unique_ptr<BinaryShelf> shelf_;
   const Clock& clock_;
 
-  std::mutex folders_mutex_;  // Guards the next four.
+  std::mutex folders_mutex_;  // Guards the next three.
   native::DebugFolders folders_;
   Nanos fresh_until_ = 0;
   std::map<std::string, Whereabouts, std::less<>> in_folders_;  // By build id. Forgotten when no longer fresh.
-  uint64_t shared_uploads_ = 0;                                 // Files of dwz, which any other may have lacked.
 
   std::mutex loading_;  // One binary is read at a time, which bounds the memory and reads none twice.
   std::mutex cache_mutex_;

@@ -35,6 +35,7 @@ class Matcher {
     const Index& index = *parts_[part_id].index;
     const std::vector<uint32_t> shapes = match_shapes(index);
     const std::vector<uint32_t> processes = match_processes(index, shapes);
+    if (parts_[part_id].pack && parts_[part_id].prefetch) expect_edges(part_id, processes, shapes);
     for (uint32_t span = 0; span < index.spans.size(); ++span) {
       const Index::SeriesEntry& series = index.series[index.spans[span].series];
       Slice slice{part_id, span, processes[series.process], shapes[series.shape], &index.digests, span};
@@ -136,6 +137,15 @@ class Matcher {
       out_.processes.push_back({&table, process});
     }
     return ids;
+  }
+
+  void expect_edges(uint32_t part_id, const std::vector<uint32_t>& processes, const std::vector<uint32_t>& shapes) {
+    const Index& index = *parts_[part_id].index;
+    for (uint32_t span = 0; span < index.spans.size(); ++span) {
+      if (index.digests[span].starts_within(range_) || !index.digests[span].may_start_in(range_)) continue;
+      const Index::SeriesEntry& series = index.series[index.spans[span].series];
+      if (processes[series.process] != kLeftOut && shapes[series.shape] != kLeftOut) reader_.expect({part_id, span});
+    }
   }
 
   // A span at an end of the range gets a digest of only its profiles that start inside.

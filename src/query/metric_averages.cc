@@ -131,12 +131,17 @@ double quantile_of(std::span<const HistogramBucket> buckets, double quantile) {
 Status draw_averages(Query& query, const MetricSource& source, MetricChart& chart) {
   StepSums sums(query, source, chart.step);
   RowReader reader(query.parts(), query.range());
+  // Within one step it makes no difference when each scrape was.
+  const auto is_in_one_step = [&](const Digest& digest) {
+    return chart.step % kHour == 0 || digest.end <= round_down(digest.first_start, chart.step) + chart.step;
+  };
+  for (const Slice& slice : source.scrapes.slices) {
+    if (!source.columns[slice.shape].empty() && !is_in_one_step(slice.digest())) reader.expect(slice);
+  }
   for (const Slice& slice : source.scrapes.slices) {
     if (source.columns[slice.shape].empty()) continue;
     INGLE_TRY(query.deadline().check());
-    // Within one step it makes no difference when each scrape was.
-    const Digest& digest = slice.digest();
-    if (chart.step % kHour == 0 || digest.end <= round_down(digest.first_start, chart.step) + chart.step) {
+    if (is_in_one_step(slice.digest())) {
       INGLE_TRY(sums.add_digest(slice));
       continue;
     }

@@ -124,10 +124,15 @@ std::vector<Stretch> stretches_of(const MetricSource& source, const Matches& pro
   return all.size() == scraped ? all : without_repeats(std::move(all));
 }
 
-Status add_readings(const Stretch& stretch, Kind kind, bool by_hour, RowReader& reader, std::vector<Reading>& out) {
+bool needs_listing(const Stretch& stretch, bool by_hour) {
   const Slice& slice = *stretch.slice;
   const bool all_counted = stretch.column || slice.requests().profiles == slice.digest().profiles;
-  if (all_counted && (by_hour || slice.digest().profiles == 1)) {
+  return !all_counted || (!by_hour && slice.digest().profiles != 1);
+}
+
+Status add_readings(const Stretch& stretch, Kind kind, bool by_hour, RowReader& reader, std::vector<Reading>& out) {
+  const Slice& slice = *stretch.slice;
+  if (!needs_listing(stretch, by_hour)) {
     out.push_back(stretch.column ? reading_of(slice, kind, *stretch.column) : reading_of(slice, kind));
     if (!stretch.column) out.back().amount.add(slice.requests().sum);
     return {};
@@ -148,6 +153,9 @@ Result<History> history_of(Query& query, const std::vector<Stretch>& stretches, 
 
   std::map<uint64_t, std::vector<Reading>> by_process;
   RowReader reader(query.parts(), query.range());
+  for (const Stretch& stretch : stretches) {
+    if (needs_listing(stretch, by_hour)) reader.expect(*stretch.slice);
+  }
   for (const Stretch& stretch : stretches) {
     INGLE_TRY(query.deadline().check());
     INGLE_TRY(add_readings(stretch, kind, by_hour, reader, by_process[stretch.process]));

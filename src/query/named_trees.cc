@@ -91,6 +91,7 @@ struct NamedTrees::Entry {
 
 Result<std::optional<NamedTree>> NamedTrees::name(std::string_view tenant, TreeIdentity id, const CallTree& stored,
                                                   Detail detail, Deadline& deadline) {
+  INGLE_TRY(library_.refresh());
   std::vector<uint64_t> editions(stored.size().mappings);
   for (uint32_t mapping = 1; mapping < editions.size(); ++mapping)
     editions[mapping] = library_.edition_of(tenant, stored.text(stored.mapping(MappingId{mapping}).build_id));

@@ -43,6 +43,9 @@ Status Query::list_profiles(const ProfileType& type,
   const std::vector<std::optional<size_t>> columns = columns_of(type);
   RowReader reader(parts_, range_);
   for (const Slice& slice : matches_.slices) {
+    if (columns[slice.shape]) reader.expect(slice);
+  }
+  for (const Slice& slice : matches_.slices) {
     if (!columns[slice.shape]) continue;
     INGLE_TRY(deadline_.check());
     INGLE_ASSIGN(const std::span<const ProfileRow> rows, reader.rows(slice));

@@ -9,6 +9,19 @@ namespace {
 
 constexpr size_t kMostRecentVerdicts = 4096;
 
+// Sets off the fetching for all the parts, before the first is read.
+void prefetch(const std::vector<Part>& parts, const std::vector<Slice>& slices, const std::vector<bool>& wanted_shapes,
+              const std::vector<uint32_t>& groups, const ScanOptions& options) {
+  for (auto next = slices.begin(); next != slices.end();) {
+    const uint32_t part = next->part;
+    std::vector<uint32_t> group_of_span(parts[part].index->spans.size(), kLeftOut);
+    for (; next != slices.end() && next->part == part; ++next) {
+      if (wanted_shapes[next->shape]) group_of_span[next->span] = groups[next->process];
+    }
+    if (parts[part].pack) prefetch_steps(parts[part], plan_scan(*parts[part].index, group_of_span, options));
+  }
+}
+
 }  // namespace
 
 // Processes are in one group if they agree in those labels, and in the matchers that their samples must pass.
@@ -44,6 +57,7 @@ Status Query::scan(std::span<const ProfileType> types, const Resolution& resolut
   const std::vector<uint32_t> groups = scan_groups(resolution.labels);
   const ScanOptions options = scan_options(resolution);
   const Detail named_detail = resolution.addresses ? Detail::kAddresses : resolution.detail;
+  if (store_->shelf().is_remote()) prefetch(parts_, matches_.slices, wanted, groups, options);
   std::vector<Slice> slices;
   for (auto next = matches_.slices.begin(); next != matches_.slices.end();) {
     const uint32_t part = next->part;

@@ -37,7 +37,14 @@ void put_in_order(std::vector<Reading>& readings, bool by_hour) {
   readings.resize(size);
 }
 
+void RowReader::expect(const Slice& slice) {
+  const Part& part = parts_[slice.part];
+  if (part.pack && part.prefetch) expected_[slice.part].push_back(part.index->spans[slice.span].listing);
+}
+
 Result<std::span<const ProfileRow>> RowReader::rows(const Slice& slice) {
+  for (const auto& [part, listings] : expected_) parts_[part].prefetch(listings);
+  expected_.clear();
   if (!reader_ || part_ != slice.part) {
     INGLE_ASSIGN(reader_, parts_[slice.part].open());
     part_ = slice.part;

@@ -1,6 +1,7 @@
 // What the views over time of profiles, metrics and requests share: readings from digests, and rows from listings.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,9 @@ class RowReader {
  public:
   RowReader(const std::vector<Part>& parts, TimeRange range) : parts_(parts), range_(range) {}
 
+  // Tells of a slice that will be read. The listings that have to be fetched then come together.
+  void expect(const Slice& slice);
+
   // Those of its span that start in the range, without their vectors. They last until the next call.
   Result<std::span<const ProfileRow>> rows(const Slice& slice);
 
@@ -33,6 +37,7 @@ class RowReader {
   TimeRange range_;
   std::unique_ptr<PartReader> reader_;
   uint32_t part_ = 0;
+  std::map<uint32_t, std::vector<Piece>> expected_;  // By part.
 };
 
 }  // namespace ingle

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/out_of_memory.h"
 #include "runs/uuid.h"
+#include "store/remote_reads.h"
 
 namespace ingle::runs {
 namespace {
@@ -18,10 +19,12 @@ constexpr Nanos kShortestPause = kSecond;
 
 Result<std::string> read_checked(Shelf& shelf, const ProfileRow& profile) {
   INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, shelf.open(profile.file));
-  std::string blob;
-  INGLE_TRY(reader->read(profile.offset, profile.bytes, blob));
-  if (fingerprint(blob) == profile.checksum) return blob;
-  return fail(Fault::kInternal, fmt::format("the blob at byte {} has changed; restore a backup", profile.offset));
+  return read_afresh_if_damaged(*reader, [&]() -> Result<std::string> {
+    std::string blob;
+    INGLE_TRY(reader->read(profile.offset, profile.bytes, blob));
+    if (fingerprint(blob) == profile.checksum) return blob;
+    return fail(Fault::kInternal, fmt::format("the blob at byte {} has changed; restore a backup", profile.offset));
+  });
 }
 
 }  // namespace
@@ -81,6 +84,7 @@ void BlobFiles::remove(const std::vector<std::string>& names) {
 
 // The order matters: a file that is on the shelf, later no draft, and still later not in the catalog is nobody's.
 Result<bool> BlobFiles::sweep() {
+  if (shelf_.is_remote()) return true;
   INGLE_ASSIGN(const std::vector<std::string> files, shelf_.list());
   std::set<std::string> strays;
   std::unique_lock lock(mutex_);

@@ -1,1 +1,1 @@
-ingle_folder(store USES profile sql)
+ingle_folder(store USES profile sql LIBRARIES PkgConfig::gnutls PkgConfig::libcurl)

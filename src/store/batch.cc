@@ -50,6 +50,18 @@ struct Arrival {
   std::vector<PackRow> packs;  // Those that have room for its start.
 };
 
+// What a damaged pack held is lost to queries, so a resend of it is welcome.
+Result<bool> is_in_packs(Snapshot::Shared shared, const std::vector<TreeRow>& all_trees, const Arrival& arrival) {
+  for (const PackRow& pack : arrival.packs) {
+    const auto trees = std::find_if(all_trees.begin(), all_trees.end(),
+                                    [&](const TreeRow& row) { return row.ids.lines == pack.lines; });
+    const Result<Part> part = pack_part(shared, *trees, pack);
+    Result<bool> found = part ? pack_has(*part, arrival.series, arrival.row().profile) : Failure(part.error());
+    if (found ? *found : found.error().fault != Fault::kInternal) return found;
+  }
+  return false;
+}
+
 // One service's share of a transaction. What an ask_ function asks must be answered before the next step.
 class ServiceWriter {
  public:
@@ -84,18 +96,10 @@ class ServiceWriter {
     return {};
   }
 
-  // What a damaged pack held is lost to queries, so a resend of it is welcome.
   Result<Receipt> judge(const Arrival& arrival) const {
     if (!arrival.in_head.empty() || added_.contains(identity_of(arrival))) return Receipt::kResend;
-    for (const PackRow& pack : arrival.packs) {
-      const auto trees =
-          std::find_if(trees_.begin(), trees_.end(), [&](const TreeRow& row) { return row.ids.lines == pack.lines; });
-      const Result<Part> part = pack_part(shared_, *trees, pack);
-      const Result<bool> found = part ? pack_has(*part, arrival.series, arrival.row().profile) : Failure(part.error());
-      if (found && *found) return Receipt::kResend;
-      if (!found && found.error().fault != Fault::kInternal) return Failure(found.error());
-    }
-    return Receipt::kStored;
+    INGLE_ASSIGN(const bool is_packed, is_in_packs(shared_, trees_, arrival));
+    return is_packed ? Receipt::kResend : Receipt::kStored;
   }
 
   Status add(const Arrival& arrival) {
@@ -199,6 +203,18 @@ Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Sh
   INGLE_TRY(writer->commit());
   for (auto& [key, service] : services) service.keep_trees();
   return receipts;
+}
+
+Status fetch_for_commit(Catalog& catalog, Snapshot::Shared shared, const Upload& upload) {
+  Arrival arrival(upload);
+  std::vector<TreeRow> trees;
+  INGLE_TRY(catalog.ask([&](CatalogReader& reader) -> Status {
+    INGLE_ASSIGN(trees, reader.trees(service_of(upload)));
+    const Nanos start = upload.timing.start;
+    return reader.scan_packs(line_trees_of(trees), kNoPin, {start, start + 1}, append_to(arrival.packs));
+  }));
+  INGLE_TRY(is_in_packs(shared, trees, arrival));
+  return {};
 }
 
 }  // namespace ingle

@@ -18,4 +18,7 @@ Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Sh
                                                   const StoreSettings& settings, Nanos now,
                                                   std::span<const Upload* const> uploads, const Admit& admit);
 
+// Reads what commit_batch() will read of packs to tell whether the upload is a resend, so that it is then at hand.
+Status fetch_for_commit(Catalog& catalog, Snapshot::Shared shared, const Upload& upload);
+
 }  // namespace ingle

@@ -10,6 +10,7 @@
 #include "profile/model_bytes.h"
 #include "profile/series.h"
 #include "store/checksum.h"
+#include "store/remote_reads.h"
 
 namespace ingle {
 namespace {
@@ -54,21 +55,18 @@ Result<StoredBinary> read_info(Shelf& shelf, const std::string& file) {
   binary.contents = in.varint();
   binary.uploaded = read_nanos(in);
   if (in.failed() || file_of(binary, kInfo) != file) return fail(Fault::kInternal, "its checksum or its name is wrong");
+  binary.file = file_of(binary, kBytes);
   return binary;
 }
 
 Result<std::string> read_bytes(Shelf& shelf, const StoredBinary& binary) {
-  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, shelf.open(file_of(binary, kBytes)));
-  std::string bytes;
-  INGLE_TRY(reader->read(0, binary.bytes, bytes));
-  if (fingerprint(bytes) != binary.checksum) return fail(Fault::kInternal, "its checksum is wrong");
-  return bytes;
-}
-
-Status write(Shelf& shelf, const std::string& file, std::string_view bytes) {
-  INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, shelf.create(file));
-  for (size_t done = 0; done < bytes.size(); done += kMiB) INGLE_TRY(writer->append(bytes.substr(done, kMiB)));
-  return writer->finish();
+  INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, shelf.open(binary.file));
+  return read_afresh_if_damaged(*reader, [&]() -> Result<std::string> {
+    std::string bytes;
+    INGLE_TRY(reader->read(0, binary.bytes, bytes));
+    if (fingerprint(bytes) != binary.checksum) return fail(Fault::kInternal, "its checksum is wrong");
+    return bytes;
+  });
 }
 
 // An upload makes its .info last, and writes it in one go.
@@ -95,6 +93,47 @@ Result<std::vector<StoredBinary>> read_infos(Shelf& shelf, const std::vector<std
   return binaries;
 }
 
+// Each binary is described by a file beside it.
+class OwnBinaries : public BinaryShelf {
+ public:
+  OwnBinaries(std::unique_ptr<Shelf> shelf, const std::vector<StoredBinary>& binaries) : BinaryShelf(std::move(shelf)) {
+    set_list(binaries);
+  }
+
+  Result<StoredBinary> add(StoredBinary binary, std::string_view bytes) override {
+    binary.bytes = bytes.size();
+    binary.checksum = fingerprint(bytes);
+    binary.file = file_of(binary, kBytes);
+    const std::lock_guard writing(writing_);
+    if (std::optional<StoredBinary> known = covering(binary)) return *known;
+    INGLE_TRY(shelf().check_room());
+    shelf().remove({file_of(binary, kInfo), binary.file});  // What is left of a damaged copy.
+    INGLE_TRY(write(binary.file, bytes));
+    INGLE_TRY(write(file_of(binary, kInfo), encode(binary)));
+    std::vector<StoredBinary> binaries = all();
+    binaries.push_back(binary);
+    set_list(binaries);
+    return binary;
+  }
+
+  Result<size_t> remove(std::string_view tenant, const std::string& key) override {
+    const std::lock_guard writing(writing_);
+    std::vector<std::string> files;
+    for (const StoredBinary& binary : of_build(tenant, key))
+      files.insert(files.end(), {file_of(binary, kInfo), binary.file});
+    if (!files.empty() && !shelf().remove(files))
+      return fail(Fault::kUnavailable, "a backup or a check is reading the binaries; try again when it is done");
+    std::vector<StoredBinary> binaries = all();
+    const size_t count = std::erase_if(
+        binaries, [&](const StoredBinary& binary) { return binary.key == key && binary.tenant == tenant; });
+    set_list(binaries);
+    return count;
+  }
+
+ private:
+  std::mutex writing_;  // Held throughout add() and remove().
+};
+
 }  // namespace
 
 Result<std::unique_ptr<BinaryShelf>> BinaryShelf::open(std::unique_ptr<Shelf> shelf) {
@@ -111,19 +150,22 @@ Result<std::unique_ptr<BinaryShelf>> BinaryShelf::open(std::unique_ptr<Shelf> sh
   });
   if (!files.empty()) shelf->remove(files);
 
-  std::unique_ptr<BinaryShelf> out(new BinaryShelf(std::move(shelf)));
-  for (const StoredBinary& binary : binaries) out->binaries_.emplace(binary.key, binary);
-  return out;
+  return std::make_unique<OwnBinaries>(std::move(shelf), binaries);
+}
+
+std::vector<StoredBinary> BinaryShelf::all() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<StoredBinary> binaries;
+  binaries.reserve(binaries_.size());
+  for (const auto& [key, binary] : binaries_) binaries.push_back(binary);
+  return binaries;
 }
 
 std::vector<StoredBinary> BinaryShelf::list(std::string_view tenant) const {
-  const std::lock_guard lock(mutex_);
-  std::vector<StoredBinary> all;
-  for (const auto& [key, binary] : binaries_) {
-    if (binary.tenant == tenant) all.push_back(binary);
-  }
-  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.uploaded > b.uploaded; });
-  return all;
+  std::vector<StoredBinary> own = all();
+  std::erase_if(own, [&](const StoredBinary& binary) { return binary.tenant != tenant; });
+  std::stable_sort(own.begin(), own.end(), [](const auto& a, const auto& b) { return a.uploaded > b.uploaded; });
+  return own;
 }
 
 std::vector<StoredBinary> BinaryShelf::of_build(std::string_view tenant, const std::string& key) const {
@@ -135,36 +177,33 @@ std::vector<StoredBinary> BinaryShelf::of_build(std::string_view tenant, const s
   return files;
 }
 
-Result<StoredBinary> BinaryShelf::add(StoredBinary binary, std::string_view bytes) {
-  binary.bytes = bytes.size();
-  binary.checksum = fingerprint(bytes);
-  const std::lock_guard writing(writing_);
+std::optional<StoredBinary> BinaryShelf::covering(const StoredBinary& binary) const {
   for (const StoredBinary& known : of_build(binary.tenant, binary.key)) {
     if ((known.contents & binary.contents) == binary.contents) return known;
   }
-  INGLE_TRY(shelf_->check_room());
-  shelf_->remove({file_of(binary, kInfo), file_of(binary, kBytes)});  // What is left of a damaged copy.
-  INGLE_TRY(write(*shelf_, file_of(binary, kBytes), bytes));
-  INGLE_TRY(write(*shelf_, file_of(binary, kInfo), encode(binary)));
-  const std::lock_guard lock(mutex_);
-  binaries_.emplace(binary.key, binary);
-  return binary;
+  return {};
 }
 
-Result<size_t> BinaryShelf::remove(std::string_view tenant, const std::string& key) {
-  const std::lock_guard writing(writing_);
-  std::vector<std::string> files;
-  for (const StoredBinary& binary : of_build(tenant, key))
-    files.insert(files.end(), {file_of(binary, kInfo), file_of(binary, kBytes)});
-  if (!files.empty() && !shelf_->remove(files))
-    return fail(Fault::kUnavailable, "a backup or a check is reading the binaries; try again when it is done");
+void BinaryShelf::set_list(const std::vector<StoredBinary>& binaries) {
+  std::multimap<std::string, StoredBinary> by_key;
+  uint64_t dwarf_edition = 0;
+  for (const StoredBinary& binary : binaries) {
+    by_key.emplace(binary.key, binary);
+    if (binary.contents == StoredBinary::kDwarf) dwarf_edition += hash_words(binary.checksum, binary.uploaded);
+  }
   const std::lock_guard lock(mutex_);
-  return std::erase_if(binaries_,
-                       [&](const auto& entry) { return entry.first == key && entry.second.tenant == tenant; });
+  binaries_.swap(by_key);
+  dwarf_edition_ = dwarf_edition;
+}
+
+Status BinaryShelf::write(const std::string& file, std::string_view bytes) {
+  INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, shelf_->create(file));
+  for (size_t done = 0; done < bytes.size(); done += kMiB) INGLE_TRY(writer->append(bytes.substr(done, kMiB)));
+  return writer->finish();
 }
 
 Result<std::string> BinaryShelf::read(const StoredBinary& binary) const {
-  return blaming(*shelf_, file_of(binary, kBytes), read_bytes(*shelf_, binary));
+  return blaming(*shelf_, binary.file, read_bytes(*shelf_, binary));
 }
 
 Result<std::vector<std::string>> check_binaries(Shelf& shelf) {
@@ -172,7 +211,7 @@ Result<std::vector<std::string>> check_binaries(Shelf& shelf) {
   std::vector<std::string> damage;
   INGLE_ASSIGN(const std::vector<StoredBinary> binaries, read_infos(shelf, without_empty_infos(shelf, files), damage));
   for (const StoredBinary& binary : binaries) {
-    const Result<std::string> bytes = blaming(shelf, file_of(binary, kBytes), read_bytes(shelf, binary));
+    const Result<std::string> bytes = blaming(shelf, binary.file, read_bytes(shelf, binary));
     if (!bytes) damage.push_back(bytes.error().message);
   }
   return damage;

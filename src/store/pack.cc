@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/limits.h"
 #include "store/checksum.h"
+#include "store/remote_reads.h"
 
 namespace ingle {
 namespace {
@@ -10,13 +14,36 @@ namespace {
 constexpr std::string_view kMagic = "ingle pack 1\n";
 constexpr size_t kTrailerBytes = 8;  // The size of the index.
 
-Result<std::string_view> read_piece(ShelfReader& file, Piece piece, std::string& buffer) {
+Result<std::string_view> read_checked(ShelfReader& file, Piece piece, std::string& buffer) {
   INGLE_TRY(file.read(piece.offset, piece.size, buffer));
   const std::optional<std::string_view> checked = without_checksum(buffer);
   if (!checked)
     return fail(Fault::kInternal,
                 fmt::format("the checksum of the {} bytes at byte {} is wrong", piece.size, piece.offset));
   return *checked;
+}
+
+Result<std::string_view> read_piece(ShelfReader& file, Piece piece, std::string& buffer) {
+  return read_afresh_if_damaged(file, [&] { return read_checked(file, piece, buffer); });
+}
+
+// Where a pack is likely to have its index, and before that its largest roll-ups.
+ByteRange tail_of(const PackRow& pack) {
+  const uint64_t size = std::min(pack.bytes, std::clamp(pack.bytes / 32, kMiB / 32, 4 * kMiB));
+  return {pack.bytes - size, size};
+}
+
+Result<Index> read_index(ShelfReader& file, const PackRow& pack, bool check_start) {
+  std::string buffer(kMagic);
+  if (check_start) INGLE_TRY(file.read(0, kMagic.size(), buffer));
+  if (buffer != kMagic || pack.bytes < kTrailerBytes) return fail(Fault::kInternal, "it does not start as a pack does");
+  const uint64_t end = pack.bytes - kTrailerBytes;
+  INGLE_TRY(file.read(end, kTrailerBytes, buffer));
+  Cursor trailer(buffer);
+  const uint64_t size = read_fixed(trailer);
+  if (size > end) return damaged("its end");
+  INGLE_ASSIGN(const std::string_view bytes, read_checked(file, {end - size, size}, buffer));
+  return decode_index(bytes);
 }
 
 class PackReader : public PartReader {
@@ -59,16 +86,9 @@ class PackReader : public PartReader {
 
 Result<Index> read_pack_index(Shelf& shelf, const PackRow& pack) {
   INGLE_ASSIGN(const std::unique_ptr<ShelfReader> file, shelf.open(pack.name));
-  std::string buffer;
-  INGLE_TRY(file->read(0, kMagic.size(), buffer));
-  if (buffer != kMagic || pack.bytes < kTrailerBytes) return fail(Fault::kInternal, "it does not start as a pack does");
-  const uint64_t end = pack.bytes - kTrailerBytes;
-  INGLE_TRY(file->read(end, kTrailerBytes, buffer));
-  Cursor trailer(buffer);
-  const uint64_t size = read_fixed(trailer);
-  if (size > end) return damaged("its end");
-  INGLE_ASSIGN(const std::string_view bytes, read_piece(*file, {end - size, size}, buffer));
-  return decode_index(bytes);
+  shelf.prefetch(pack.name, {tail_of(pack)});
+  // The start tells nothing that the index's checksum does not, and so is not worth a request.
+  return read_afresh_if_damaged(*file, [&] { return read_index(*file, pack, !shelf.is_remote()); });
 }
 
 Result<std::unique_ptr<PartReader>> open_pack(Shelf& shelf, const PackRow& pack, std::shared_ptr<const Index> index) {

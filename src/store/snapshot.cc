@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "base/log.h"
 #include "store/pack.h"
+#include "store/remote_reads.h"
 
 namespace ingle {
 namespace {
@@ -42,6 +45,37 @@ class BlamingReader : public PartReader {
   Blame blame_;
 };
 
+// It sets the fetching off if the index is not at hand.
+Result<std::shared_ptr<const Index>> index_at_hand(Snapshot::Shared shared, const PackRow& pack) {
+  return shared.cache.index(pack.name,
+                            [&] { return read_pack_index(shared.shelf.with_patience(Patience::kNone), pack); });
+}
+
+// Whoever loads an index makes all others wait for it, a commit of uploads among them. So none is fetched meanwhile.
+Result<std::shared_ptr<const Index>> index_of(Snapshot::Shared shared, const PackRow& pack) {
+  Result<std::shared_ptr<const Index>> index = index_at_hand(shared, pack);
+  if (!is_not_at_hand(index)) return index;
+  INGLE_ASSIGN(Index fetched, read_pack_index(shared.shelf, pack));
+  return shared.cache.index(pack.name, [&]() -> Result<Index> { return std::move(fetched); });
+}
+
+void prefetch_indexes(Snapshot::Shared shared, const std::vector<PackRow>& packs) {
+  if (!shared.shelf.is_remote()) return;
+  for (const PackRow& pack : packs) {
+    if (!shared.damage.find(pack.name)) std::ignore = index_at_hand(shared, pack);
+  }
+}
+
+std::function<void(const std::vector<Piece>&)> prefetcher(Shelf& shelf, const std::string& name) {
+  if (!shelf.is_remote()) return nullptr;
+  return [&shelf, name](const std::vector<Piece>& pieces) {
+    std::vector<ByteRange> ranges;
+    ranges.reserve(pieces.size());
+    for (const Piece& piece : pieces) ranges.push_back({piece.offset, piece.size});
+    shelf.prefetch(name, ranges);
+  };
+}
+
 }  // namespace
 
 void DamageList::add(const std::string& pack, const std::string& message) {
@@ -70,13 +104,12 @@ void DamageList::forget_older_than(Nanos length) {
 Result<Part> pack_part(Snapshot::Shared shared, const TreeRow& trees, const PackRow& pack) {
   if (const auto message = shared.damage.find(pack.name)) return fail(Fault::kInternal, *message);
   const Blame blame(shared, pack.name);
-  INGLE_ASSIGN(const auto index,
-               blame(shared.cache.index(pack.name, [&] { return read_pack_index(shared.shelf, pack); })));
+  INGLE_ASSIGN(const auto index, blame(index_of(shared, pack)));
   const auto open = [&shelf = shared.shelf, pack, index, blame]() -> Result<std::unique_ptr<PartReader>> {
     INGLE_ASSIGN(std::unique_ptr<PartReader> reader, blame(open_pack(shelf, pack, index)));
     return std::make_unique<BlamingReader>(std::move(reader), blame);
   };
-  return Part{trees, index, pack, open};
+  return Part{trees, index, pack, open, prefetcher(shared.shelf, pack.name)};
 }
 
 Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::optional<PinId> pin) {
@@ -87,6 +120,7 @@ Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::o
     packs[pack.lines].push_back(pack);
     return Status();
   }));
+  for (const auto& [lines, rows] : packs) prefetch_indexes(shared_, rows);
   std::vector<Part> heads;
   if (pin.value_or(kNoPin) == kNoPin) {
     INGLE_ASSIGN(heads, head_parts(*catalog_, all_trees, range));

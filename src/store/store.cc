@@ -4,12 +4,16 @@
 
 #include "base/out_of_memory.h"
 #include "store/batch.h"
+#include "store/remote_reads.h"
 
 namespace ingle {
 namespace {
 
 // Failures that take longer are those of a silent database, which every further try would wait for again.
 constexpr Nanos kMostTimeForFailures = 2 * kSecond;
+
+// Between two turns of an upload, another node may have written a pack that it must be looked for in too.
+constexpr int kMostTurns = 4;
 
 }  // namespace
 
@@ -45,21 +49,38 @@ Status Store::check_time(const Timing& timing) const {
 }
 
 // There is no writer thread: whoever finds no commit under way commits for everyone who is waiting.
+//
+// No commit waits for a remote shelf. An upload that must be looked for in a pack that is not at hand has that fetched
+// between two turns, and so keeps only its own sender waiting.
 std::vector<Result<Receipt>> Store::add_all(std::span<const Upload> uploads) {
   std::vector<Waiter> waiters;
   waiters.reserve(uploads.size());
-  std::unique_lock lock(mutex_);
+  std::vector<Waiter*> due;
   for (const Upload& upload : uploads) {
     Waiter& waiter = waiters.emplace_back(Waiter{&upload});
     const Status timely = check_time(upload.timing);
-    timely ? waiting_.push_back(&waiter) : void(waiter.outcome = Failure(timely.error()));
+    timely ? due.push_back(&waiter) : void(waiter.outcome = Failure(timely.error()));
+  }
+  const Snapshot::Shared briefly{shelf().with_patience(Patience::kBrief), cache_, damage_};
+  for (int turn = 1; !due.empty(); ++turn) {
+    std::unique_lock lock(mutex_);
+    waiting_.insert(waiting_.end(), due.begin(), due.end());
+    for (const Waiter* waiter : due) {
+      committed_.wait(lock, [&] { return waiter->outcome || (!committing_ && waiting_changes_ == 0); });
+      if (!waiter->outcome) commit_waiting(lock);
+    }
+    lock.unlock();
+    Status fetched;
+    for (Waiter* waiter : std::exchange(due, {})) {
+      if (turn == kMostTurns || !is_not_at_hand(*waiter->outcome)) continue;
+      if (fetched) fetched = fetch_for_commit(catalog(), briefly, *waiter->upload);
+      fetched ? waiter->outcome.reset() : void(waiter->outcome = Failure(fetched.error()));
+      if (fetched) due.push_back(waiter);
+    }
   }
   std::vector<Result<Receipt>> outcomes;
-  for (Waiter& waiter : waiters) {
-    committed_.wait(lock, [&] { return waiter.outcome || (!committing_ && waiting_changes_ == 0); });
-    if (!waiter.outcome) commit_waiting(lock);
-    outcomes.push_back(std::move(*waiter.outcome));
-  }
+  outcomes.reserve(waiters.size());
+  for (Waiter& waiter : waiters) outcomes.push_back(std::move(*waiter.outcome));
   return outcomes;
 }
 
@@ -105,7 +126,8 @@ Result<std::vector<Result<Receipt>>> Store::commit_once(std::span<const Upload* 
     return check_time(timing);
   };
   return catching_out_of_memory([&] {
-    return commit_batch(catalog(), {shelf(), cache_, damage_}, settings_, now(), uploads, admit);
+    return commit_batch(catalog(), {shelf().with_patience(Patience::kNone), cache_, damage_}, settings_, now(), uploads,
+                        admit);
   });
 }
 
@@ -146,6 +168,7 @@ std::shared_ptr<void> Store::hold_packs() {
 }
 
 Result<size_t> Store::sweep() {
+  if (shelf().is_remote()) return 0;
   INGLE_ASSIGN(const std::vector<std::string> files, shelf().list());
   INGLE_ASSIGN(const std::unique_ptr<CatalogReader> reader, catalog().read());
   INGLE_ASSIGN(const std::vector<PackRow> packs, reader->all_packs());

@@ -27,6 +27,7 @@ void write_binary(JsonWriter& json, const StoredBinary& binary) {
 
 void add_binary_routes(Routes& routes, BinaryLibrary& library) {
   const auto list = [&library](const Request& request) -> Result<Response> {
+    INGLE_TRY(library.refresh());
     return json_response(json_object([&](JsonWriter& json) {
       json.key("binaries").objects(library.uploads(request.caller.tenant), [&](const StoredBinary& binary) {
         write_binary(json, binary);

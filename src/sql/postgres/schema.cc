@@ -205,8 +205,70 @@ constexpr const char* kFindingTables = R"(
   CREATE INDEX findings_by_service ON findings (tenant, service_hash, kind);
 )";
 
+// docs/s3.md tells the life of an object. `uses` counts the rows that list it, and `changed` is when it was last
+// claimed, given up by a row, or condemned. A database that has never had a bucket has no objects to keep track of.
+constexpr const char* kObjectTables = R"(
+  CREATE TABLE bucket (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    cluster bytea NOT NULL,
+    place bytea NOT NULL,
+    listed timestamptz NOT NULL DEFAULT '-infinity',
+    binaries_edition bytea NOT NULL DEFAULT ''
+  );
+  CREATE TABLE objects (
+    name bytea PRIMARY KEY,
+    uses bigint NOT NULL DEFAULT 0,
+    condemned boolean NOT NULL DEFAULT false,
+    changed timestamptz NOT NULL DEFAULT clock_timestamp(),
+    upload bytea NOT NULL DEFAULT ''
+  );
+  CREATE INDEX objects_unlisted ON objects (changed) WHERE uses = 0;
+  CREATE TABLE binaries (
+    file bytea PRIMARY KEY,
+    tenant bytea NOT NULL,
+    key bytea NOT NULL,
+    build_id bytea NOT NULL,
+    name bytea NOT NULL,
+    machine bytea NOT NULL,
+    bytes bigint NOT NULL,
+    checksum bigint NOT NULL,
+    uploaded_ns bigint NOT NULL,
+    contents bigint NOT NULL
+  );
+
+  CREATE FUNCTION move_use(folder bytea, old_name bytea, new_name bytea) RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    IF old_name IS NOT DISTINCT FROM new_name OR NOT EXISTS (SELECT FROM bucket) THEN RETURN; END IF;
+    IF length(new_name) > 0 THEN
+      UPDATE objects SET uses = uses + 1, upload = '' WHERE name = folder || new_name AND NOT condemned;
+      IF NOT FOUND THEN
+        RAISE 'the object % was swept away before it was listed', encode(folder || new_name, 'escape')
+          USING ERRCODE = 'object_not_in_prerequisite_state';
+      END IF;
+    END IF;
+    IF length(old_name) > 0 THEN
+      UPDATE objects SET uses = uses - 1, changed = clock_timestamp() WHERE name = folder || old_name;
+    END IF;
+  END $$;
+  CREATE FUNCTION count_pack_uses() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN PERFORM move_use('packs/', OLD.name, NEW.name); RETURN NULL; END $$;
+  CREATE TRIGGER count_uses AFTER INSERT OR UPDATE OR DELETE ON packs
+    FOR EACH ROW EXECUTE FUNCTION count_pack_uses();
+  CREATE FUNCTION count_binary_uses() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN PERFORM move_use('binaries/', OLD.file, NEW.file); RETURN NULL; END $$;
+  CREATE TRIGGER count_uses AFTER INSERT OR UPDATE OR DELETE ON binaries
+    FOR EACH ROW EXECUTE FUNCTION count_binary_uses();
+  CREATE FUNCTION count_blob_uses() RETURNS trigger LANGUAGE plpgsql AS $$
+  BEGIN
+    PERFORM move_use('blobs/', OLD.file, NEW.file), move_use('blobs/', OLD.packed_file, NEW.packed_file);
+    RETURN NULL;
+  END $$;
+  CREATE TRIGGER count_uses AFTER INSERT OR UPDATE OR DELETE ON lnt_profiles
+    FOR EACH ROW EXECUTE FUNCTION count_blob_uses();
+)";
+
 constexpr Migration kMigrations[] = {
-    {1, kFunctions}, {1, kStoreTables}, {1, kTokenTable}, {1, kRunTables}, {1, kFindingTables},
+    {1, kFunctions}, {1, kStoreTables}, {1, kTokenTable}, {1, kRunTables}, {1, kFindingTables}, {1, kObjectTables},
 };
 
 }  // namespace
