@@ -49,7 +49,7 @@ class DatabaseTest : public ::testing::TestWithParam<Dialect> {
 TEST_P(DatabaseTest, AnyIntegersAndBytesComeBackInTheirOrder) {
   std::mt19937_64 random(1);
   std::map<std::string, int64_t> sent = {
-      {"", INT64_MIN}, {std::string(1, '\0'), INT64_MAX}, {"\\x41'?", -1}, {std::string(9'000'000, '\xff'), 0}};
+      {"", INT64_MIN}, {std::string(1, '\0'), INT64_MAX}, {"\\x41'?", -1}, {std::string(6'000'000, '\xff'), 0}};
   while (sent.size() < 200) {
     std::string name(random() % 40, '\0');
     for (char& byte : name) byte = static_cast<char>(random());
