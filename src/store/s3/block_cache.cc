@@ -112,10 +112,15 @@ void BlockCache::drop(const BlockKey& key) {
   if (const auto found = entries_.find(key); found != entries_.end()) remove(found);
 }
 
+// A large one has thousands of files, so readers are let in between them.
 void BlockCache::drop_object(const std::string& object) {
-  const std::lock_guard lock(mutex_);
-  for (auto next = entries_.lower_bound({object, 0}); next != entries_.end() && next->first.object == object;)
-    remove(next++);
+  for (BlockKey key{object};; ++key.index) {
+    const std::lock_guard lock(mutex_);
+    const auto next = entries_.lower_bound(key);
+    if (next == entries_.end() || next->first.object != object) return;
+    key.index = next->first.index;
+    remove(next);
+  }
 }
 
 std::vector<std::string> BlockCache::objects() const {

@@ -20,6 +20,8 @@ constexpr Metric kBytes{"ingle_s3_bytes_total", Metric::kCounter, "The bodies of
 constexpr Nanos kFirstPause = 50 * kMillisecond;
 constexpr Nanos kNoRetryAfter = 8 * kSecond;
 constexpr Nanos kBetweenTrials = 500 * kMillisecond;
+constexpr Nanos kSilenceInAHurry = 500 * kMillisecond;
+constexpr Nanos kSilenceWhileAway = 2 * kSecond;
 constexpr int kMostCorrections = 2;
 
 // AWS allows 15 minutes, and some other servers 5.
@@ -44,7 +46,7 @@ Result<Answer> Caller::call(const Call& call) {
   for (int tries = 1, corrections = 0;;) {
     const Bearings used = bearings();
     std::string host;
-    Result<Answer> answer = send(call, used, host);
+    Result<Answer> answer = send(call, is_trial, used, host);
     if (answer && answer->is_whole && call.is_final(*answer)) {
       note_end(started, true, {});
       return answer;
@@ -79,16 +81,27 @@ Caller::Bearings Caller::bearings() {
   return bearings_;
 }
 
-Result<Answer> Caller::send(const Call& call, const Bearings& used, std::string& host) {
+Result<Answer> Caller::send(const Call& call, bool is_trial, const Bearings& used, std::string& host) {
   const SignedRequest request = sign(call.request, settings_, used.region, system_clock().now() + used.clock_offset);
   host = request.host;
-  Result<Answer> answer = transport_.exchange(request, call.max_answer_bytes, call.silence);
+  Result<Answer> answer = transport_.exchange(request, call.max_answer_bytes,
+                                              [&](Nanos length) { return bear_silence(call, is_trial, length); });
   if (metrics_ == nullptr) return answer;
   metrics_->add(kRequests, {{"action", call.action}});
   if (!answer) return answer;
   metrics_->add(kBytes, {{"direction", "sent"}}, static_cast<double>(request.body.size()));
   metrics_->add(kBytes, {{"direction", "received"}}, static_cast<double>(answer->body.size()));
   return answer;
+}
+
+// Calls that were under way when the server was found away give their threads back soon.
+Status Caller::bear_silence(const Call& call, bool is_trial, Nanos length) {
+  if (length < kSilenceInAHurry) return {};
+  const std::lock_guard lock(mutex_);
+  if (hurried_) return fail(Fault::kUnavailable, "this node is stopping");
+  const Nanos longest = absence_ && !is_trial ? kSilenceWhileAway : call.silence;
+  if (length < longest) return {};
+  return fail(Fault::kUnavailable, "it was silent for " + format_duration(longest));
 }
 
 // Returns whether the refusal told of another region or time. Only the region's name is taken from a redirect, so no
@@ -139,7 +152,6 @@ bool Caller::was_settled_within(Nanos length) {
 }
 
 void Caller::hurry() {
-  transport_.hurry();
   const std::lock_guard lock(mutex_);
   hurried_ = true;
   hurrying_.notify_all();

@@ -49,7 +49,8 @@ class Caller {
 
   Result<bool> admit(const Call& call);
   Bearings bearings();
-  Result<Answer> send(const Call& call, const Bearings& used, std::string& host);
+  Result<Answer> send(const Call& call, bool is_trial, const Bearings& used, std::string& host);
+  Status bear_silence(const Call& call, bool is_trial, Nanos length);
   bool correct(const Bearings& used, const Answer& answer);
   bool pause(Nanos length);
   void note_end(Nanos started, bool is_settled, const std::optional<Error>& absence);

@@ -264,6 +264,14 @@ TEST_F(S3Faults, AServerThatIsAwayIsLeftAloneUntilItAnswers) {
   EXPECT_EQ(must(get()), "234");
 }
 
+TEST_F(S3Faults, AFailedProbeEndsTheWaitOfOthers) {
+  server_.set_silent(true);
+  std::future<Status> put = std::async(std::launch::async, [&] { return client_.put("k", "x"); });
+  server_.wait_until_heard(1);
+  EXPECT_TRUE(fails_with(client_.probe("k"), "silent for 2s"));
+  EXPECT_TRUE(fails_with(put.get(), "silent for 2s"));
+}
+
 TEST_F(S3Faults, StoppingEndsTheWaitForASilentServer) {
   server_.set_silent(true);
   std::future<Status> put = std::async(std::launch::async, [&] { return client_.put("k", "x"); });

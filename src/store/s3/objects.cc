@@ -54,7 +54,7 @@ Result<std::shared_ptr<Objects>> Objects::open(const Settings& settings, std::sh
   return objects;
 }
 
-// A listing comes first: without leave to list, AWS tells a missing object from a forbidden one to nobody.
+// A listing comes first: to a key that may not list, AWS calls a missing object forbidden.
 Status Objects::join_cluster() {
   INGLE_TRY(client_.list("", "", 1));
   INGLE_ASSIGN(std::optional<Ledger::Identity> identity, ledger_.identity());
@@ -64,7 +64,7 @@ Status Objects::join_cluster() {
   cluster_ = identity->cluster;
   first_place_ = identity->place;
   INGLE_TRY(check_mark(client_.has(key_of(kMark))));
-  const std::string trial = key_of("trial");
+  const std::string trial = key_of(fmt::format("{}trial-{}", kPacksFolder, random_name()));  // Swept, if it is left.
   INGLE_TRY(client_.put(trial, kMarkText));
   return client_.remove(trial);
 }

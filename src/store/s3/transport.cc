@@ -14,7 +14,6 @@ namespace {
 constexpr size_t kMostIdleLines = 32;
 constexpr size_t kMostHeaders = 256;
 constexpr int kPollMilliseconds = 100;
-constexpr Nanos kSilenceInAHurry = 500 * kMillisecond;
 
 // A server that trickles is never silent.
 constexpr Nanos kLongestExchange = 10 * kMinute;
@@ -28,15 +27,15 @@ bool is_loopback(std::string_view host) {
 // One connection, for one exchange at a time.
 class Transport::Line {
  public:
-  Result<Answer> exchange(const SignedRequest& request, uint64_t max_answer_bytes, Nanos silence,
-                          const Transport& transport) {
+  Result<Answer> exchange(const SignedRequest& request, uint64_t max_answer_bytes, const BearSilence& bear,
+                          const std::string& ca_bundle) {
     if (!multi_ || !handle_) return fail(Fault::kUnavailable, "there is not enough memory");
     answer_ = {};
     room_ = max_answer_bytes;
     error_[0] = '\0';
-    prepare(request, transport.ca_bundle_);
+    prepare(request, ca_bundle);
     curl_multi_add_handle(multi_.get(), handle_.get());
-    const Result<CURLcode> code = catching_out_of_memory([&] { return run(silence, transport.hurried_); });
+    const Result<CURLcode> code = catching_out_of_memory([&] { return run(bear); });
     curl_multi_remove_handle(multi_.get(), handle_.get());
     if (!code) return Failure(code.error());
 
@@ -91,7 +90,7 @@ class Transport::Line {
     set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
-  Result<CURLcode> run(Nanos silence, const std::atomic<bool>& hurried) {
+  Result<CURLcode> run(const BearSilence& bear) {
     const Nanos started = steady_now();
     Nanos heard = started;
     for (uint64_t moved = bytes_moved();;) {
@@ -101,8 +100,7 @@ class Transport::Line {
       if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count)) return done->data.result;
       const Nanos now = steady_now();
       if (const uint64_t before = std::exchange(moved, bytes_moved()); before != moved) heard = now;
-      if (now - heard > silence) return fail(Fault::kUnavailable, "it was silent for " + format_duration(silence));
-      if (hurried && now - heard > kSilenceInAHurry) return fail(Fault::kUnavailable, "this node is stopping");
+      INGLE_TRY(bear(now - heard));
       if (now - started > kLongestExchange)
         return fail(Fault::kUnavailable, "no whole answer within " + format_duration(kLongestExchange));
       curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
@@ -161,13 +159,13 @@ Transport::Transport(std::string ca_bundle) : ca_bundle_(std::move(ca_bundle)) {
 
 Transport::~Transport() = default;
 
-Result<Answer> Transport::exchange(const SignedRequest& request, uint64_t max_answer_bytes, Nanos silence) {
+Result<Answer> Transport::exchange(const SignedRequest& request, uint64_t max_answer_bytes, const BearSilence& bear) {
   std::unique_lock lock(mutex_);
   if (idle_.empty()) idle_.push_back(std::make_unique<Line>());
   std::unique_ptr<Line> line = std::move(idle_.back());
   idle_.pop_back();
   lock.unlock();
-  Result<Answer> answer = line->exchange(request, max_answer_bytes, silence, *this);
+  Result<Answer> answer = line->exchange(request, max_answer_bytes, bear, ca_bundle_);
   lock.lock();
   if (!answer) idle_.clear();  // The others may lead to the same dead end.
   if (answer && idle_.size() < kMostIdleLines) idle_.push_back(std::move(line));

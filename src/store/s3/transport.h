@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -25,17 +25,16 @@ class Transport {
   explicit Transport(std::string ca_bundle);
   ~Transport();
 
-  // Fails if the server cannot be reached, or if for `silence` no byte comes or goes.
-  Result<Answer> exchange(const SignedRequest& request, uint64_t max_answer_bytes, Nanos silence);
+  // Is told, several times a second, for how long no byte has come or gone. Its failure ends the exchange.
+  using BearSilence = std::function<Status(Nanos length)>;
 
-  // From now on, also in the exchanges under way, silence is borne for only a moment.
-  void hurry() { hurried_ = true; }
+  // Fails if the server cannot be reached.
+  Result<Answer> exchange(const SignedRequest& request, uint64_t max_answer_bytes, const BearSilence& bear);
 
  private:
   class Line;
 
   std::string ca_bundle_;
-  std::atomic<bool> hurried_ = false;
   std::mutex mutex_;  // Guards the next.
   std::vector<std::unique_ptr<Line>> idle_;
 };
