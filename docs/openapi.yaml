@@ -858,6 +858,39 @@ paths:
             application/octet-stream:
               schema: { type: string, format: binary }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/changes:
+    get:
+      x-scope: read
+      summary: The steps in the history of each function
+      description: With no `from`, the seven days before `to` are searched.
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 100 } }
+        - $ref: "#/components/parameters/rollups"
+      responses:
+        "200":
+          description: The largest first.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Summary"
+                  - type: object
+                    properties:
+                      history:
+                        type: object
+                        description: Of the service that has the most.
+                        properties:
+                          enough: { type: boolean }
+                          have: { type: integer, description: "Seconds, of the hours that have profiles." }
+                          need: { type: integer }
+                          message: { type: string }
+                      change_count: { type: integer }
+                      changes: { type: array, items: { $ref: "#/components/schemas/FoundChange" } }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/breakdown:
     get:
       x-scope: read
@@ -1969,6 +2002,55 @@ components:
           type: object
           description: The two parts of the change on split_scale, to be divided by the base's split_exposure.
           properties: { calls: { type: number }, per_call: { type: number } }
+    FoundChange:
+      type: object
+      description: Levels are a counter's units a second, or a gauge's height, summed over the processes.
+      properties:
+        function: { type: string }
+        time: { type: integer, description: "Unix seconds: the start of its roll-out, or else of its hour." }
+        direction: { type: string, enum: [up, down] }
+        delta: { type: number, description: "`after` less `before`." }
+        service: { type: string }
+        type: { type: string }
+        unit: { type: string }
+        kind: { type: string, enum: [counter, gauge] }
+        before: { type: number, description: "The level, at the same traffic as `after`." }
+        after: { type: number }
+        cores: { type: number, description: "Of `cpu` only: `delta` in cores." }
+        percent: { type: number, nullable: true, description: "Null for a new function." }
+        share: { type: number, description: "`delta` over the level of the service." }
+        through: { type: array, items: { type: string }, description: "Of a caller: the callees in which it shows." }
+        deploy:
+          type: object
+          nullable: true
+          properties:
+            label: { type: string, description: "That tells the builds apart, or `build_id` for a binary's own." }
+            from: { type: string }
+            to: { type: string }
+            start: { type: integer, description: "Of the roll-out, in Unix seconds." }
+            end: { type: integer }
+        evidence:
+          type: object
+          description: The `base` and `target` of a comparison that shows it, on the scale `share`.
+          additionalProperties:
+            type: object
+            properties:
+              query: { type: string }
+              from: { type: number }
+              to: { type: number }
+        chart:
+          type: object
+          properties:
+            step: { type: integer }
+            points:
+              type: array
+              description: Up to 168 hours around it.
+              items:
+                type: object
+                properties:
+                  time: { type: integer }
+                  value: { type: number }
+                  share: { type: number }
     BenchmarkRun:
       type: object
       nullable: true

@@ -9,6 +9,7 @@ Command agent_command();
 Command binary_command();
 Command breakdown_command();
 Command calls_command();
+Command changes_command();
 Command completion_command();
 Command convert_command();
 Command data_command();

@@ -124,6 +124,10 @@ class BulkReader {
     if (outline_.samples.size() > file_bytes / columns) return {};  // Each value takes a byte at least.
     ProfileBuilder builder;
     add_header(message_, builder.samples());
+    // The store notes the main binary's build, although no frame with a symbol keeps it.
+    if (!message_.mappings.empty())
+      builder.tree().intern(
+          ingle::Mapping{.build_id = builder.tree().intern(message_.strings[message_.mappings[0].build_id])});
     values_.resize(columns);
     LabelReader labels(message_, builder.samples(), limits.max_profile_bytes - header_text);
     if (!read_locations() || !read_samples(labels) || places_ > limits.max_profile_frames / most_lines_) return {};

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "query/tally.h"
+#include "store/shape_build.h"
 
 namespace ingle {
 namespace {
@@ -72,6 +73,7 @@ std::vector<std::string> sample_label_names(const Query& query) {
   for (const Shape* shape : shapes_in_use(query.matches()))
     names.insert(shape->sample_keys.begin(), shape->sample_keys.end());
   names.erase("");
+  std::erase_if(names, is_build_id_key);
   return {names.begin(), names.end()};
 }
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "runs/sqlite/catalog.h"
+#include "server/api/change_routes.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
 #include "server/api/lnt_file_routes.h"
@@ -93,6 +94,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   });
   add_lnt_upload_routes(routes, limits);
   add_diff_routes(routes, *store_, source_code_, limits);
+  add_change_routes(routes, *store_, limits);
   add_metric_routes(queries);
   add_pin_routes(routes, *store_);
   add_grafana_routes(routes, *store_, limits);

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "store/interning.h"
+#include "store/shape_build.h"
 
 namespace ingle {
 namespace {
@@ -38,7 +39,7 @@ Result<bool> pack_has(const Part& part, const Series& series, const ProfileRow& 
 struct Arrival {
   explicit Arrival(const Upload& arrived)
       : upload(arrived),
-        series{upload.series.labels, shape_of(upload.series.name, upload.profile)},
+        series{upload.series.labels, with_build_id(shape_of(upload.series.name, upload.profile), upload)},
         description(encode_series(series)) {}
 
   HeadRow row() const { return {.series = description, .profile = {upload.timing, upload.body_hash, upload.requests}}; }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "server/grafana/measure.h"
+#include "store/shape_build.h"
 
 namespace ingle::grafana {
 namespace {
@@ -101,7 +102,8 @@ Result<std::set<std::string>> list_label_names(const Context& context, const Lis
     return Status();
   }));
   std::erase_if(names, [&](const std::string& name) {
-    return !is_listed(name, listing) || name == kSpanLabel || name == kRootSpanLabel || name == kTraceLabel;
+    return !is_listed(name, listing) || is_build_id_key(name) || name == kSpanLabel || name == kRootSpanLabel ||
+           name == kTraceLabel;
   });
   return names;
 }
