@@ -17,6 +17,8 @@ need_linters() {
 }
 
 lint_cpp() {
+  say "the names of types"
+  project_files 'src/*.cc' 'src/*.h' | xargs scripts/clashing-types
   say "clang-format and clang-tidy"
   project_files '*.cc' '*.h' '*.hpp' | xargs clang-format-14 --dry-run --Werror
   configure release
