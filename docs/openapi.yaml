@@ -2220,6 +2220,44 @@ components:
               first_row: { type: integer }
               last_row: { type: integer }
         changed_loop: { type: integer, nullable: true, description: A position in loops. }
+    Bill:
+      type: object
+      description: Only of two stored times. Its figures are of the whole fleet, in units a second or as a gauge's height, whatever the scale.
+      required: [headline, base, target, delta, traffic_source, traffic_ratio, parts, printed, printed_percent, printed_unit]
+      properties:
+        headline: { type: string }
+        base: &bill_side
+          type: object
+          properties:
+            from: { type: number }
+            to: { type: number }
+            level: { type: number }
+            replicas: { type: number, description: On average. }
+            requests: { type: number, nullable: true, description: A second. }
+            printed: { type: string }
+        target: *bill_side
+        empty_side: { type: string, enum: [base, target], description: "It has no samples. The comparison then has no findings, matches or stacks." }
+        delta: { type: number, description: "The target's level less the base's, and exactly the sum of the parts." }
+        traffic_source: { type: string, enum: [counted, estimated, unknown] }
+        traffic_ratio: { type: number, description: The target's over the base's. }
+        parts:
+          type: array
+          items:
+            type: object
+            required: [kind, delta, title, note, printed, printed_percent]
+            properties:
+              kind: { type: string, enum: [replicas, traffic, function, other_functions, gc, unexplained] }
+              delta: { type: number }
+              function: { type: string }
+              expected: { type: number, description: "Of a function: its level in the base, carried over to the target's replicas and traffic." }
+              through: { type: array, description: As in a finding., items: { type: string } }
+              title: { type: string }
+              note: { type: string }
+              printed: { type: string, description: Rounded so that the parts add up. }
+              printed_percent: { type: string, description: "Likewise, of the base. Empty if a side is." }
+        printed: { type: string }
+        printed_percent: { type: string }
+        printed_unit: { type: string, example: cores }
     ComparedSide:
       type: object
       required: [runs, kind_of_run, profiles, total, samples, exposure, odd_runs]
@@ -2254,6 +2292,7 @@ components:
         type: { type: string }
         unit: { type: string }
         kind: { type: string, enum: [counter, gauge] }
+        bill: { $ref: "#/components/schemas/Bill" }
         scale: { type: string, enum: [raw, share, rate, work] }
         split_scale: { type: string, enum: [raw, rate], description: It is there if the work of both sides is known. }
         types: { type: array, description: Those that both sides have., items: { type: string } }

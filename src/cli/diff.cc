@@ -77,6 +77,7 @@ Result<CompareOptions> compare_options(const Options& options, std::vector<ViewO
                         .matching = {.infer = !options.no_match, .apart = options.apart},
                         .limit = options.limit,
                         .wants_joint = is_picture(options) || options.view != "findings"};
+  wanted.takes_empty_side = !wanted.wants_joint && options.list.empty() && options.fail_above.empty();
   if (!wanted.scale && !options.sides.view.work.empty()) wanted.scale = Scale::kWork;
   if (!options.group_by.empty())
     wanted.granularity = options.group_by == "line" ? Granularity::kLines : Granularity::kFunctions;

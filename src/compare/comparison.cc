@@ -32,10 +32,14 @@ std::vector<double> totals_by_run(const Runs& runs) {
   return totals;
 }
 
+bool is_empty(const Runs& runs) {
+  const std::vector<double> totals = runs.runs.empty() ? std::vector<double>() : totals_by_run(runs);
+  return std::accumulate(totals.begin(), totals.end(), 0.0) == 0;
+}
+
 Status check_comparable(Both<const Runs*> sides) {
   for (const size_t side : {kBase, kTarget}) {
-    const std::vector<double> totals = sides[side]->runs.empty() ? std::vector<double>() : totals_by_run(*sides[side]);
-    if (std::accumulate(totals.begin(), totals.end(), 0.0) == 0)
+    if (is_empty(*sides[side]))
       return fail(Fault::kBadInput,
                   fmt::format("the {} has no samples, so there is nothing to compare", kSideNames[side]));
   }
@@ -182,6 +186,33 @@ void add_findings(Both<const Runs*> sides, JointTree& tree, Yardstick yardstick,
   for (Finding& finding : comparison.findings) splitter.split(finding.change, yardstick);
 }
 
+Both<SiteTree> trees_of(Both<const Runs*> sides, Granularity granularity) {
+  const auto tree_of = [&](const Runs& runs) {
+    return SiteTree(runs.profile, runs.column(), granularity, runs.sample_value);
+  };
+  return {tree_of(*sides[kBase]), tree_of(*sides[kTarget])};
+}
+
+Bill bill_of(Both<const Runs*> sides, const Both<SiteTree>& trees, const Matching& matching, const JointTree& tree,
+             const CompareOptions& options) {
+  const BillOptions wanted{options.limit, options.matching.infer};
+  if (!options.filter.focus && !options.filter.ignore) return make_bill(sides, tree, tree, wanted);
+  return make_bill(sides, tree, JointTree(sides, trees, matching, {.hide = options.filter.hide}), wanted);
+}
+
+// The totals are plain sums, since there is no scale that both sides have.
+Result<Comparison> compare_with_nothing(Both<const Runs*> sides, size_t empty, const CompareOptions& options) {
+  const Both<SiteTree> trees = trees_of(sides, options.granularity);
+  INGLE_ASSIGN(const Matching matching, match_frames(trees[kBase], trees[kTarget], {.infer = false}));
+  const JointTree tree(sides, trees, matching, options.filter);
+  Comparison comparison = outline_of(sides, trees, {.exposures = {{{1}, {1}}}}, Scale::kRaw);
+  comparison.type = sides[1 - empty]->column().type;
+  comparison.bill = make_one_sided_bill(sides, tree, empty);
+  for (const JointTree::Value& value : tree.values[1 - empty])
+    (empty == kBase ? comparison.total.target : comparison.total.base) += value.value;
+  return comparison;
+}
+
 ListingRequest listing_request(const CompareOptions& options, const std::vector<Finding>& findings) {
   ListingRequest request{options.listed, options.limit, options.listing_sources};
   for (size_t i = 0; options.lists_findings && i < findings.size() && findings[i].change.significant; ++i)
@@ -204,6 +235,9 @@ Filter take_joint_part(Filter& filter) {
 
 Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOptions& options) {
   const Both<const Runs*> sides = {&base, &target};
+  const bool is_billed = options.wants_findings && are_two_times(sides);
+  if (is_billed && options.takes_empty_side && is_empty(base) != is_empty(target))
+    return compare_with_nothing(sides, is_empty(base) ? kBase : kTarget, options);
   INGLE_TRY(check_comparable(sides));
   const bool stored = base.is_stored && target.is_stored;
   const Scale scale = options.scale.value_or(stored ? Scale::kRate : Scale::kShare);
@@ -211,8 +245,7 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
   // The plain total of a selection grows with its range and its nodes.
   const Scale unshared = stored ? Scale::kRate : Scale::kRaw;
   INGLE_ASSIGN(const Yardstick absolute, yardstick_of(sides, scale == Scale::kShare ? unshared : scale));
-  const Both<SiteTree> trees = {SiteTree(base.profile, base.column(), options.granularity, base.sample_value),
-                                SiteTree(target.profile, target.column(), options.granularity, target.sample_value)};
+  const Both<SiteTree> trees = trees_of(sides, options.granularity);
   MatchOptions wanted = options.matching;
   wanted.most_routine = options.limit == 0 ? 0 : std::max(options.limit, kMostRoutineMatches);
   INGLE_ASSIGN(Matching matching, match_frames(trees[kBase], trees[kTarget], wanted));
@@ -228,6 +261,7 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
   comparison.total = total_change(tree, yardstick);
   comparison.gated_total = total_change(tree, absolute);
   if (options.wants_joint) comparison.joint = tree.as_profile(comparison.type, yardstick.scale());
+  if (is_billed) comparison.bill = bill_of(sides, trees, matching, tree, options);
   if (options.wants_findings) {
     add_stacks(tree, yardstick.scale(), options.limit, comparison);
     add_findings(sides, tree, yardstick, options.limit, comparison);

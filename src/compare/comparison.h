@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compare/aligned_listing.h"
+#include "compare/bill.h"
 #include "compare/matching.h"
 #include "compare/runs.h"
 #include "profile/filter.h"
@@ -74,6 +75,9 @@ struct Comparison {
   double sample_value = 1;   // The mean of the two sides', on the base's scale.
   bool provisional = false;  // There are too few runs to tell how much runs differ.
 
+  // With the findings of two stored times. If it has an empty side, there are no findings, stacks or statistics.
+  std::optional<Bill> bill;
+
   Change total;
   // The same, but never as a share, since a share of the whole does not change: then it is by run.
   Change gated_total;
@@ -97,7 +101,8 @@ struct CompareOptions {
   Filter filter;     // As take_joint_part() gives it.
   size_t limit = 0;  // Of stacks, of findings that are not significant, and of listings. 0 is all.
 
-  bool wants_findings = true;  // And stacks.
+  bool wants_findings = true;     // And stacks, and the bill.
+  bool takes_empty_side = false;  // Of two times, for which there is then only a bill.
   bool wants_joint = false;
   std::vector<FunctionSearch> listed;
   bool lists_findings = false;  // The functions of the significant ones are listed too.

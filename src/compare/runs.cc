@@ -29,11 +29,16 @@ Run run_in(const LabelSet& labels) {
   for (const SampleLabel& label : labels) {
     if (label.key == "name") run.name = label.text;
     if (label.key == "kind") run.kind = label.text;
-    double* number = label.key == "seconds" ? &run.seconds
-                     : label.key == "work"  ? &run.work
-                     : label.key == "part"  ? &run.part
-                                            : nullptr;
-    if (number != nullptr) std::from_chars(label.text.data(), label.text.data() + label.text.size(), *number);
+    const auto read = [&](std::string_view key, auto& number) {
+      if (label.key == key) std::from_chars(label.text.data(), label.text.data() + label.text.size(), number);
+    };
+    read("seconds", run.seconds);
+    read("work", run.work);
+    read("part", run.part);
+    read("replicas", run.replicas);
+    read("requests", run.requests);
+    read("from", run.range.from);
+    read("to", run.range.to);
   }
   return run;
 }
@@ -41,7 +46,10 @@ Run run_in(const LabelSet& labels) {
 }  // namespace
 
 void Runs::set_work(double work) {
-  for (Run& run : runs) run.work = work * run.part;
+  for (Run& run : runs) {
+    run.work = work * run.part;
+    if (run.seconds > 0) run.requests = run.work / run.seconds * run.replicas;
+  }
 }
 
 Runs single_run(Profile profile, size_t column, std::string name) {
@@ -52,11 +60,15 @@ Runs single_run(Profile profile, size_t column, std::string name) {
 }
 
 LabelSet labels_of(const Run& run, int64_t number) {
-  return {{"kind", run.kind},
+  return {{"from", std::to_string(run.range.from)},
+          {"kind", run.kind},
           {"name", run.name},
           {"part", fmt::format("{}", run.part)},
+          {"replicas", fmt::format("{}", run.replicas)},
+          {"requests", fmt::format("{}", run.requests)},
           {std::string(kRunLabel), "", number},
           {"seconds", fmt::format("{}", run.seconds)},
+          {"to", std::to_string(run.range.to)},
           {"work", fmt::format("{}", run.work)}};
 }
 

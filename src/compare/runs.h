@@ -15,6 +15,11 @@ struct Run {
   double seconds = 0;        // That were profiled, summed over its processes; of a gauge, the mean number of those.
   double work = 0;           // Units of work, such as requests. This and `seconds` are 0 if they are not known.
   double part = 1;           // A file is a whole run, and the runs of a stored selection together make one.
+
+  // These are for a bill, and only stored runs have them.
+  double replicas = 0;  // Its part of the mean number that the selection has.
+  double requests = 0;  // That those serve in a second, or 0.
+  TimeRange range;      // Of the selection.
 };
 
 struct Runs {

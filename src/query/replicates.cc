@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "compare/runs.h"
+#include "query/bill_replicas.h"
 #include "query/by_label.h"
 #include "query/readings.h"
 #include "query/requests.h"
@@ -22,6 +23,7 @@ constexpr double kLeastCountedShare = 0.8;
 
 // Which run each profile belongs to.
 struct Plan {
+  bool is_billed = true;
   std::string kind = "selection";
   std::string label;  // By its value...
   std::map<std::string_view, int64_t> groups;
@@ -99,11 +101,9 @@ Result<Exposures> exposures_of(Query& query, const Plan& plan) {
   return exposures;
 }
 
-// By process. A few that have no count are taken to be as busy as the others. All are 0 if too many have none.
-Result<std::vector<double>> requests_per_second(Query& query, const Exposures& exposures) {
-  std::vector<double> seconds(query.matches().processes.size());
-  if (query.type().sample_type.kind == Kind::kGauge) return seconds;
-  for (const auto& [key, time] : exposures) seconds[key.second] += time;
+// By process, for each unit of its exposure, of which `seconds` has the sums. A few that have no count are taken to be
+// as busy as the others. All are 0 if too many have none.
+Result<std::vector<double>> request_rates(Query& query, const std::vector<double>& seconds) {
   INGLE_ASSIGN(std::vector<ProcessRequests> served, requests_served(query));
   std::erase_if(served, [&](const ProcessRequests& one) { return !one.requests || seconds[one.process] == 0; });
   double counted = 0;
@@ -119,17 +119,51 @@ Result<std::vector<double>> requests_per_second(Query& query, const Exposures& e
   return rates;
 }
 
+// By process. See replica_shares().
+std::vector<double> replicas_of(const Query& query) {
+  if (query.selection().at) return std::vector(query.matches().processes.size(), 1.0);
+  std::vector<std::vector<Reading>> processes(query.matches().processes.size());
+  for_slices_of_type(query, [&](const Slice& slice) {
+    processes[slice.process].push_back(reading_of(slice, query.type().sample_type.kind));
+  });
+  for (std::vector<Reading>& readings : processes) put_in_order(readings, true);
+  return replica_shares(processes);
+}
+
+// A selection with no profiles has one run all the same, which tells of its range.
 Result<std::map<int64_t, Run>> describe_runs(Query& query, const Plan& plan) {
   INGLE_ASSIGN(const Exposures exposures, exposures_of(query, plan));
-  INGLE_ASSIGN(const std::vector<double> rates, requests_per_second(query, exposures));
+  std::vector<double> of_process(query.matches().processes.size());
+  for (const auto& [key, seconds] : exposures) of_process[key.second] += seconds;
+  const bool is_gauge = query.type().sample_type.kind == Kind::kGauge;
+  std::vector<double> rates(of_process.size());
+  if (!is_gauge || (plan.is_billed && !query.selection().at)) {
+    INGLE_ASSIGN(rates, request_rates(query, of_process));
+  }
+  INGLE_ASSIGN(const int64_t divisor, query.divisor(query.type()));
+  const double seconds_in_unit = is_gauge ? to_seconds(divisor) : 1;
+  const std::vector<double> replicas = plan.is_billed ? replicas_of(query) : std::vector<double>(of_process.size());
+
   std::map<int64_t, Run> runs;
   double all = 0;
   for (const auto& [key, seconds] : exposures) {
-    runs[key.first].seconds += seconds;
-    runs[key.first].work += seconds * rates[key.second];
+    const auto [number, process] = key;
+    Run& run = runs[number];
+    const double present = replicas[process] * seconds / of_process[process];
+    run.seconds += seconds;
+    run.work += is_gauge ? 0 : seconds * rates[process];
+    run.replicas += present;
+    run.requests += present * rates[process] / seconds_in_unit;
     all += seconds;
   }
-  for (auto& [number, run] : runs) run = {plan.name_of(number), plan.kind, run.seconds, run.work, run.seconds / all};
+  if (runs.empty()) runs[1];
+  for (auto& [number, run] : runs) {
+    run.name = plan.name_of(number);
+    run.kind = plan.kind;
+    if (all > 0) run.part = run.seconds / all;
+    // One profile is not the fleet of its time.
+    if (plan.is_billed && !query.selection().profile) run.range = query.range();
+  }
   return runs;
 }
 
@@ -159,7 +193,7 @@ Result<Merged> merge_as_runs(Query& query, Detail detail, const Filter& filter) 
 }
 
 Result<Merged> merge_as_one_run(Query& query, Detail detail, const Filter& filter) {
-  return merge_by({}, query, detail, filter);
+  return merge_by({.is_billed = false}, query, detail, filter);
 }
 
 }  // namespace ingle

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compare/difference_graph.h"
+#include "report/bill.h"
 #include "report/comparison.h"
 #include "report/export_html.h"
 #include "report/export_svg.h"
@@ -106,6 +107,7 @@ void write_gate(JsonWriter& json, const Comparison& comparison, double most) {
 
 void write_comparison(JsonWriter& json, const Comparison& comparison, std::optional<double> gate) {
   write_type(json, comparison.type);
+  if (comparison.bill) write_bill(json, *comparison.bill, comparison.type);
   json.field("scale", name_of(comparison.scale));
   if (comparison.split_scale) json.field("split_scale", name_of(*comparison.split_scale));
   json.key("types").array(comparison.types);

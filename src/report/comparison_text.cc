@@ -6,9 +6,11 @@
 #include <variant>
 
 #include "base/text.h"
+#include "report/bill.h"
 #include "report/comparison.h"
 #include "report/comparison_drawing.h"
 #include "report/comparison_words.h"
+#include "report/coverage.h"
 #include "report/quantity.h"
 #include "report/text.h"
 #include "symbols/demangle.h"
@@ -118,6 +120,22 @@ void add_total(Document& out, const Comparison& comparison) {
       "The work {} changed by {}. That gave {}, and the cost of each call {}.", scale_phrase(comparison, split.scale),
       ingle::relative(base.work / base.split_exposure, target.work / target.split_exposure),
       split.with_sign(total.split->calls), split.with_sign(total.split->per_call))});
+}
+
+void add_bill(Document& out, const Bill& bill, const SampleType& type) {
+  const PrintedBill printed = print_bill(bill, type);
+  Table rows = {{printed.unit.empty() ? "count" : printed.unit, "change", "the whole fleet"},
+                {printed.levels[kBase], "", "Base: " + local_range(bill.sides[kBase].range)}};
+  for (const PrintedBill::Line& line : printed.lines)
+    rows.push_back({line.amount, line.percent, line.title + (line.note.empty() ? "" : ": ") + line.note});
+  rows.push_back({printed.levels[kTarget], printed.percent, "Target: " + local_range(bill.sides[kTarget].range)});
+  if (printed.percent.empty()) {
+    for (auto& row : rows) row.erase(row.begin() + 1);
+  }
+  out.emplace_back(Paragraph{printed.headline, kBold});
+  out.emplace_back(std::move(rows));
+  if (bill.empty_side)
+    out.emplace_back(Paragraph{"The service was not running then, or was not profiled. No functions can be compared."});
 }
 
 void add_heading(Document& out, const Comparison& comparison) {
@@ -232,6 +250,8 @@ Document document_of(const ComparisonReport& report, ComparisonView view, Screen
   if (report.attempts.size() > 1) out.emplace_back(overview_of(report.attempts));
   for (const auto& [name, comparison] : report.attempts) {
     if (report.attempts.size() > 1) out.emplace_back(Paragraph{name, kBold});
+    if (comparison.bill && view != ComparisonView::kListings) add_bill(out, *comparison.bill, comparison.type);
+    if (comparison.bill && comparison.bill->empty_side) continue;
     add_heading(out, comparison);
     if (report.gate)
       out.emplace_back(Paragraph{fmt::format("Gate: {}.", gate_sentence(comparison, *report.gate)), kBold});

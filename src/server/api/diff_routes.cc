@@ -50,6 +50,7 @@ class Comparer {
     INGLE_ASSIGN(CompareOptions options, compare_options(request));
     options.wants_findings = format != "svg";
     options.wants_joint = format == "svg" || format == "html";
+    options.takes_empty_side = !options.wants_joint;
     INGLE_ASSIGN(const Attempt attempt, run(request, options));
     const ComparisonReport report{{&attempt, 1}, {}, options.limit};
     if (format == "json") return json_response(comparison_json(report));

@@ -55,7 +55,29 @@ export interface Listing extends Record<Side, ListedSide | null> {
   rows: (Record<Side, ListedLine | null> & { paired: boolean })[];
 }
 
+/** The printed figures of a bill are rounded together, and add up. */
+interface Printed {
+  printed: string;
+  printed_percent: string;
+}
+
+export interface BillPart extends Printed {
+  kind: "replicas" | "traffic" | "function" | "other_functions" | "gc" | "unexplained";
+  function?: string;
+  title: string;
+  note: string;
+}
+
+export interface Bill extends Printed, Record<Side, { from: number; to: number; printed: string }> {
+  headline: string;
+  empty_side?: Side;
+  parts: BillPart[];
+  printed_unit: string;
+}
+
 export interface Report extends Measure, Record<Side, SideSummary> {
+  /** Of two stored times. */
+  bill?: Bill;
   scale: Scale;
   split_scale?: Scale;
   types: string[];

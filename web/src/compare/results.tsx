@@ -19,6 +19,7 @@ import {
   type Report,
   type SideSummary,
 } from "./answers";
+import { BillPanel } from "./bill";
 import "./compare.css";
 import { Findings, Relative } from "./findings";
 import { GraphPanel } from "./graph";
@@ -42,15 +43,26 @@ export function Results({ source, report: loaded }: { source: CompareSource; rep
   const report = loaded.value;
   // The last comparison must not stand under sides that have none.
   if (loaded.error !== null) return <NoComparison reason={loaded.error} onRetry={loaded.refresh} />;
+  const bill = report?.bill && <BillPanel bill={report.bill} busy={loaded.loading} onHover={setHovered} />;
+  const warnings = report?.warnings.map((warning) => (
+    <div key={warning} class="notice" role="status">
+      {warning}
+    </div>
+  ));
+  if (report?.bill?.empty_side) {
+    return (
+      <>
+        {warnings}
+        <main>{bill}</main>
+      </>
+    );
+  }
   return (
     <>
       <LoadNotice loaded={loaded} />
-      {report?.warnings.map((warning) => (
-        <div key={warning} class="notice" role="status">
-          {warning}
-        </div>
-      ))}
-      <main class={view.function ? "comparison with-listing" : "comparison"}>
+      {warnings}
+      <main class={["comparison", bill && "with-bill", view.function && "with-listing"].filter(Boolean).join(" ")}>
+        {bill}
         <section class="panel verdict" aria-label="Findings" aria-busy={loaded.loading && report !== null}>
           {report ? (
             <>
