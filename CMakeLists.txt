@@ -37,6 +37,7 @@ set(folders
     sources
     record
     jobs
+    cluster
     server
     cli)
 foreach(folder IN LISTS folders)

@@ -33,8 +33,14 @@ paths:
     get:
       x-scope: open
       summary: Whether the server takes requests
+      parameters:
+        - name: for
+          in: query
+          description: The kind of request. By default, all that the role of a cluster's node allows.
+          schema: { type: string, enum: [all, ingest, query] }
       responses:
         "200": { description: It does. }
+        "503": { description: "A node of a cluster lacks a back end that they need, or has another role." }
   /metrics:
     get:
       x-scope: read
@@ -1761,13 +1767,56 @@ paths:
       responses:
         "200": { description: Its bytes., content: { application/octet-stream: { schema: { type: string, format: binary } } } }
         default: *lnt_error
+  /api/v1/cluster:
+    get:
+      x-scope: read
+      summary: The nodes of the cluster, who holds which lease, and how this node finds the back ends
+      responses:
+        "200":
+          description: The lists are empty for a server on its own.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [nodes, leases, backends]
+                properties:
+                  nodes:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, role, url, self, joined, last_heard]
+                      properties:
+                        name: { type: string }
+                        role: { type: string, enum: [all, ingest, query] }
+                        url: { type: string, description: Where it listens. }
+                        self: { type: boolean, description: Whether it is the one that answers. }
+                        joined: { type: number, description: Unix seconds by the database's clock. }
+                        last_heard: { type: number, description: Likewise. }
+                  leases:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, node, epoch]
+                      properties:
+                        name: { type: string, enum: [findings, upkeep] }
+                        node: { type: string, nullable: true }
+                        epoch: { type: integer, description: Grows each time that the lease changes hands. }
+                  backends:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, health, last_error]
+                      properties:
+                        name: { type: string, enum: [PostgreSQL, S3] }
+                        health: { type: string, enum: [up, down] }
+                        last_error: { type: string }
   /api/v1/targets:
     get:
       x-scope: read
       summary: What is being scraped, and how the last scrapes went
       responses:
         "200":
-          description: In the order of the configuration.
+          description: In the order of the configuration. In a cluster, those of all nodes, by job and URL.
           content:
             application/json:
               schema:
@@ -1783,6 +1832,7 @@ paths:
                         job: { type: string }
                         mechanism: { type: string }
                         last_error: { type: string }
+                        node: { type: string, description: "In a cluster, a node that has that error." }
                   forwarding:
                     type: object
                     description: From an agent only.
@@ -1800,6 +1850,7 @@ paths:
                       properties:
                         job: { type: string }
                         url: { type: string }
+                        node: { type: string, description: "In a cluster, the node that scrapes it. Absent while it is handed over." }
                         labels: { $ref: "#/components/schemas/Labels" }
                         profiles:
                           type: array

@@ -5,13 +5,19 @@
 
 namespace ingle {
 
-Result<std::unique_ptr<Gate>> Gate::open(std::unique_ptr<TokenTable> table, bool anonymous_read) {
-  std::unique_ptr<Gate> gate(new Gate(std::move(table), anonymous_read));
+Result<std::unique_ptr<Gate>> Gate::open(std::unique_ptr<TokenTable> table, bool anonymous_read, Reach reach) {
+  std::unique_ptr<Gate> gate(new Gate(std::move(table), anonymous_read, std::move(reach)));
   INGLE_TRY(gate->read_table());
   return gate;
 }
 
-bool Gate::is_current() const { return steady_now() < lease_end_; }
+// No request waits for a table that is known to be out of reach.
+bool Gate::is_current() const {
+  if (steady_now() < lease_end_) return true;
+  const Status reached = reach_ ? reach_() : Status();
+  if (!reached) set_doubt(reached);
+  return !reached;
+}
 
 void Gate::catch_up() {
   if (is_current()) return;
@@ -19,9 +25,23 @@ void Gate::catch_up() {
   if (is_current()) return;
   const Nanos started = steady_now();
   const Status status = read_table();
-  if (!status && !is_failing_) log_warning("the tokens stay as they were last read: " + status.error().message);
+  if (reach_) set_doubt(status);
+  if (!status && !is_failing_ && !reach_)
+    log_warning("the tokens stay as they were last read: " + status.error().message);
   is_failing_ = !status;
-  lease_end_ = started + kTokenLease;
+  // A failure may have taken long, and those who waited behind it should not each wait as long again.
+  lease_end_ = (status ? started : steady_now()) + kTokenLease;
+}
+
+std::optional<Error> Gate::doubt() const {
+  if (!reach_) return {};
+  const std::lock_guard lock(mutex_);
+  return doubt_;
+}
+
+void Gate::set_doubt(const Status& status) const {
+  const std::lock_guard lock(mutex_);
+  doubt_ = status ? std::nullopt : std::optional(Error{Fault::kUnavailable, status.error().message});
 }
 
 bool Gate::has_live_tokens() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -15,7 +16,10 @@ namespace ingle {
 // Tells who a caller is, from a copy of the token table in memory. Thread-safe, and only catch_up() ever waits.
 class Gate {
  public:
-  static Result<std::unique_ptr<Gate>> open(std::unique_ptr<TokenTable> table, bool anonymous_read);
+  // Tells without waiting whether a table on another machine can be reached.
+  using Reach = std::function<Status()>;
+
+  static Result<std::unique_ptr<Gate>> open(std::unique_ptr<TokenTable> table, bool anonymous_read, Reach reach = {});
 
   TokenTable& table() { return *table_; }
 
@@ -28,6 +32,9 @@ class Gate {
   // If the table cannot be read, the copy stays as it is, and that is logged.
   void catch_up();
 
+  // Only with a Reach: why the table could not be read. Other nodes may then have changed it.
+  std::optional<Error> doubt() const;
+
   // Whether anyone may do anything: no token was ever made, and anonymous reading is not switched off.
   bool is_open() const { return version_ == 0 && anonymous_read_; }
   bool has_live_tokens() const;
@@ -36,11 +43,13 @@ class Gate {
   std::optional<Caller> holder_of(std::string_view secret) const;
 
  private:
-  Gate(std::unique_ptr<TokenTable> table, bool anonymous_read)
-      : table_(std::move(table)), anonymous_read_(anonymous_read) {}
+  Gate(std::unique_ptr<TokenTable> table, bool anonymous_read, Reach reach)
+      : table_(std::move(table)), reach_(std::move(reach)), anonymous_read_(anonymous_read) {}
   Status read_table();
+  void set_doubt(const Status& status) const;
 
   const std::unique_ptr<TokenTable> table_;
+  const Reach reach_;
   std::atomic<bool> anonymous_read_;
   std::atomic<Nanos> lease_end_ = 0;  // By steady_now().
   std::atomic<int64_t> version_ = -1;
@@ -49,8 +58,9 @@ class Gate {
   bool is_failing_ = false;
 
   // By hash, so the time that a look-up takes says nothing of a secret.
-  mutable std::mutex mutex_;  // Guards the next.
+  mutable std::mutex mutex_;  // Guards the next two.
   std::map<std::string, Caller> holders_;
+  mutable std::optional<Error> doubt_;
 };
 
 }  // namespace ingle

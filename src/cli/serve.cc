@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "cli/signals.h"
@@ -18,10 +19,15 @@ struct ServeOptions {
   std::vector<std::string> source_folders;
   std::vector<std::string> debug_folders;
   ScrapeOptions scrape;
+  ClusterFlags cluster;
+  std::string role;
+  std::string node_name;
+  std::string cache_size;
+  std::string lease;
 };
 
 void describe(Flags& flags, ServeOptions& options) {
-  flags.push_back({"--data", "DIR", "Where profiles are kept", &options.data});
+  flags.push_back({"--data", "DIR", "Where profiles are kept; in a cluster, only a cache", &options.data});
   flags.push_back({"--listen", "HOST:PORT", "Where to serve", &options.listen});
   flags.push_back(
       {"--tls-cert", "FILE", "Speak TLS with this certificate, in PEM; SIGHUP reloads it", &options.serving.cert_file});
@@ -40,6 +46,12 @@ void describe(Flags& flags, ServeOptions& options) {
   flags.push_back({"--source-dir", "DIR", "Show source from this folder or Git repository", &options.source_folders});
   flags.push_back({"--debug-dir", "DIR", "Name native frames from the binaries here", &options.debug_folders});
   add_scrape_flags(flags, options.scrape);
+  add_cluster_flags(flags, options.cluster);
+  flags.push_back(
+      {"--role", "", "What this node of a cluster does; all by default", &options.role, {"all", "ingest", "query"}});
+  flags.push_back({"--node-name", "NAME", "Its name; HOST:PORT by default", &options.node_name});
+  flags.push_back({"--cache-size", "SIZE", "Its copy of the bucket's objects; 2GiB by default", &options.cache_size});
+  flags.push_back({"--lease", "TIME", "How long it keeps its work when it is silent; 10s by default", &options.lease});
 }
 
 Status read_size(std::string_view flag, const std::string& text, uint64_t& bytes) {
@@ -59,6 +71,26 @@ Status apply_storage_flags(const ServeOptions& options, StoreSettings& storage) 
   return storage.check();
 }
 
+Status apply_cluster_flags(const ServeOptions& options, ClusterSettings& cluster) {
+  INGLE_ASSIGN(cluster, cluster_settings_of(options.cluster, cluster));
+  if (!options.role.empty()) {
+    INGLE_ASSIGN(cluster.role, role_named(options.role));
+  }
+  if (!options.node_name.empty()) cluster.node_name = options.node_name;
+  INGLE_TRY(read_size("--cache-size", options.cache_size, cluster.cache_bytes));
+  if (!options.lease.empty()) {
+    INGLE_ASSIGN(cluster.lease, in_context("--lease", parse_duration(options.lease)));
+  }
+  // A node that has lost its variables must not quietly keep profiles on its own disk.
+  const bool is_meant_as_node = cluster.role != NodeRole::kAll || !options.role.empty() || !cluster.node_name.empty() ||
+                                !options.cache_size.empty() || !options.lease.empty();
+  if (is_meant_as_node && !cluster.is_on()) {
+    return fail(Fault::kUsage,
+                "a role, node name, cache size or lease is for a node of a cluster, which needs --postgres and --s3");
+  }
+  return cluster.check();
+}
+
 // The flags' folders are searched first.
 Result<Config> config_of(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, read_config(options.scrape));
@@ -76,6 +108,7 @@ Result<Config> config_of(const ServeOptions& options) {
 Status run(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, config_of(options));
   INGLE_TRY(apply_storage_flags(options, config.storage));
+  INGLE_TRY(apply_cluster_flags(options, config.cluster));
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.scrape.method));
   prepare_process();
   INGLE_ASSIGN(const auto server, Server::start({options.listen, options.data, method}, config, system_clock()));

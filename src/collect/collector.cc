@@ -42,7 +42,19 @@ Collector::Collector(Scraper::Sink sink, DeltaMethod method, const std::string& 
     : metrics_(metrics),
       monitor_(method, folder + "/mismatches", metrics),
       scraper_(std::move(sink), monitor_, limits, clock, metrics),
-      discovery_([this](const std::vector<Target>& targets) { scraper_.set_targets(targets); }, metrics) {}
+      discovery_([this](const std::vector<Target>& targets) { take(targets); }, metrics) {}
+
+void Collector::take(const std::vector<Target>& targets) {
+  if (!is_choice_left_) return scraper_.set_targets(targets);
+  auto found = std::make_shared<const std::vector<Target>>(targets);
+  const std::lock_guard lock(mutex_);
+  found_.swap(found);
+}
+
+std::shared_ptr<const std::vector<Target>> Collector::found() const {
+  const std::lock_guard lock(mutex_);
+  return found_;
+}
 
 void Collector::reload(const Result<Config>& config) {
   const Status status = config ? discovery_.apply(*config) : Failure(config.error());

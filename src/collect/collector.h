@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,16 @@ class Collector {
   Collector(Scraper::Sink sink, DeltaMethod method, const std::string& folder, const Limits& limits, const Clock& clock,
             Metrics& metrics);
 
+  // For a node of a cluster, before start(): the targets that are found are only listed, and scrape() says which to
+  // take.
+  void leave_choice() { is_choice_left_ = true; }
+
+  // Never null, and another pointer after each change.
+  std::shared_ptr<const std::vector<Target>> found() const;
+  void scrape(const std::vector<Target>& targets, const ScrapePermits& permits) {
+    scraper_.set_targets(targets, permits);
+  }
+
   Status start(const Config& config) { return discovery_.apply(config); }
 
   // Takes the jobs of a configuration that was read anew. A failure is logged, and the old jobs go on.
@@ -29,7 +41,12 @@ class Collector {
   std::string target_metrics() const;
 
  private:
+  void take(const std::vector<Target>& targets);
+
   Metrics& metrics_;
+  bool is_choice_left_ = false;
+  mutable std::mutex mutex_;  // Guards the next.
+  std::shared_ptr<const std::vector<Target>> found_ = std::make_shared<std::vector<Target>>();
   DeltaMonitor monitor_;
   Scraper scraper_;
   Discovery discovery_;

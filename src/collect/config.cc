@@ -170,6 +170,7 @@ Result<Config> parse_config(std::string_view yaml, const ScrapeFlags& flags) {
   config.binaries = read_binaries(settings.root()["binaries"]);
   config.serving = read_serving(settings.root()["server"]);
   config.findings = read_findings(settings.root()["findings"]);
+  config.cluster = read_cluster_settings(settings.root()["cluster"]);
   std::set<std::string> names;
   for (const Setting& map : settings.root()["scrape_configs"].items()) {
     config.jobs.push_back(read_job(map, defaults, config.limits));

@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/result.h"
+#include "collect/cluster_settings.h"
 #include "collect/job.h"
 #include "native/settings.h"
 #include "store/settings.h"
@@ -31,6 +32,7 @@ struct Config {
   bool anonymous_read = true;
   native::BinarySettings binaries;
   ServingSettings serving;
+  ClusterSettings cluster;
   WatchSettings findings;
 };
 

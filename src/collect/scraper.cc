@@ -30,6 +30,11 @@ void count_scrape(Metrics& metrics, const Target& target, const Endpoint& endpoi
                          {"result", result}});
 }
 
+Nanos time_to_turn(const ScrapePermit& permit, Nanos interval, Nanos now) {
+  const auto offset = static_cast<Nanos>(permit.seed % static_cast<uint64_t>(interval));
+  return round_down(now - offset, interval) + offset + interval - now;
+}
+
 }  // namespace
 
 // One endpoint of one target. While it is busy, only the request and the worker that follows it touch the feeds.
@@ -38,8 +43,11 @@ struct Scraper::Poll {
   const Endpoint& endpoint;
   Feed feed;
   MetricsFeed metrics;
+  std::shared_ptr<const ScrapePermit> permit;
   bool busy = false;
   EndpointHealth health;
+
+  bool is_permitted() const { return !permit || permit->is_valid(); }
 };
 
 Scraper::Scraper(Sink sink, DeltaMonitor& monitor, const Limits& limits, const Clock& clock, Metrics& metrics)
@@ -60,7 +68,8 @@ Scraper::~Scraper() {
   thread_.join();
 }
 
-void Scraper::set_targets(const std::vector<Target>& targets) {
+void Scraper::set_targets(const std::vector<Target>& targets, const ScrapePermits& permits) {
+  const auto permit_of = [&](size_t i) { return permits.empty() ? nullptr : permits[i]; };
   const std::lock_guard lock(mutex_);
   std::multimap<Labels, ActiveTarget> old;
   for (ActiveTarget& active : targets_) old.emplace(active.target->labels, std::move(active));
@@ -69,7 +78,9 @@ void Scraper::set_targets(const std::vector<Target>& targets) {
   std::vector<size_t> added;
   for (size_t i = 0; i < targets.size(); ++i) {
     const auto [first, last] = old.equal_range(targets[i].labels);
-    const auto same = std::find_if(first, last, [&](const auto& entry) { return *entry.second.target == targets[i]; });
+    const auto same = std::find_if(first, last, [&](const auto& entry) {
+      return *entry.second.target == targets[i] && entry.second.permit == permit_of(i);
+    });
     if (same == last) {
       added.push_back(i);
     } else {
@@ -77,7 +88,8 @@ void Scraper::set_targets(const std::vector<Target>& targets) {
     }
   }
   for (size_t i = 0; i < added.size(); ++i) {
-    targets_[added[i]] = activate(targets[added[i]], static_cast<double>(i) / static_cast<double>(added.size()));
+    targets_[added[i]] =
+        activate(targets[added[i]], permit_of(added[i]), static_cast<double>(i) / static_cast<double>(added.size()));
   }
   client_.wake();
 }
@@ -92,14 +104,16 @@ std::vector<TargetHealth> Scraper::health() const {
   return all;
 }
 
-// `phase` is the part of the interval to wait before the first turn.
-Scraper::ActiveTarget Scraper::activate(const Target& target, double phase) {
-  ActiveTarget active{std::make_shared<const Target>(target)};
+// `phase` is the part of the interval to wait before the first turn, unless a permit says when that is.
+Scraper::ActiveTarget Scraper::activate(const Target& target, std::shared_ptr<const ScrapePermit> permit,
+                                        double phase) {
+  ActiveTarget active{std::make_shared<const Target>(target), std::move(permit)};
   for (const Endpoint& endpoint : active.target->endpoints) {
     active.polls.push_back(std::make_shared<Poll>(
-        Poll{active.target, endpoint, Feed(endpoint, monitor_), {endpoint.metrics, endpoint.interval}}));
-    turns_.emplace(steady_now() + static_cast<Nanos>(phase * static_cast<double>(endpoint.interval)),
-                   active.polls.back());
+        Poll{active.target, endpoint, Feed(endpoint, monitor_), {endpoint.metrics, endpoint.interval}, active.permit}));
+    const Nanos wait = active.permit ? time_to_turn(*active.permit, endpoint.interval, clock_.now())
+                                     : static_cast<Nanos>(phase * static_cast<double>(endpoint.interval));
+    turns_.emplace(steady_now() + wait, active.polls.back());
   }
   return active;
 }
@@ -126,7 +140,7 @@ std::vector<std::shared_ptr<Scraper::Poll>> Scraper::take_due(Nanos now) {
     if (!poll) continue;
     const Nanos interval = poll->endpoint.interval;
     turns_.emplace(turn.key() + ((now - turn.key()) / interval + 1) * interval, poll);
-    if (std::exchange(poll->busy, true)) {
+    if (!poll->is_permitted() || std::exchange(poll->busy, true)) {
       count_scrape(metrics_, *poll->target, poll->endpoint, "skipped");
     } else {
       due.push_back(poll);
@@ -140,6 +154,7 @@ void Scraper::request(const std::shared_ptr<Poll>& poll) {
   HttpRequest request{poll->endpoint.url, poll->target->http, poll->endpoint.timeout, limits_.max_body_bytes};
   if (!poll->endpoint.metrics.empty()) request.headers = metrics_headers(poll->endpoint.metrics);
   client_.start(request, [this, poll, requested](Result<HttpAnswer> got) {
+    if (!poll->is_permitted()) return pass_over(*poll);
     Result<std::string> answer = body_of_success(std::move(got));
     if (!answer) return record(*poll, requested, Failure(answer.error()));
     workers_.submit([this, poll, requested, body = std::move(*answer)] {
@@ -173,6 +188,13 @@ Status Scraper::deliver_metrics(Poll& poll, std::string_view body, Nanos request
       .tenant = poll.target->tenant, .labels = poll.target->labels, .name = std::string(kMetricsKind)};
   if (!output.transfer.empty()) INGLE_TRY(sink_({series, output.timing, output.transfer, true}));
   return output.problems.empty() ? Status() : fail(Fault::kBadInput, join(output.problems, ". "));
+}
+
+// Another node may have the target by now. If it turns out that none had, the next delta covers this one's time.
+void Scraper::pass_over(Poll& poll) {
+  count_scrape(metrics_, *poll.target, poll.endpoint, "skipped");
+  const std::lock_guard lock(mutex_);
+  poll.busy = false;
 }
 
 // Only a change between working and failing is logged, so a dead target does not fill the log.

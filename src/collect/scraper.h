@@ -36,6 +36,17 @@ struct TargetHealth {
   std::vector<EndpointHealth> endpoints;  // In the order of the target's.
 };
 
+// The right of one node of a cluster to scrape a target. The scraper keeps it until the target's last scrape has ended.
+struct ScrapePermit {
+  // Places the turns on the time of day. It is the same on all nodes, so no turn is taken twice when the target moves.
+  uint64_t seed = 0;
+
+  // Whether no other node can have had the target since the permit was made. It must not wait.
+  std::function<bool()> is_valid;
+};
+
+using ScrapePermits = std::vector<std::shared_ptr<const ScrapePermit>>;
+
 // Polls targets. One thread makes all the requests without waiting for any, so a slow or dead target delays no other;
 // a few workers subtract and deliver. Thread-safe.
 class Scraper {
@@ -49,7 +60,8 @@ class Scraper {
 
   // A target that stays the same keeps its turn and its baselines. New ones are spread evenly over their interval,
   // the first at once, and the memory of those that are gone is freed.
-  void set_targets(const std::vector<Target>& targets);
+  // In a cluster each has a permit, in the same order. With another permit it is a new target.
+  void set_targets(const std::vector<Target>& targets, const ScrapePermits& permits = {});
 
   std::vector<TargetHealth> health() const;
 
@@ -57,15 +69,17 @@ class Scraper {
   struct Poll;
   struct ActiveTarget {
     std::shared_ptr<const Target> target;
+    std::shared_ptr<const ScrapePermit> permit;
     std::vector<std::shared_ptr<Poll>> polls;
   };
 
-  ActiveTarget activate(const Target& target, double phase);
+  ActiveTarget activate(const Target& target, std::shared_ptr<const ScrapePermit> permit, double phase);
   void run();
   std::vector<std::shared_ptr<Poll>> take_due(Nanos now);
   void request(const std::shared_ptr<Poll>& poll);
   Status deliver(Poll& poll, std::string_view body, Nanos requested);
   Status deliver_metrics(Poll& poll, std::string_view body, Nanos requested);
+  void pass_over(Poll& poll);
   void record(Poll& poll, Nanos requested, const Status& status);
 
   const Sink sink_;

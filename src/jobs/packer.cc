@@ -91,6 +91,17 @@ Status Packer::pack_due(bool eager, Deadline& deadline, Outcome& outcome, std::s
   return status;
 }
 
+Result<Packer::Outcome> Packer::survey() {
+  INGLE_ASSIGN(const std::vector<HeadCount> counts,
+               store_.catalog().ask([&](CatalogReader& reader) { return reader.count_head(open_starts()); }));
+  Outcome outcome;
+  for (const HeadCount& count : counts) {
+    outcome.head_profiles += count.profiles;
+    outcome.pending |= count.outside != 0 || count.profiles >= store_.settings().head_profiles;
+  }
+  return outcome;
+}
+
 Status Packer::empty_head(Deadline& deadline) {
   INGLE_ASSIGN(const std::vector<HeadCount> counts,
                store_.catalog().ask([&](CatalogReader& reader) { return reader.count_head({}); }));

@@ -23,6 +23,9 @@ class Packer {
   // Needs Store::lock_upkeep(). If `eager`, nothing that is due waits. A failure of one tree does not stop the others.
   Result<Outcome> run(PackList& packs, bool eager, Deadline& deadline);
 
+  // Changes nothing. `pending` says whether any profile is due to be packed.
+  Result<Outcome> survey();
+
   // Packs all of the head, whatever its age.
   Status empty_head(Deadline& deadline);
 

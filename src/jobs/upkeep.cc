@@ -30,6 +30,20 @@ constexpr Nanos kRetryDamagedAfter = 10 * kMinute;
 constexpr Nanos kSweepEvery = kMinute;
 constexpr Nanos kShrinkEvery = kMinute;
 
+// Needs Store::lock_upkeep() for as long as it lives. Pins are made under that lock too, and need no lease.
+class Fence {
+ public:
+  Fence(Store& store, const std::optional<Tenure>& tenure) : store_(store) {
+    if (tenure) store.fence_changes([&tenure](CatalogWriter& writer) { return tenure->check(writer.connection()); });
+  }
+  Fence(const Fence&) = delete;
+  Fence& operator=(const Fence&) = delete;
+  ~Fence() { store_.fence_changes({}); }
+
+ private:
+  Store& store_;
+};
+
 }  // namespace
 
 Upkeep::~Upkeep() {
@@ -40,16 +54,17 @@ Upkeep::~Upkeep() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Upkeep::start() {
-  thread_ = std::thread([this] { keep_running(); });
+void Upkeep::start(AskTenure ask_tenure) {
+  thread_ = std::thread([this, ask_tenure = std::move(ask_tenure)] { keep_running(ask_tenure); });
 }
 
 // With thousands of packs even a round with nothing to do takes a while, and then they come less often.
-void Upkeep::keep_running() {
+void Upkeep::keep_running(const AskTenure& ask_tenure) {
   lower_thread_priority(kNiceness);
   for (bool first = true;; first = false) {
     const Nanos started = steady_now();
-    const Result<bool> pending = run_round(first);
+    const std::optional<Tenure> tenure = ask_tenure ? ask_tenure() : std::nullopt;
+    const Result<bool> pending = ask_tenure && !tenure ? stand_by() : run_round(first, tenure);
     const Nanos pause = !pending   ? 5 * kSecond
                         : *pending ? kSecond / 2
                                    : std::clamp(50 * (steady_now() - started), kSecond, 10 * kSecond);
@@ -63,12 +78,13 @@ bool Upkeep::is_stopping() {
   return stopping_;
 }
 
-Result<bool> Upkeep::run_round(bool eager) {
+Result<bool> Upkeep::run_round(bool eager, const std::optional<Tenure>& tenure) {
   const Nanos started = steady_now();
   PackList packs(store_);
   Result<bool> pending = catching_out_of_memory([&]() -> Result<bool> {
     const auto lock = store_.lock_upkeep();
-    Deadline deadline(0, [this] { return is_stopping(); });
+    const Fence fence(store_, tenure);
+    Deadline deadline(0, [&] { return is_stopping() || (tenure && !tenure->seems_held()); });
     Packer::Outcome packing;
     const Result<bool> changed = do_work(packs, eager, deadline, packing);
     const Result<bool> held_back = give_back(changed.value_or(true));
@@ -78,6 +94,21 @@ Result<bool> Upkeep::run_round(bool eager) {
   });
   report(packs, pending, steady_now() - started);
   return pending;
+}
+
+Result<bool> Upkeep::stand_by() {
+  return catching_out_of_memory([&]() -> Result<bool> {
+    store_.damage().forget_older_than(kRetryDamagedAfter);
+    if (store_.cache().drop_idle(kIdleInMemory)) release_free_memory();
+    INGLE_ASSIGN(const Nanos horizon, store_.catalog().ask([](CatalogReader& reader) { return reader.horizon(); }));
+    store_.refuse_starts_before(horizon);
+    INGLE_ASSIGN(const Packer::Outcome head, packer_.survey());
+    metrics_.set(kHeadProfiles, {}, static_cast<double>(head.head_profiles));
+    metrics_.set(kPending, {}, head.pending ? 1 : 0);
+    PackList packs(store_);
+    report_sizes(packs);
+    return false;
+  });
 }
 
 // Expiry runs even if packing fails, since a full disk needs it most.
@@ -118,11 +149,15 @@ void Upkeep::report(PackList& packs, const Result<bool>& pending, Nanos length) 
   metrics_.add(kFailures, {}, failure.empty() ? 0 : 1);
   metrics_.add(kSeconds, {}, to_seconds(length));
   metrics_.set(kPending, {}, pending.value_or(true) ? 1 : 0);
-  metrics_.set(kBytes, {}, static_cast<double>(stored_bytes(store_, packs).value_or(0)));
+  report_sizes(packs);
+  metrics_.add(kRounds);
+}
+
+void Upkeep::report_sizes(PackList& packs) {
+  if (const Result<uint64_t> bytes = stored_bytes(store_, packs)) metrics_.set(kBytes, {}, static_cast<double>(*bytes));
   metrics_.set(kDamaged, {}, static_cast<double>(store_.damage().size()));
   metrics_.set(kCacheBytes, {}, static_cast<double>(store_.cache().bytes()));
   metrics_.set(kCacheLoads, {}, static_cast<double>(store_.cache().loads()));
-  metrics_.add(kRounds);
 }
 
 }  // namespace ingle

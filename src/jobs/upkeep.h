@@ -7,6 +7,7 @@
 
 #include "base/metrics.h"
 #include "jobs/packer.h"
+#include "jobs/tenure.h"
 
 namespace ingle {
 
@@ -17,17 +18,23 @@ class Upkeep {
   // Work in progress is abandoned, which loses nothing.
   ~Upkeep();
 
-  // Runs a round at once and then about every second, on a thread of low priority.
-  void start();
+  // Runs a round at once and then about every second, on a thread of low priority. A node of a cluster stands by
+  // while `ask_tenure` gives nothing.
+  void start(AskTenure ask_tenure = {});
 
-  // Returns whether work is left for later. If `eager`, none waits for uploads to pause.
-  Result<bool> run_round(bool eager);
+  // Returns whether work is left for later. If `eager`, none waits for uploads to pause. With a `tenure`, each
+  // commit of the round fails unless that still lasts.
+  Result<bool> run_round(bool eager, const std::optional<Tenure>& tenure = {});
+
+  // In place of a round, while another node has the upkeep: tends this node's memory, and keeps its metrics true.
+  Result<bool> stand_by();
 
  private:
-  void keep_running();
+  void keep_running(const AskTenure& ask_tenure);
   Result<bool> do_work(PackList& packs, bool eager, Deadline& deadline, Packer::Outcome& packing);
   Result<bool> give_back(bool changed);
   void report(PackList& packs, const Result<bool>& pending, Nanos length);
+  void report_sizes(PackList& packs);
   bool is_stopping();
 
   Store& store_;

@@ -272,6 +272,7 @@ TEST(TenantTest, NoRouteShowsOrChangesWhatOtherTenantsHave) {
       blind.push_back(route.path);
   }
   std::erase(blind, "/api/v1/whoami");
+  std::erase(blind, "/api/v1/cluster");
   // These two need span ids, which the samples lack.
   std::erase(blind, "/querier.v1.QuerierService/SelectMergeSpanProfile");
   std::erase(blind, "/querier.v1.QuerierService/SelectHeatmap");

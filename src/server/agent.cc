@@ -18,7 +18,7 @@ Result<std::unique_ptr<Agent>> Agent::start(const Options& options, const Config
   INGLE_TRY(agent->collector_->start(config));
 
   Routes routes;
-  add_status_routes(routes, metrics, *agent->collector_, forwarder);
+  add_status_routes(routes, {metrics, *agent->collector_, forwarder});
   INGLE_ASSIGN(agent->http_, HttpServer::start(std::move(listener.socket), std::move(routes), config.limits, metrics));
   return agent;
 }

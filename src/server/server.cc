@@ -1,8 +1,8 @@
 #include "server/server.h"
 
-#include "base/files.h"
+#include <fmt/core.h>
+
 #include "base/log.h"
-#include "runs/sqlite/catalog.h"
 #include "server/api/change_routes.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
@@ -24,18 +24,18 @@
 #include "server/ingest/pyroscope.h"
 #include "server/lnt/routes.h"
 #include "server/page.h"
-#include "store/local_shelf.h"
-#include "store/sqlite/catalog.h"
+#include "server/roles.h"
 
 namespace ingle {
 namespace {
 
-void describe_access(const Gate& gate, bool loopback) {
+void describe_access(const Gate& gate, bool loopback, bool is_node) {
   if (gate.is_open()) {
     if (loopback) return;
     log_warning("other machines can reach this server, and it asks them for no credentials; see `ingle token --help`");
   } else if (!gate.has_live_tokens()) {
-    log_warning("this server asks for a token, and none is valid; make one with `ingle token create --data DIR`");
+    log_warning(fmt::format("this server asks for a token, and none is valid; make one with `ingle token create {}`",
+                            is_node ? "--postgres URL" : "--data DIR"));
   } else if (gate.anonymous_read() && !loopback) {
     log_info("other machines can read this server's profiles and source without a token; see --anonymous-read");
   }
@@ -52,37 +52,74 @@ Result<std::shared_ptr<const Certificate>> certificate_of(const ServingSettings&
 
 }  // namespace
 
-Server::Server(std::unique_ptr<Store> store, const Options& options, const Limits& limits, const Clock& clock)
-    : store_(std::move(store)),
-      upkeep_(*store_, metrics_),
-      intake_(*store_, limits, metrics_),
-      collector_([this](const Scraped& scraped) { return intake_.add_scraped(scraped); }, options.method,
-                 options.data_folder, limits, clock, metrics_),
+Server::Server(std::shared_ptr<Metrics> metrics, std::unique_ptr<Store> store, const Options& options,
+               const Limits& limits, const Clock& clock)
+    : metrics_(std::move(metrics)),
+      store_(std::move(store)),
+      upkeep_(*store_, *metrics_),
+      intake_(*store_, limits, *metrics_),
+      collector_([this](const Scraped& scraped) { return take_scraped(scraped); }, options.method, options.data_folder,
+                 limits, clock, *metrics_),
       source_code_(clock) {}
 
-Status Server::open_binaries(const std::string& data_folder, const native::BinarySettings& settings,
+Server::~Server() {
+  if (member_) member_->begin_stop();
+}
+
+// A delta that is not stored is lost, and a short absence of the database is normal. A second try counts once.
+Status Server::take_scraped(const Scraped& scraped) {
+  const auto add = [&] { return intake_.add_scraped(scraped); };
+  return member_ ? member_->insist(add) : add();
+}
+
+// All nodes of a cluster may be given the same file.
+Config Server::with_own_jobs(Config config) const {
+  if (member_ && member_->facts().role == NodeRole::kQuery) config.jobs.clear();
+  return config;
+}
+
+Status Server::open_binaries(std::unique_ptr<BinaryShelf> shelf, const native::BinarySettings& settings,
                              const Clock& clock) {
-  const std::string folder = data_folder + "/binaries";
-  INGLE_TRY(make_folder(folder));
-  INGLE_ASSIGN(std::unique_ptr<BinaryShelf> shelf, BinaryShelf::open(local_shelf(folder)));
   binaries_ = std::make_unique<BinaryLibrary>(std::move(shelf), settings.memory_bytes / 2, clock);
   named_trees_ = std::make_unique<NamedTrees>(*binaries_, settings.memory_bytes / 2);
   store_->set_namer(*named_trees_);
   return binaries_->set_folders(settings.debug_folders);
 }
 
-Status Server::open_runs(const std::string& data_folder, const Clock& clock) {
-  INGLE_ASSIGN(runs::Backend backend, runs::open_runs(data_folder));
-  runs_ = std::make_unique<runs::RunStore>(std::move(backend), clock, metrics_);
+Status Server::join_cluster(const cluster::Backends& shared, const Config& config) {
+  shared_ = shared;
+  INGLE_ASSIGN(member_, cluster::Member::join(config.cluster, config.storage, url_, shared.bucket));
+  collector_.leave_choice();
+  sharing_ = std::make_unique<cluster::TargetSharing>(member_->membership(), collector_);
+  shared_ledger_ = std::make_unique<cluster::Bulletin>(member_->membership(), "ledger 1",
+                                                       [this] { return intake_.ledger().report(); });
   return {};
+}
+
+Status Server::open_gate(std::unique_ptr<TokenTable> tokens, bool anonymous_read) {
+  Gate::Reach reach;
+  if (member_) reach = [this] { return member_->membership().postgres().status(); };
+  INGLE_ASSIGN(gate_, Gate::open(std::move(tokens), anonymous_read, std::move(reach)));
+  return {};
+}
+
+void Server::start_jobs() {
+  if (!member_) return upkeep_.start();
+  log_info(fmt::format("this is the node {} of a cluster, with the role {}", member_->facts().name,
+                       role_name(member_->facts().role)));
+  member_->seek_leases();
+  upkeep_.start(member_->tenure_of(cluster::kUpkeepLease));
+  shared_.bucket->start_sweeping();
 }
 
 Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   Routes routes;
   add_page_routes(routes);
   add_token_routes(routes, *gate_, clock);
-  add_tenant_route(routes, *store_, runs_->catalog(), collector_);
-  add_status_routes(routes, metrics_, collector_, nullptr);
+  const StatusSources status{*metrics_, collector_, nullptr, member_.get(), sharing_.get()};
+  add_tenant_route(routes, *store_, runs_->catalog(), status);
+  add_status_routes(routes, status);
+  add_cluster_route(routes, status);
   QueryRoutes queries(routes, *store_, limits);
   add_label_routes(queries);
   add_stack_routes(queries);
@@ -103,10 +140,11 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_lnt_view_routes(routes, *runs_);
   add_pyroscope_routes(routes, intake_);
   add_push_route(routes, intake_);
-  add_ingest_problems_route(routes, intake_);
+  add_ingest_problems_route(routes, intake_, shared_ledger_.get());
   add_batch_route(routes, intake_);
   add_otlp_route(routes, intake_);
-  add_datadog_routes(routes, intake_);
+  add_datadog_routes(routes, intake_, shared_.database.get());
+  if (member_) limit_to_role(routes, member_->facts().role);
   return routes;
 }
 
@@ -115,23 +153,24 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   INGLE_ASSIGN(frontage.path_prefix, parse_prefix(config.serving.path_prefix));
   INGLE_ASSIGN(frontage.certificate, certificate_of(config.serving));
   INGLE_ASSIGN(Listener listener, listen_on(options.listen_address));
-  INGLE_ASSIGN(Backend backend, open_folder(options.data_folder));
-  INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(backend), config.storage, clock));
-  std::unique_ptr<Server> server(new Server(std::move(store), options, config.limits, clock));
+  const auto metrics = std::make_shared<Metrics>();  // It outlives `storage`, too.
+  INGLE_ASSIGN(ServerStorage storage, open_storage(options.data_folder, config.cluster, *metrics));
+  INGLE_ASSIGN(std::unique_ptr<Store> store, Store::open(std::move(storage.profiles), config.storage, clock));
+  std::unique_ptr<Server> server(new Server(metrics, std::move(store), options, config.limits, clock));
   server->url_ = listener.url + frontage.path_prefix;
   if (frontage.certificate) server->url_.replace(0, server->url_.find(':'), "https");
-  INGLE_TRY(server->open_binaries(options.data_folder, config.binaries, clock));
-  INGLE_TRY(server->open_runs(options.data_folder, clock));
-  INGLE_ASSIGN(std::unique_ptr<TokenTable> tokens, open_token_table(options.data_folder));
-  INGLE_ASSIGN(server->gate_, Gate::open(std::move(tokens), config.anonymous_read));
+  INGLE_TRY(server->open_binaries(std::move(storage.binaries), config.binaries, clock));
+  server->runs_ = std::make_unique<runs::RunStore>(std::move(storage.runs), clock, *metrics);
+  if (config.cluster.is_on()) INGLE_TRY(server->join_cluster(storage.shared, config));
+  INGLE_TRY(server->open_gate(std::move(storage.tokens), config.anonymous_read));
   INGLE_TRY(server->source_code_.configure(config.source_code));
-  INGLE_TRY(server->collector_.start(config));
+  INGLE_TRY(server->collector_.start(server->with_own_jobs(config)));
 
   frontage.gate = server->gate_.get();
   INGLE_ASSIGN(server->http_, HttpServer::start(std::move(listener.socket), server->make_routes(config.limits, clock),
-                                                config.limits, server->metrics_, std::move(frontage)));
-  server->upkeep_.start();
-  describe_access(*server->gate_, listener.loopback);
+                                                config.limits, *metrics, std::move(frontage)));
+  server->start_jobs();
+  describe_access(*server->gate_, listener.loopback, config.cluster.is_on());
   return server;
 }
 
@@ -148,7 +187,8 @@ void Server::reload(const Result<Config>& config) {
   if (config && status) status = source_code_.configure(config->source_code);
   if (config && status) status = binaries_->set_folders(config->binaries.debug_folders);
   if (config && status) gate_->set_anonymous_read(config->anonymous_read);
-  collector_.reload(status ? config : Failure(status.error()));
+  if (!config) status = Failure(config.error());
+  collector_.reload(status ? Result<Config>(with_own_jobs(*config)) : Failure(status.error()));
 }
 
 }  // namespace ingle

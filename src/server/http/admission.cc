@@ -79,6 +79,23 @@ std::optional<Response> check_holder(const Route& route, std::string_view tenant
                    route.error_style);
 }
 
+std::optional<Response> check_credentials(const Gate* gate, const Route& route, std::string_view tenant,
+                                          Request& request) {
+  const ErrorStyle style = route.error_style;
+  if (gate == nullptr || gate->is_open()) {
+    request.caller.scope = Scope::kAdmin;
+    return {};
+  }
+
+  const Result<std::string> secret = secret_in(request, style);
+  if (!secret) return error_response(secret.error(), style);
+  if (secret->empty()) return check_anonymous(*gate, route, request.caller);
+  const std::optional<Caller> holder = gate->holder_of(*secret);
+  if (!holder) return unauthorized("the token is unknown here, or was revoked", style);
+  request.caller = *holder;
+  return check_holder(route, tenant, request.caller);
+}
+
 }  // namespace
 
 std::optional<Response> check_access(const Gate* gate, const Route& route, Request& request) {
@@ -92,18 +109,11 @@ std::optional<Response> check_access(const Gate* gate, const Route& route, Reque
     if (!named) return error_response(named.error(), style);
     request.caller.tenant = tenant;
   }
-  if (gate == nullptr || gate->is_open()) {
-    request.caller.scope = Scope::kAdmin;
-    return {};
-  }
-
-  const Result<std::string> secret = secret_in(request, style);
-  if (!secret) return error_response(secret.error(), style);
-  if (secret->empty()) return check_anonymous(*gate, route, request.caller);
-  const std::optional<Caller> holder = gate->holder_of(*secret);
-  if (!holder) return unauthorized("the token is unknown here, or was revoked", style);
-  request.caller = *holder;
-  return check_holder(route, tenant, request.caller);
+  // Tokens that may be out of date refuse nobody for good, and let in only to the node's own state, such as /metrics.
+  const std::optional<Error> doubt = gate != nullptr ? gate->doubt() : std::nullopt;
+  std::optional<Response> refusal = check_credentials(gate, route, tenant, request);
+  if (doubt && (refusal || route.lane != Lane::kAtOnce)) return error_response(*doubt, style);
+  return refusal;
 }
 
 }  // namespace ingle

@@ -4,6 +4,21 @@
 
 namespace ingle {
 
+// A clock that was set far back must not silence the process until it has caught up.
+std::optional<CumulativeUploads::Change> CumulativeUploads::Position::known_change(Nanos next_taken,
+                                                                                   uint64_t next_hash) const {
+  if (next_taken == taken && next_hash == hash) return change;
+  if (next_taken <= taken && taken - next_taken <= kLongestSilence) return Change{Change::kLate};
+  return {};
+}
+
+// After a restart the delta is all since the start of the process, and nobody knows when that was.
+CumulativeUploads::Position CumulativeUploads::Position::after(const delta::Step& step, Nanos next_taken,
+                                                               uint64_t next_hash) const {
+  if (step.outcome != delta::Outcome::kDelta || next_taken < taken) return {next_taken, next_hash};
+  return {next_taken, next_hash, {Change::kDelta, std::make_shared<std::string>(step.profile), taken}};
+}
+
 Result<CumulativeUploads::Change> CumulativeUploads::next(const std::string& key, std::string_view pprof, Nanos taken,
                                                           Nanos now) {
   const std::lock_guard lock(mutex_);
@@ -29,25 +44,16 @@ CumulativeUploads::Followed& CumulativeUploads::find_or_add(const std::string& k
 
 Result<CumulativeUploads::Change> CumulativeUploads::advance(Followed& followed, std::string_view pprof, Nanos taken) {
   const uint64_t hash = fingerprint(pprof);
-  if (taken == followed.taken && hash == followed.hash) return followed.change;
-  // A clock that was set far back must not silence the process until it has caught up.
-  const bool set_back = followed.taken - taken > kLongestSilence;
-  if (taken <= followed.taken && !set_back) return Change{Change::kLate};
-
+  if (std::optional<Change> known = followed.last.known_change(taken, hash)) return std::move(*known);
   INGLE_ASSIGN(const delta::Step step, followed.stream.next(pprof, scratch_));
-  // After a restart the delta is all since the start of the process, and nobody knows when that was.
-  const bool is_delta = step.outcome == delta::Outcome::kDelta && !set_back;
-  followed.change =
-      is_delta ? Change{Change::kDelta, std::make_shared<std::string>(step.profile), followed.taken} : Change();
-  followed.taken = taken;
-  followed.hash = hash;
-  return followed.change;
+  followed.last = followed.last.after(step, taken, hash);
+  return followed.last.change;
 }
 
 void CumulativeUploads::count_bytes(Followed& followed) {
   bytes_ -= followed.bytes;
   followed.bytes = sizeof(Followed) + followed.key.size() + followed.stream.state_bytes() +
-                   (followed.change.pprof ? followed.change.pprof->size() : 0);
+                   (followed.last.change.pprof ? followed.last.change.pprof->size() : 0);
   bytes_ += followed.bytes;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,17 @@ class CumulativeUploads {
     Nanos since = 0;                           // When the profile before was taken.
   };
 
+  // The last profile of a stream.
+  struct Position {
+    Nanos taken = 0;
+    uint64_t hash = 0;
+    Change change;
+
+    // Of a resend or a late profile, which is not subtracted.
+    std::optional<Change> known_change(Nanos next_taken, uint64_t next_hash) const;
+    Position after(const delta::Step& step, Nanos next_taken, uint64_t next_hash) const;
+  };
+
   explicit CumulativeUploads(uint64_t memory_bytes = 256 * kMiB) : most_bytes_(memory_bytes) {}
 
   // `key` stands for one kind of profile of one process. `taken` is by that process's clock, and `now` by ours.
@@ -42,9 +54,7 @@ class CumulativeUploads {
     std::string key;
     delta::Stream stream;
     Nanos heard = 0;
-    Nanos taken = 0;  // These three are of the last profile.
-    uint64_t hash = 0;
-    Change change;
+    Position last;
     uint64_t bytes = 0;
   };
 

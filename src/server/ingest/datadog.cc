@@ -16,6 +16,7 @@
 #include "server/ingest/datadog_event.h"
 #include "server/ingest/delivery.h"
 #include "server/ingest/java_agent.h"
+#include "server/ingest/shared_baselines.h"
 
 namespace ingle {
 namespace {
@@ -71,10 +72,13 @@ bool is_unused_gpu_type(const Column& column) {
   return column.type.name.starts_with("gpu-") && as_double(column.total()) == 0;
 }
 
+// As CumulativeUploads::next().
+using NextChange = std::function<Result<CumulativeUploads::Change>(const std::string&, std::string_view, Nanos, Nanos)>;
+
 // Takes the files of one request.
 class FormReader {
  public:
-  FormReader(const DatadogForm& form, Delivery& delivery, CumulativeUploads& cumulative)
+  FormReader(const DatadogForm& form, Delivery& delivery, const NextChange& cumulative)
       : form_(form), event_(form.event), delivery_(delivery), cumulative_(cumulative), limits_(delivery.limits()) {}
 
   void deliver() {
@@ -184,7 +188,7 @@ class FormReader {
     if (upload.timing.interval == 0) upload.timing = snapshot_timing(whole.profile);
     const Nanos taken = upload.timing.end();
     INGLE_ASSIGN(const CumulativeUploads::Change change,
-                 cumulative_.next(stream_key(file), content, taken, delivery_.now()));
+                 cumulative_(stream_key(file), content, taken, delivery_.now()));
     if (change.kind == CumulativeUploads::Change::kLate) {
       delivery_.repair("late_cumulative",
                        fmt::format("a {} came after a later one, which counts all that it does", file));
@@ -217,12 +221,12 @@ class FormReader {
   const DatadogForm& form_;
   const DatadogEvent& event_;
   Delivery& delivery_;
-  CumulativeUploads& cumulative_;
+  const NextChange& cumulative_;
   const Limits& limits_;
   uint64_t expanded_bytes_ = 0;
 };
 
-Result<Response> take_profiles(const Request& request, Delivery& delivery, CumulativeUploads& cumulative) {
+Result<Response> take_profiles(const Request& request, Delivery& delivery, const NextChange& cumulative) {
   INGLE_ASSIGN(const DatadogForm form,
                read_datadog_form(request.header("content-type"), request.body, delivery.limits()));
   delivery.set_service(label_value(form.event.labels, kServiceLabel));
@@ -249,9 +253,13 @@ Result<Response> describe_agent(const Request& /*request*/) {
 
 }  // namespace
 
-void add_datadog_routes(Routes& routes, Intake& intake) {
-  const auto take = [cumulative = std::make_shared<CumulativeUploads>()](const Request& request, Delivery& delivery) {
-    return take_profiles(request, delivery, *cumulative);
+void add_datadog_routes(Routes& routes, Intake& intake, sql::Database* shared) {
+  const NextChange cumulative =
+      shared != nullptr
+          ? NextChange(std::bind_front(&SharedBaselines::next, std::make_shared<SharedBaselines>(*shared)))
+          : NextChange(std::bind_front(&CumulativeUploads::next, std::make_shared<CumulativeUploads>()));
+  const auto take = [cumulative](const Request& request, Delivery& delivery) {
+    return take_profiles(request, delivery, cumulative);
   };
   for (const char* path : kProfilePaths)
     routes.push_back(delivery_route(intake, path, kProtocol, ErrorStyle::kFlat, take));

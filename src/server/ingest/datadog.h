@@ -3,9 +3,11 @@
 
 #include "server/http/message.h"
 #include "server/ingest/intake.h"
+#include "sql/database.h"
 
 namespace ingle {
 
-void add_datadog_routes(Routes& routes, Intake& intake);
+// In a cluster the baselines of cumulative profiles are in its database, `shared`.
+void add_datadog_routes(Routes& routes, Intake& intake, sql::Database* shared = nullptr);
 
 }  // namespace ingle

@@ -6,6 +6,7 @@
 
 #include "base/out_of_memory.h"
 #include "base/text.h"
+#include "cluster/bulletin.h"
 #include "formats/pprof_lazy.h"
 #include "server/ingest/application_name.h"
 #include "server/ingest/usual_labels.h"
@@ -189,9 +190,12 @@ Route delivery_route(Intake& intake, std::string path, std::string_view protocol
   return route;
 }
 
-void add_ingest_problems_route(Routes& routes, Intake& intake) {
-  const auto list = [&intake](const Request& request) {
-    return json_response(intake.ledger().json(request.caller.tenant));
+void add_ingest_problems_route(Routes& routes, Intake& intake, const cluster::Bulletin* shared) {
+  const auto list = [&intake, shared](const Request& request) -> Result<Response> {
+    if (shared == nullptr) return json_response(intake.ledger().json(request.caller.tenant));
+    INGLE_ASSIGN(const std::vector<std::string> reports, shared->reports());
+    INGLE_ASSIGN(std::string json, Ledger::json_of_reports(reports, request.caller.tenant));
+    return json_response(std::move(json));
   };
   routes.push_back({"GET", "/api/v1/ingest-problems", Scope::kRead, Lane::kQuery, list});
 }

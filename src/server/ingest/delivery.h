@@ -76,7 +76,11 @@ using DeliveryHandler = std::function<Result<Response>(const Request&, Delivery&
 Route delivery_route(Intake& intake, std::string path, std::string_view protocol, ErrorStyle style,
                      DeliveryHandler handle);
 
-// Lists what was refused or repaired.
-void add_ingest_problems_route(Routes& routes, Intake& intake);
+namespace cluster {
+class Bulletin;
+}
+
+// Lists what was refused or repaired. A cluster has `shared`, with the reports of every node's ledger.
+void add_ingest_problems_route(Routes& routes, Intake& intake, const cluster::Bulletin* shared = nullptr);
 
 }  // namespace ingle

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/json_writer.h"
+#include "base/number_bytes.h"
 
 namespace ingle {
 namespace {
@@ -51,8 +52,53 @@ void Ledger::note(Problem problem, std::string_view detail, Nanos now) {
 
 std::string Ledger::json(std::string_view tenant) const {
   const std::lock_guard lock(mutex_);
+  return json_of(rows_, forgotten_, tenant);
+}
+
+std::string Ledger::report() const {
+  const std::lock_guard lock(mutex_);
+  std::string bytes;
+  append_varint(bytes, forgotten_);
+  for (const auto& [problem, row] : rows_) {
+    for (const std::string* text : {&problem.tenant, &problem.service, &problem.protocol, &problem.reason, &row.detail})
+      append_sized_bytes(bytes, *text);
+    append_varint(bytes, problem.refused ? 1 : 0);
+    append_varint(bytes, row.count);
+    append_nanos(bytes, row.first);
+    append_nanos(bytes, row.last);
+  }
+  return bytes;
+}
+
+Result<std::string> Ledger::json_of_reports(const std::vector<std::string>& reports, std::string_view tenant) {
+  std::map<Problem, Row> rows;
+  uint64_t forgotten = 0;
+  for (const std::string& report : reports) {
+    Cursor in(report);
+    forgotten += in.varint();
+    while (!in.at_end()) {
+      Problem problem;
+      Row row;
+      for (std::string* text : {&problem.tenant, &problem.service, &problem.protocol, &problem.reason, &row.detail})
+        *text = in.sized_bytes();
+      problem.refused = in.varint() != 0;
+      row.count = in.varint();
+      row.first = read_nanos(in);
+      row.last = read_nanos(in);
+      const auto [entry, is_new] = rows.try_emplace(problem, row);
+      Row& sum = entry->second;
+      if (is_new) continue;
+      sum = {sum.count + row.count, std::min(sum.first, row.first), std::max(sum.last, row.last),
+             row.last > sum.last ? row.detail : sum.detail};
+    }
+    if (in.failed()) return fail(Fault::kInternal, "a node's report of its refusals and repairs is damaged");
+  }
+  return json_of(rows, forgotten, tenant);
+}
+
+std::string Ledger::json_of(const std::map<Problem, Row>& rows, uint64_t forgotten, std::string_view tenant) {
   std::vector<const std::pair<const Problem, Row>*> listed;
-  for (const auto& entry : rows_) {
+  for (const auto& entry : rows) {
     if (entry.first.tenant == tenant) listed.push_back(&entry);
   }
   std::stable_sort(listed.begin(), listed.end(), [](auto* a, auto* b) { return a->second.last > b->second.last; });
@@ -68,7 +114,7 @@ std::string Ledger::json(std::string_view tenant) const {
       json.field("last", row.last / kSecond);
       json.field("detail", row.detail);
     });
-    json.field("forgotten", forgotten_);
+    json.field("forgotten", forgotten);
   });
 }
 

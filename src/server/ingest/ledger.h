@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/metrics.h"
 #include "base/result.h"
@@ -38,6 +39,10 @@ class Ledger {
   // One tenant's problems, the latest first.
   std::string json(std::string_view tenant) const;
 
+  // All that it holds, for the other nodes of a cluster, and the same as json() for the reports of all of them.
+  std::string report() const;
+  static Result<std::string> json_of_reports(const std::vector<std::string>& reports, std::string_view tenant);
+
  private:
   struct Row {
     uint64_t count = 0;
@@ -45,6 +50,8 @@ class Ledger {
     Nanos last = 0;
     std::string detail;  // Of the last.
   };
+
+  static std::string json_of(const std::map<Problem, Row>& rows, uint64_t forgotten, std::string_view tenant);
 
   Metrics& metrics_;
   mutable std::mutex mutex_;

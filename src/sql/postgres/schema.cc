@@ -267,8 +267,53 @@ constexpr const char* kObjectTables = R"(
     FOR EACH ROW EXECUTE FUNCTION count_blob_uses();
 )";
 
+// What the nodes know of each other. Its times are microseconds by the database's clock, unless they end in _ns.
+// A lease has no foreign key: its row is locked by its holder's transactions, which must not keep a node from being
+// removed. It is free if its node is not in `nodes`.
+constexpr const char* kNodeTables = R"(
+  CREATE FUNCTION clock_micros() RETURNS bigint LANGUAGE sql VOLATILE
+    AS $$ SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint $$;
+  CREATE TABLE nodes (
+    id bigint PRIMARY KEY,
+    name bytea NOT NULL,
+    role bytea NOT NULL,
+    url bytea NOT NULL,
+    retention_ns bigint NOT NULL,
+    retention_bytes bigint NOT NULL,
+    history_retention_ns bigint NOT NULL,
+    lease bigint NOT NULL,
+    joined bigint NOT NULL,
+    renewed bigint NOT NULL
+  );
+  CREATE TABLE leases (name bytea PRIMARY KEY, node bigint NOT NULL, epoch bigint NOT NULL);
+  CREATE TABLE node_reports (
+    topic bytea NOT NULL,
+    node bigint NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    checksum bigint NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (topic, node)
+  );
+  ALTER TABLE node_reports ALTER content SET STORAGE EXTERNAL;
+  CREATE TABLE scrape_plan (version bigint PRIMARY KEY, basis bigint NOT NULL, content bytea NOT NULL);
+  INSERT INTO scrape_plan VALUES (0, 0, '');
+  CREATE TABLE scrape_claims (
+    target bigint PRIMARY KEY,
+    node bigint NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    serial bigint NOT NULL
+  );
+  CREATE INDEX scrape_claims_by_node ON scrape_claims (node);
+  CREATE TABLE upload_baselines (
+    stream bytea PRIMARY KEY,
+    version bigint NOT NULL,
+    heard_ns bigint NOT NULL,
+    content bytea NOT NULL
+  );
+  ALTER TABLE upload_baselines ALTER content SET STORAGE EXTERNAL;
+)";
+
 constexpr Migration kMigrations[] = {
-    {1, kFunctions}, {1, kStoreTables}, {1, kTokenTable}, {1, kRunTables}, {1, kFindingTables}, {1, kObjectTables},
+    {1, kFunctions},     {1, kStoreTables},  {1, kTokenTable}, {1, kRunTables},
+    {1, kFindingTables}, {1, kObjectTables}, {1, kNodeTables},
 };
 
 }  // namespace

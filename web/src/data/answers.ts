@@ -245,13 +245,15 @@ export interface Scrape {
 export interface Target {
   job: string;
   url: string;
+  /** In a cluster, the node that scrapes it. */
+  node?: string;
   labels: Record<string, string>;
   profiles: Scrape[];
 }
 
 export interface Targets {
   targets: Target[];
-  discovery: { job: string; mechanism: string; last_error: string }[];
+  discovery: { job: string; mechanism: string; last_error: string; node?: string }[];
 }
 
 /** What has happened to some uploads of one service, for one reason. */

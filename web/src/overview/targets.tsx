@@ -58,8 +58,8 @@ export function TargetList({ targets, discovery }: Targets) {
   const [search, setSearch] = useState("");
   const isMatch = searchFor(search);
   const failing = targets.filter((target) => failures(target).length > 0);
-  const found = [...new Set([...failing, ...targets])].filter(({ job, url, labels }) =>
-    isMatch(`${job} ${url} ${labelsText(labels)}`),
+  const found = [...new Set([...failing, ...targets])].filter(({ job, url, node, labels }) =>
+    isMatch(`${job} ${url} ${node ?? ""} ${labelsText(labels)}`),
   );
   return (
     <section class="panel" aria-label="Scrape targets">
@@ -78,11 +78,11 @@ export function TargetList({ targets, discovery }: Targets) {
       </header>
       {discovery
         .filter(({ last_error }) => last_error)
-        .map(({ job, mechanism, last_error }, index) => (
+        .map(({ job, mechanism, last_error, node }, index) => (
           <div key={index} class="notice error">
             <span>
               <strong>
-                Discovery fails for {job} ({mechanism}).
+                Discovery fails for {job} ({mechanism}){node && ` on ${node}`}.
               </strong>{" "}
               {last_error}
             </span>
@@ -104,7 +104,7 @@ function describe({ health, last_scrape, last_error }: Scrape): string {
 
 function TargetEntry({ target }: { target: Target }) {
   const { view } = useView();
-  const { job, url, labels, profiles } = target;
+  const { job, url, node, labels, profiles } = target;
   const query = withLabel(serviceQuery(labels[SERVICE_LABEL] ?? job), "instance", labels.instance ?? null);
   const [first, ...others] = failures(target);
   return (
@@ -114,6 +114,7 @@ function TargetEntry({ target }: { target: Target }) {
           <strong>{job}</strong>
         </Link>{" "}
         {url}
+        {node && <span class="muted"> scraped by {node}</span>}
         <div class="labels">{labelsText(labels)}</div>
       </div>
       {profiles.map((scrape) => (

@@ -1,0 +1,22 @@
+// How a command is pointed at a cluster.
+#pragma once
+
+#include <string>
+
+#include "cli/command.h"
+#include "collect/cluster_settings.h"
+
+namespace ingle {
+
+struct ClusterFlags {
+  std::string postgres;
+  std::string s3;
+};
+
+void add_cluster_flags(Flags& flags, ClusterFlags& options);
+
+// Flags win over INGLE_POSTGRES and INGLE_S3, and those over the file. With a bucket and no database, libpq's own
+// variables may name one.
+Result<ClusterSettings> cluster_settings_of(const ClusterFlags& flags, ClusterSettings from_file = {});
+
+}  // namespace ingle

@@ -1,0 +1,1 @@
+ingle_folder(cluster USES access collect jobs runs)
