@@ -81,7 +81,8 @@ void BlockCache::put(const BlockKey& key, std::string_view bytes) {
   if (bytes.empty() || has(key)) return;
   const Status written = disk_.budget > 0 ? write({key, bytes.size()}, bytes) : Status();
   const bool is_on_disk = disk_.budget > 0 && written;
-  Entry entry{bytes.size(), is_on_disk ? nullptr : std::make_shared<const std::string>(bytes), system_clock().now()};
+  const Entry entry{bytes.size(), is_on_disk ? nullptr : std::make_shared<const std::string>(bytes),
+                    system_clock().now()};
 
   const std::lock_guard lock(mutex_);
   disk_fails_ = !written;
@@ -90,7 +91,7 @@ void BlockCache::put(const BlockKey& key, std::string_view bytes) {
     log_warning("queries will be slower, since the cache takes no more: " + written.error().message);
   }
   Tier& tier = tier_of(entry);
-  add(key, std::move(entry));
+  add(key, entry);
   shrink(tier, tier.budget);
 }
 
@@ -137,10 +138,10 @@ uint64_t BlockCache::room() const {
   return disk_.budget == 0 || disk_fails_ ? memory_.budget : disk_.budget;
 }
 
-void BlockCache::add(const BlockKey& key, Entry entry) {
+void BlockCache::add(const BlockKey& key, const Entry& entry) {
   Tier& tier = tier_of(entry);
   std::list<const BlockKey*> place(1);  // Made first, so that a lack of memory changes nothing.
-  const auto [added, is_new] = entries_.try_emplace(key, std::move(entry));
+  const auto [added, is_new] = entries_.try_emplace(key, entry);
   if (!is_new) return;
   place.front() = &added->first;
   added->second.place = place.begin();

@@ -57,7 +57,7 @@ class BlockCache {
 
   // These need the mutex.
   Tier& tier_of(const Entry& entry) { return entry.memory ? memory_ : disk_; }
-  void add(const BlockKey& key, Entry entry);
+  void add(const BlockKey& key, const Entry& entry);
   void remove(Entries::iterator entry);
   void shrink(Tier& tier, uint64_t bytes);
 
