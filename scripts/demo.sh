@@ -5,6 +5,7 @@ demo_dir=build/demo
 
 # NODE VERSION [FLAG...]
 demo_nodes=("n1 v1" "n2 v1" "n3 v1 -tags 56000" "n4 v2" "n5 v2" "n6 v2")
+demo_leaking_node=1 # With --leak. Version 1 collects its garbage often, so its heap profile is always fresh.
 
 stop_demo() {
   local running
@@ -49,7 +50,11 @@ END
 }
 
 run_demo() {
-  local address data=(--data "$demo_dir/data")
+  local address argument data=(--data "$demo_dir/data") server_flags=() leaks=false
+  for argument; do
+    if [[ $argument == --leak ]]; then leaks=true; else server_flags+=("$argument"); fi
+  done
+  ! $leaks || demo_nodes[demo_leaking_node]+=" -leak"
   [[ " $*" != *" --data"* ]] || data=()
   need_go
   build_ingle
@@ -59,8 +64,11 @@ run_demo() {
   trap 'exit 0' INT TERM HUP
 
   start_fleet "$demo_dir/ingle.yaml"
-  start_listener ingle build/ingle serve --config "$demo_dir/ingle.yaml" "${data[@]}" "$@"
+  start_listener ingle build/ingle serve --config "$demo_dir/ingle.yaml" "${data[@]}" "${server_flags[@]}"
   printf '\nIngle is profiling %d nodes of the example. The first flame graph takes about ten seconds.\n\n' "${#demo_nodes[@]}"
-  printf '    %s\n\nCtrl-C stops all of it.\n' "$address"
+  printf '    %s\n\n' "$address"
+  ! $leaks || printf 'Node %s leaks. In two minutes, try\n\n    build/ingle leaks refserver --server %s\n\n' \
+    "${demo_nodes[demo_leaking_node]%% *}" "$address"
+  printf 'Ctrl-C stops all of it.\n'
   wait $!
 }

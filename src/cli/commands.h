@@ -16,6 +16,7 @@ Command data_command();
 Command delta_command();
 Command history_command();
 Command labels_command();
+Command leaks_command();
 Command list_command();
 Command lnt_command();
 Command pin_command();

@@ -6,6 +6,7 @@
 #include "server/api/change_routes.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
+#include "server/api/leak_routes.h"
 #include "server/api/lnt_file_routes.h"
 #include "server/api/lnt_view_routes.h"
 #include "server/api/native_routes.h"
@@ -133,6 +134,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_diff_routes(routes, *store_, source_code_, limits);
   add_change_routes(routes, *store_, limits);
   add_metric_routes(queries);
+  add_leak_routes(routes, *store_, limits);
   add_pin_routes(routes, *store_);
   add_grafana_routes(routes, *store_, limits);
   add_lnt_run_routes(routes, *runs_, clock);

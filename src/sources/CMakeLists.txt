@@ -1,1 +1,1 @@
-ingle_folder(sources USES collect LIBRARIES simdjson::simdjson)
+ingle_folder(sources USES collect compare LIBRARIES simdjson::simdjson)

@@ -46,7 +46,7 @@ struct Leak {
   double share_per_hour = 0;  // Of all that the process holds: 0.01 is 1% an hour.
   double held = 0;            // When it was last seen.
   TimeRange time;             // From when it was first seen to grow to when it was last.
-  bool active = true;         // A process that leaks was still reporting at the end of the service's data.
+  bool active = true;         // No process has run for long since without it.
 
   std::vector<LeakingProcess> processes;  // Those affected, with the best evidence first.
   size_t processes_seen = 0;              // Of the service, affected or not.
@@ -68,7 +68,7 @@ struct LeakHistory {
 };
 
 struct LeakReport {
-  std::vector<Leak> leaks;        // Active ones first, and then by their share.
+  std::vector<Leak> leaks;        // Active ones first, and then by their share and how sure they are.
   std::vector<SampleType> types;  // That were searched.
   TimeRange range;
   uint64_t profiles = 0;

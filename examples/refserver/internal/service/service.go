@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"ingle.example/refserver/internal/leaky"
 	"ingle.example/refserver/internal/repo"
 )
 
@@ -27,6 +28,7 @@ type options struct {
 	listen string
 	tags   int
 	rate   int
+	leak   bool
 }
 
 // Main serves the handlers, keyed by path, until SIGINT or SIGTERM. It exits the process on failure.
@@ -35,6 +37,7 @@ func Main(handlers map[string]Handler) {
 	flag.StringVar(&opts.listen, "listen", "127.0.0.1:6060", "`HOST:PORT` to serve on; port 0 picks a free one")
 	flag.IntVar(&opts.tags, "tags", 2000, "number of tags in the repository")
 	flag.IntVar(&opts.rate, "rate", 32, "requests a second that the service sends to itself; 0 is none")
+	flag.BoolVar(&opts.leak, "leak", false, "leak memory and goroutines with the requests, beside a bounded cache")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -56,7 +59,12 @@ func run(ctx context.Context, opts options, handlers map[string]Handler) error {
 	runtime.SetMutexProfileFraction(1)
 	runtime.SetBlockProfileRate(int(100 * time.Microsecond))
 
-	server := &http.Server{Handler: newMux(repo.New(opts.tags), handlers), ReadHeaderTimeout: 10 * time.Second}
+	wrap := func(next http.Handler) http.Handler { return next }
+	if opts.leak {
+		wrap = leaky.NewAuditor().Wrap
+	}
+
+	server := &http.Server{Handler: newMux(repo.New(opts.tags), handlers, wrap), ReadHeaderTimeout: 10 * time.Second}
 	listener, err := net.Listen("tcp", opts.listen)
 	if err != nil {
 		return err
@@ -70,11 +78,11 @@ func run(ctx context.Context, opts options, handlers map[string]Handler) error {
 	return serve(ctx, server, listener)
 }
 
-func newMux(repository *repo.Repository, handlers map[string]Handler) *http.ServeMux {
+func newMux(repository *repo.Repository, handlers map[string]Handler, wrap func(http.Handler) http.Handler) *http.ServeMux {
 	mux := http.NewServeMux()
 	stats := new(metrics)
 	for path, handler := range handlers {
-		mux.Handle(path, &endpoint{path: path, handler: handler, repository: repository, latency: stats.add(path)})
+		mux.Handle(path, wrap(&endpoint{path: path, handler: handler, repository: repository, latency: stats.add(path)}))
 	}
 	mux.Handle("/metrics", stats)
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
