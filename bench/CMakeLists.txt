@@ -8,7 +8,9 @@ set_target_properties(lnt_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURR
 
 # The generated fleets are helpers of the tests.
 if(GTest_FOUND)
-  add_executable(changes_bench EXCLUDE_FROM_ALL findings/changes.cc)
-  target_link_libraries(changes_bench PRIVATE ingle_jobs ingle_query_testing)
-  set_target_properties(changes_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  foreach(part changes leaks)
+    add_executable(${part}_bench EXCLUDE_FROM_ALL findings/${part}.cc)
+    target_link_libraries(${part}_bench PRIVATE ingle_jobs ingle_query_testing)
+    set_target_properties(${part}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
 endif()

@@ -897,6 +897,45 @@ paths:
                       change_count: { type: integer }
                       changes: { type: array, items: { $ref: "#/components/schemas/FoundChange" } }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/leaks:
+    get:
+      x-scope: read
+      summary: The functions whose memory or goroutines grow with the age of the process
+      description: With no `type`, the heap in use and the goroutines are searched. With no `from`, the day before `to` is.
+      parameters:
+        - $ref: "#/components/parameters/query"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 100 } }
+      responses:
+        "200":
+          description: The active ones first, and then the fastest and surest.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  leaks: { type: array, items: { $ref: "#/components/schemas/Leak" } }
+                  leak_count: { type: integer }
+                  types:
+                    type: array
+                    description: Those that were searched.
+                    items: { type: object, properties: { type: { type: string }, unit: { type: string }, kind: { type: string } } }
+                  from: { type: number }
+                  to: { type: number }
+                  profiles: { type: integer }
+                  processes: { type: integer }
+                  history:
+                    type: object
+                    description: Of the service that has the most. With too little, only fast growth is listed.
+                    properties:
+                      enough: { type: boolean }
+                      have: { type: number, description: "Seconds." }
+                      need: { type: number }
+                      message: { type: string, description: "Empty if it is enough." }
+                  warnings: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/breakdown:
     get:
       x-scope: read
@@ -2457,6 +2496,53 @@ components:
         created: { type: number }
         profiles: { type: integer }
         bytes: { type: integer }
+    Leak:
+      type: object
+      description: Amounts are in `unit`, and of one process. Times are Unix seconds.
+      properties:
+        function: { type: string }
+        growth_per_hour: { type: number }
+        percent_per_hour: { type: number, description: "Of all that the process holds." }
+        held: { type: number, description: "When it was last seen." }
+        service: { type: string }
+        type: { type: string }
+        unit: { type: string }
+        kind: { type: string }
+        file: { type: string, nullable: true }
+        line: { type: integer, nullable: true }
+        stack: { type: array, items: { type: string }, description: "The one that grows most, root first." }
+        from: { type: number, description: "When it was first seen to grow." }
+        to: { type: number }
+        active: { type: boolean, description: "No process has run for long since without it." }
+        version_label: { type: string, nullable: true }
+        first_version: { type: string, nullable: true }
+        new_in_version: { type: boolean, description: "An earlier version ran for long enough without it." }
+        fixed_version: { type: string, nullable: true }
+        processes_affected: { type: integer }
+        processes_seen: { type: integer }
+        processes:
+          type: array
+          description: At most 50, with the best evidence first.
+          items:
+            type: object
+            properties:
+              labels: { $ref: "#/components/schemas/Labels" }
+              from: { type: number }
+              to: { type: number }
+              growth_per_hour: { type: number }
+              held: { type: number }
+              restarts: { type: array, items: { type: number } }
+              points:
+                type: array
+                description: The floor over time. Only the first eight processes have any.
+                items: { type: object, properties: { time: { type: number }, value: { type: number } } }
+        evidence:
+          type: object
+          description: Early and late in one life of the first process.
+          properties:
+            query: { type: string }
+            base: { type: object, properties: { from: { type: number }, to: { type: number } } }
+            target: { type: object, properties: { from: { type: number }, to: { type: number } } }
     Labels:
       type: object
       additionalProperties: { type: string }
