@@ -61,6 +61,8 @@ BillAccounts::BillAccounts(Both<const Runs*> sides, const JointTree& tree)
   for (const size_t side : {kBase, kTarget}) {
     const std::vector<double> weights = weights_of(*sides[side]);
     for (const Run& run : sides[side]->runs) seconds[side].push_back(run.seconds);
+    for (const double weight : weights)
+      sample_levels[side] += sample_values[side] * weight / static_cast<double>(weights.size());
     loads[side].resize(weights.size());
     for (const JointTree::Value& value : tree.values[side]) {
       const double level = value.value * weights[value.run];
@@ -69,7 +71,6 @@ BillAccounts::BillAccounts(Both<const Runs*> sides, const JointTree& tree)
       if (collects[value.node] || value.node == 0) continue;
       Account& account = account_for(tree.nodes[charged[value.node]].frame);
       account.levels[side] += level;
-      account.variances[side] += std::abs(level) * sample_values[side] * weights[value.run];
       values_[account.first_value + side * base_runs + value.run] += value.value;
       loads[side][value.run] += std::abs(value.value);
       if (side == kBase) base_by_node[charged[value.node]] += level;

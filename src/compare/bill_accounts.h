@@ -13,8 +13,7 @@ struct BillAccounts {
   struct Account {
     uint32_t frame = 0;
     Both<double> levels = {};
-    Both<double> variances = {};  // Of those, by the chance of sampling alone.
-    size_t first_value = 0;       // In `values_`.
+    size_t first_value = 0;  // In `values_`.
 
     double size() const;
   };
@@ -31,6 +30,7 @@ struct BillAccounts {
   Both<double> collector = {};
 
   Both<double> sample_values = {1, 1};
+  Both<double> sample_levels = {};    // What one sample adds to a level, on average.
   Both<std::vector<double>> seconds;  // By run.
   Both<std::vector<double>> loads;    // By run: the sum of its accounts, as recorded.
 

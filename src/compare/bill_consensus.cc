@@ -27,10 +27,6 @@ constexpr double kLowVote = 0.4;
 constexpr double kHighVote = 0.6;
 constexpr double kFewVotes = 0.1;
 
-double variance_of(const Consensus::Account& account, double ratio) {
-  return account.variances[kTarget] + ratio * ratio * account.variances[kBase];
-}
-
 }  // namespace
 
 template <class Measure>
@@ -45,7 +41,7 @@ double Consensus::quantile(double part, Measure measure) const {
   return 0;
 }
 
-Consensus::Consensus(const BillAccounts& books, double replica_ratio) {
+Consensus::Consensus(const BillAccounts& books, double replica_ratio) : sample_levels_(books.sample_levels) {
   call_voters(books);
   const double middle = middle_growth(replica_ratio);
   measure_noise(books, middle);
@@ -66,10 +62,20 @@ Consensus::Consensus(const BillAccounts& books, double replica_ratio) {
   if (is_clear_) refine(books);
 }
 
+// Of the target's level less `ratio` times the base's, by the chance of sampling, if that is the true ratio. A handful
+// of samples proves nothing, however unlike the lengths of the sides are.
+double Consensus::variance_of(const Account& account, double ratio) const {
+  const double base_sample = ratio * sample_levels_[kBase];
+  const double target_sample = sample_levels_[kTarget];
+  return ratio * std::abs(account.levels[kBase]) * target_sample + std::abs(account.levels[kTarget]) * base_sample +
+         std::pow(std::max(base_sample, target_sample), 2);
+}
+
 // Votes go by the root of a function's share, and none has more than the runner-up, so that no one function decides.
 void Consensus::call_voters(const BillAccounts& books) {
   for (const Account& account : books.accounts) {
     const auto [base, target] = account.levels;
+    base_total_ += std::abs(base);
     if (base <= 0 || target <= 0) continue;
     const double share = std::min(base / std::abs(books.totals[kBase]), target / std::abs(books.totals[kTarget]));
     voters_.push_back({&account, std::log(target / base), std::sqrt(std::min(share, 1.0))});
@@ -143,14 +149,20 @@ bool Consensus::fits(const Account& account, double ratio) const {
 bool Consensus::outvotes(double other) const {
   double in_favour = 0;
   double against = 0;
+  Account together;
   for (const Voter& voter : voters_) {
     if (fits(*voter.account, ratio_)) {
       in_favour += voter.votes;
+      for (const size_t side : {kBase, kTarget}) together.levels[side] += voter.account->levels[side];
     } else if (fits(*voter.account, other)) {
       against += voter.votes;
     }
   }
-  return is_clear_ && voters_.size() >= kFewestToOutvote && in_favour >= kHighVote && against < kFewVotes;
+  const auto [base, target] = together.levels;
+  const bool is_sure =
+      std::abs(target - other * base) > kErrors * std::sqrt(dispersion_ * variance_of(together, other));
+  return is_clear_ && is_sure && 2 * base >= base_total_ && voters_.size() >= kFewestToOutvote &&
+         in_favour >= kHighVote && against < kFewVotes;
 }
 
 }  // namespace ingle

@@ -23,7 +23,7 @@ class Consensus {
   // Whether the account has grown by that ratio, but for noise.
   bool fits(const Account& account, double ratio) const;
 
-  // Whether most functions fit ratio(), and hardly any fits `other` instead.
+  // Whether most functions, with most of the cost, fit ratio() and clearly not `other`, which hardly any fits instead.
   bool outvotes(double other) const;
 
   // How many times larger variances are than the chance of sampling makes them.
@@ -38,11 +38,14 @@ class Consensus {
 
   template <class Measure>
   double quantile(double part, Measure measure) const;
+  double variance_of(const Account& account, double ratio) const;
   void call_voters(const BillAccounts& books);
   double middle_growth(double replica_ratio) const;
   void measure_noise(const BillAccounts& books, double middle);
   void refine(const BillAccounts& books);
 
+  Both<double> sample_levels_;
+  double base_total_ = 0;  // Of the accounts.
   std::vector<Voter> voters_;
   bool is_clear_ = false;
   double ratio_ = 1;

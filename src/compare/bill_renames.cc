@@ -34,10 +34,7 @@ std::vector<uint32_t> main_callers(const JointTree& tree, const BillAccounts& bo
 }
 
 Account sum_of(Account kept, const Account& other) {
-  for (const size_t side : {kBase, kTarget}) {
-    kept.levels[side] += other.levels[side];
-    kept.variances[side] += other.variances[side];
-  }
+  for (const size_t side : {kBase, kTarget}) kept.levels[side] += other.levels[side];
   return kept;
 }
 

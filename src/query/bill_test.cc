@@ -207,6 +207,15 @@ TEST_F(BillTest, ASlowerMachineIsUnexplainedWhereRequestsAreCounted) {
   EXPECT_NEAR(bill.drift, 1.1, 1e-6);
 }
 
+TEST_F(BillTest, SmallFunctionsThatMoveAlikeTakeNothingFromALargeSaving) {
+  const Scene base{.by_traffic = {{"main;hash", 9}, {"main;a", 0.25}, {"main;b", 0.25}, {"main;c", 0.25}},
+                   .counts = true};
+  Scene target = base;
+  target.multiply("", 0.8);
+  target.by_traffic.erase("main;hash");
+  expect_parts(billed(base, target), {.functions = {{"hash", -9}, {"a", -0.05}, {"b", -0.05}, {"c", -0.05}}});
+}
+
 TEST_F(BillTest, ARenameAndAWrapperCostNothing) {
   Scene target{.traffic = 1.5};
   Costs respelt;

@@ -102,7 +102,8 @@ std::string function_note(const Bill::Function& function) {
   for (size_t i = 0; i < std::min(function.through.size(), kMostNamedBelow); ++i)
     below.push_back(display_name(function.through[i]));
   if (function.through.size() > below.size()) below.emplace_back("...");
-  return own_change(function.expected, function.delta) + (below.empty() ? "" : ", through " + join(below, ", "));
+  const std::string change = own_change(function.expected, function.delta);
+  return below.empty() ? change : fmt::format("through {} ({})", join(below, ", "), change);
 }
 
 std::string unexplained_note(const Bill& bill) {
