@@ -17,7 +17,7 @@ Bulletin::Bulletin(Membership& membership, std::string topic, std::function<std:
 }
 
 Result<std::vector<std::string>> Bulletin::reports() const {
-  INGLE_ASSIGN(const sql::Lent connection, membership_.connect());
+  INGLE_ASSIGN(const sql::Lent connection, membership_.connect_for_request());
   INGLE_ASSIGN(std::vector<std::string> reports, read_reports(*connection, topic_, membership_.stay()->id()));
   reports.push_back(write_());
   return reports;

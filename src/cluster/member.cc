@@ -44,19 +44,23 @@ Keeping keeping_of(const StoreSettings& storage) {
 
 Member::Member(std::unique_ptr<Membership> membership, std::shared_ptr<s3::Bucket> bucket)
     : membership_(std::move(membership)), bucket_(std::move(bucket)), s3_("S3", kS3Patience), leases_(*membership_) {
-  s3_.start([this] { return stopping_ ? Status() : bucket_->check(); }, kS3Pause);
+  // A stop cuts the question short, which says nothing of S3.
+  const auto ask = [this] {
+    Status answer = bucket_->check();
+    return stopping_ ? Status() : std::move(answer);
+  };
+  s3_.start(ask, kS3Pause);
 }
 
-// It has connections of its own, so that no load of uploads or queries can make the node seem dead.
 Result<std::unique_ptr<Member>> Member::join(const ClusterSettings& settings, const StoreSettings& storage,
-                                             const std::string& url, std::shared_ptr<s3::Bucket> bucket) {
+                                             const std::string& url, const Backends& backends) {
   INGLE_ASSIGN(std::shared_ptr<sql::Database> database,
                sql::open_postgres({settings.postgres, sql::PostgresSettings::kFewestConnections, kOwnTimeout, false}));
   NodeFacts facts{settings.node_name.empty() ? default_name(url) : settings.node_name, settings.role, url,
                   keeping_of(storage)};
   INGLE_ASSIGN(std::unique_ptr<Membership> membership,
-               Membership::join(std::move(database), std::move(facts), settings.lease));
-  return std::unique_ptr<Member>(new Member(std::move(membership), std::move(bucket)));
+               Membership::join({std::move(database), backends.database}, std::move(facts), settings.lease));
+  return std::unique_ptr<Member>(new Member(std::move(membership), backends.bucket));
 }
 
 // Uploads go to the database, and reach the bucket only with the upkeep.
@@ -100,7 +104,7 @@ Status Member::look_around() {
 // too short a retention must not expire what the others keep.
 bool Member::wants(const std::string& lease, const std::vector<NodeRow>& nodes) {
   if (s3_.silence() > kS3Patience + membership_->lease()) return false;
-  if (lease != kUpkeepLease) return facts().role != NodeRole::kIngest;
+  if (lease != kUpkeepLease) return facts().role != NodeRole::kIngest && is_searching_;
   if (facts().role == NodeRole::kQuery) return false;
   const auto keeper = std::find_if(nodes.begin(), nodes.end(), [&](const NodeRow& node) {
     return node.facts.role != NodeRole::kQuery && node.facts.keeping > facts().keeping;

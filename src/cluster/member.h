@@ -22,7 +22,7 @@ class Member {
  public:
   // `url` is where it listens.
   static Result<std::unique_ptr<Member>> join(const ClusterSettings& settings, const StoreSettings& storage,
-                                              const std::string& url, std::shared_ptr<s3::Bucket> bucket);
+                                              const std::string& url, const Backends& backends);
 
   Membership& membership() { return *membership_; }
   const NodeFacts& facts() const { return membership_->facts(); }
@@ -35,6 +35,10 @@ class Member {
 
   // From now on the node takes the leases when they are free, as far as its role allows.
   void seek_leases();
+
+  // A node that has the search switched off leaves its lease to the others.
+  void set_searching(bool is_on) { is_searching_ = is_on; }
+
   AskTenure tenure_of(const std::string& name) const;
 
   // Repeats `attempt` for a minute while it fails as kUnavailable, and waits out the absence of the database.
@@ -56,6 +60,7 @@ class Member {
   Probe s3_;
   Leases leases_;
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> is_searching_ = true;
   bool is_outkept_ = false;
 
   mutable std::mutex mutex_;  // Guards the next.

@@ -49,12 +49,11 @@ Result<std::vector<NodeRow>> list_nodes(sql::Connection& connection) {
   return nodes;
 }
 
-Membership::Membership(std::shared_ptr<sql::Database> database, NodeFacts facts, Nanos lease)
-    : database_(std::move(database)), facts_(std::move(facts)), lease_(lease), postgres_("PostgreSQL", kPatience) {}
+Membership::Membership(Pools pools, NodeFacts facts, Nanos lease)
+    : pools_(std::move(pools)), facts_(std::move(facts)), lease_(lease), postgres_("PostgreSQL", kPatience) {}
 
-Result<std::unique_ptr<Membership>> Membership::join(std::shared_ptr<sql::Database> database, NodeFacts facts,
-                                                     Nanos lease) {
-  std::unique_ptr<Membership> member(new Membership(std::move(database), std::move(facts), lease));
+Result<std::unique_ptr<Membership>> Membership::join(Pools pools, NodeFacts facts, Nanos lease) {
+  std::unique_ptr<Membership> member(new Membership(std::move(pools), std::move(facts), lease));
   INGLE_TRY(member->begin_stay());
   member->postgres_.start([self = member.get()] { return self->renew(); }, member->beat());
   return member;
@@ -78,7 +77,12 @@ std::shared_ptr<const Stay> Membership::stay() const {
 
 Result<sql::Lent> Membership::connect() {
   INGLE_TRY(postgres_.status());
-  return database_->connect();
+  return pools_.own->connect();
+}
+
+Result<sql::Lent> Membership::connect_for_request() {
+  INGLE_TRY(postgres_.status());
+  return pools_.of_requests->connect();
 }
 
 // What kept this node from renewing may have kept the others too, so after a break they get time to come back.
@@ -97,7 +101,7 @@ Status Membership::remove_silent_nodes() {
 
 Status Membership::begin_stay() {
   const std::shared_ptr<Stay> stay(new Stay);
-  INGLE_ASSIGN(const sql::Lent connection, database_->connect());
+  INGLE_ASSIGN(const sql::Lent connection, pools_.own->connect());
   const Keeping& keeping = facts_.keeping;
   const Nanos asked = time_since_boot();
   INGLE_TRY(connection->run(
@@ -114,7 +118,7 @@ Status Membership::begin_stay() {
 // A row that has run out and is still there can be renewed, since nobody has taken anything yet.
 Status Membership::renew() {
   Stay& stay = *stay_;  // Only this thread replaces it.
-  INGLE_ASSIGN(sql::Lent connection, database_->connect());
+  INGLE_ASSIGN(sql::Lent connection, pools_.own->connect());
   const Nanos asked = time_since_boot();
   INGLE_TRY(connection->run("UPDATE nodes SET renewed = clock_micros() WHERE id = ?", {stay.id()}));
   if (connection->changed_rows() == 1) {

@@ -60,8 +60,13 @@ Result<std::vector<NodeRow>> list_nodes(sql::Connection& connection);
 // Thread-safe.
 class Membership {
  public:
-  static Result<std::unique_ptr<Membership>> join(std::shared_ptr<sql::Database> database, NodeFacts facts,
-                                                  Nanos lease);
+  // Two pools of one database. No load of requests can use up the node's own, and so make it seem dead.
+  struct Pools {
+    std::shared_ptr<sql::Database> own;
+    std::shared_ptr<sql::Database> of_requests;
+  };
+
+  static Result<std::unique_ptr<Membership>> join(Pools pools, NodeFacts facts, Nanos lease);
 
   // Leaves, which frees all that the node holds. Its work must have ended.
   ~Membership();
@@ -79,18 +84,19 @@ class Membership {
   // The renewals tell whether the database answers, and takes writes.
   const Probe& postgres() const { return postgres_; }
 
-  // With no transaction. It fails at once while the database is away.
+  // With no transaction. They fail at once while the database is away.
   Result<sql::Lent> connect();
+  Result<sql::Lent> connect_for_request();
 
   Status remove_silent_nodes();
 
  private:
-  Membership(std::shared_ptr<sql::Database> database, NodeFacts facts, Nanos lease);
+  Membership(Pools pools, NodeFacts facts, Nanos lease);
   Status begin_stay();
   Status renew();
   void note_renewal(Stay& stay, Nanos asked);
 
-  const std::shared_ptr<sql::Database> database_;
+  const Pools pools_;
   const NodeFacts facts_;
   const Nanos lease_;
   std::atomic<uint64_t> rejoins_ = 0;

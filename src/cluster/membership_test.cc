@@ -29,7 +29,9 @@ class MembershipTest : public ::testing::Test {
     database_ = store_.postgres()->open();
   }
 
-  std::unique_ptr<Membership> join(const std::string& name) { return must(Membership::join(database_, {name}, kHour)); }
+  std::unique_ptr<Membership> join(const std::string& name) {
+    return must(Membership::join({database_, database_}, {name}, kHour));
+  }
 
   void remove(Membership& node) { must(must(database_->connect())->run(kRemove, {node.stay()->id()})); }
 

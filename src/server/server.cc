@@ -89,7 +89,8 @@ Status Server::open_binaries(std::unique_ptr<BinaryShelf> shelf, const native::B
 
 Status Server::join_cluster(const cluster::Backends& shared, const Config& config) {
   shared_ = shared;
-  INGLE_ASSIGN(member_, cluster::Member::join(config.cluster, config.storage, url_, shared.bucket));
+  INGLE_ASSIGN(member_, cluster::Member::join(config.cluster, config.storage, url_, shared));
+  member_->set_searching(config.findings.enabled);
   collector_.leave_choice();
   sharing_ = std::make_unique<cluster::TargetSharing>(member_->membership(), collector_);
   shared_ledger_ = std::make_unique<cluster::Bulletin>(member_->membership(), "ledger 1",
@@ -189,6 +190,7 @@ void Server::reload(const Result<Config>& config) {
   if (config && status) status = source_code_.configure(config->source_code);
   if (config && status) status = binaries_->set_folders(config->binaries.debug_folders);
   if (config && status) gate_->set_anonymous_read(config->anonymous_read);
+  if (config && status && member_) member_->set_searching(config->findings.enabled);
   if (!config) status = Failure(config.error());
   collector_.reload(status ? Result<Config>(with_own_jobs(*config)) : Failure(status.error()));
 }

@@ -16,7 +16,7 @@ struct Overview {
 
 Result<Overview> overview_of(cluster::Member& member) {
   Overview overview{.own_id = member.membership().stay()->id(), .probes = member.probes()};
-  INGLE_ASSIGN(const sql::Lent connection, member.membership().connect());
+  INGLE_ASSIGN(const sql::Lent connection, member.membership().connect_for_request());
   INGLE_ASSIGN(overview.nodes, cluster::list_nodes(*connection));
   INGLE_ASSIGN(overview.leases, cluster::list_leases(*connection));
   return overview;

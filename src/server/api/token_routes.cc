@@ -35,7 +35,9 @@ Result<std::string> tenant_of_tokens(const Request& request) {
 Result<Response> create(const Request& request, TokenTable& table, Nanos now) {
   // Otherwise whoever reaches an open server could lock its owner out.
   if (request.caller.token_name.empty()) {
-    return fail(Fault::kUsage, "the first token is made on the server's machine, with `ingle token create --data DIR`");
+    return fail(Fault::kUsage,
+                "the first token is made on the server's machine, with `ingle token create --data DIR`, or for a "
+                "cluster with --postgres URL");
   }
   INGLE_ASSIGN(const Scope scope, token_scope_named(request.parameter("scope")));
   TokenOptions options{.is_short = request.parameter("short") == "true"};
