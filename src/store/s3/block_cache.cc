@@ -66,6 +66,10 @@ std::optional<Block> BlockCache::find(const BlockKey& key) {
   Descriptor file(open((folder_ + '/' + BlockFile{key, size}.name()).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) {
     drop(key);
+    // All is then forgotten at once, so that the rest is fetched in few requests.
+    if (is_folder(folder_)) return {};
+    lock.lock();
+    shrink(disk_, 0);
     return {};
   }
   if (restamp) futimens(file.get(), nullptr);

@@ -100,6 +100,7 @@ TEST_F(S3Cache, FetchesAgainWhatIsDamagedOrGone) {
   std::filesystem::remove_all(folder());
   EXPECT_EQ(cost_of_block(0), 1);
   EXPECT_EQ(files().size(), 1);
+  EXPECT_EQ(cost_of_reading(kBlockBytes, 3 * kBlockBytes), 1);
 }
 
 // A limit on the size of files makes writes fail halfway, as a full disk does.
