@@ -72,7 +72,7 @@ load_settings() {
 # shellcheck disable=SC2154 # load_settings sets them.
 write_env() {
   (umask 077 && cat >"$folder/env") <<END
-unset PGHOSTADDR PGSERVICE PGSSLMODE PGOPTIONS AWS_SESSION_TOKEN AWS_ENDPOINT_URL_S3 INGLE_POSTGRES
+unset PGHOSTADDR PGSERVICE PGSSLMODE PGOPTIONS AWS_SESSION_TOKEN AWS_ENDPOINT_URL_S3 INGLE_POSTGRES INGLE_S3
 export INGLE_TEST_POSTGRES=postgresql://ingle:$postgres_password@127.0.0.1:$postgres_port/ingle
 export INGLE_TEST_POSTGRES_BIN=$(printf %q "$postgres_bin")
 export INGLE_TEST_S3=s3://ingle

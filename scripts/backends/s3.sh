@@ -13,7 +13,8 @@ s3_request() {
     --request "$1" "http://127.0.0.1:$s3_port/$2" "${@:3}" <<<"user = $s3_key:$s3_secret"
 }
 
-# The gateway answers before the volume server behind it does, so only an object that was stored is proof.
+# The gateway answers before the volume server behind it does, so only an object that was stored is proof. After a
+# restart that takes 15 seconds, for which SeaweedFS waits for its volumes.
 s3_answers() {
   is_listened_on "$s3_port" && is_running s3 || return 1
   [[ -e bucket-made ]] || { s3_request PUT ingle && touch bucket-made; } || return 1

@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# The cluster, on a real PostgreSQL and a real S3 server of its own.
+
+# The folders whose test program looks for those servers, as alternatives of a pattern.
+folders_with_cluster_tests() {
+  grep --files-with-matches --extended-regexp 'INGLE_TEST_(POSTGRES|S3)' build/src/*/*_test | cut -d/ -f3 | paste -sd'|'
+}
+
+suite_cluster() {
+  need libgtest-dev:module:gtest git:program:git bzip2:program:bzip2
+  scripts/backends.sh install
+  build_targets release ingle unit_tests
+  build_example
+  cluster_servers=$(mktemp -d)
+  trap 'scripts/backends.sh remove "$cluster_servers"' EXIT
+  trap 'exit 130' INT TERM HUP
+  scripts/backends.sh start "$cluster_servers"
+  # shellcheck source=/dev/null
+  source "$cluster_servers/env"
+  ctest --preset release --parallel "$(nproc)" --no-tests=error --tests-regex "^($(folders_with_cluster_tests))\$"
+  (cd tests/e2e && go test -count=1 -parallel 4 -timeout 20m -run '^TestCluster' ./...)
+}
