@@ -1,6 +1,7 @@
 #include "cli/cluster_flags.h"
 
 #include "base/text.h"
+#include "collect/config.h"
 
 namespace ingle {
 namespace {
@@ -36,6 +37,23 @@ Result<ClusterSettings> cluster_settings_of(const ClusterFlags& flags, ClusterSe
   }
   settings.postgres = "postgresql://";
   return settings;
+}
+
+void add_cluster_choice(Flags& flags, ClusterChoice& choice) {
+  add_cluster_flags(flags, choice.flags);
+  flags.push_back({"--config", "FILE", "A node's configuration, for its cluster", &choice.config_file});
+}
+
+Result<ClusterSettings> chosen_cluster(const ClusterChoice& choice) {
+  INGLE_ASSIGN(const Config config, load_config({.config_file = choice.config_file}));
+  INGLE_ASSIGN(const ClusterSettings settings, cluster_settings_of(choice.flags, config.cluster));
+  if (settings.is_on() || choice.config_file.empty()) return settings;
+  return fail(Fault::kUsage, choice.config_file + " names no cluster");
+}
+
+bool environment_names_a_cluster() {
+  const Result<ClusterSettings> settings = cluster_settings_of({});
+  return !settings || settings->is_on();
 }
 
 }  // namespace ingle

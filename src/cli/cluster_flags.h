@@ -19,4 +19,17 @@ void add_cluster_flags(Flags& flags, ClusterFlags& options);
 // variables may name one.
 Result<ClusterSettings> cluster_settings_of(const ClusterFlags& flags, ClusterSettings from_file = {});
 
+// For the commands that have no configuration file but for this.
+struct ClusterChoice {
+  ClusterFlags flags;
+  std::string config_file;
+
+  bool is_given() const { return !flags.postgres.empty() || !flags.s3.empty() || !config_file.empty(); }
+};
+
+void add_cluster_choice(Flags& flags, ClusterChoice& choice);
+Result<ClusterSettings> chosen_cluster(const ClusterChoice& choice);
+
+bool environment_names_a_cluster();
+
 }  // namespace ingle

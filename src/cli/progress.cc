@@ -36,8 +36,8 @@ bool in_background() {
 
 }  // namespace
 
-std::string progress_line(const Progress& progress, size_t columns) {
-  const char* verb = progress.activity == Progress::kWaiting ? "Waiting for the profile" : "Reading";
+std::string progress_line(const Progress& progress, size_t columns, std::string_view verb) {
+  if (verb.empty()) verb = progress.activity == Progress::kWaiting ? "Waiting for the profile" : "Reading";
   if (progress.total == 0) return fmt::format("{}: {}", verb, amount(progress, progress.done)).substr(0, columns);
   const double share = std::min(1.0, static_cast<double>(progress.done) / static_cast<double>(progress.total));
   const size_t length = std::min(kLongestBar, columns - std::min(columns, kRoomForWords));
@@ -56,12 +56,12 @@ ProgressBar::~ProgressBar() {
   if (drawn_ != 0) std::fputs(fmt::format("\r{:{}}\r", "", std::min(drawn_, usable_columns())).c_str(), stderr);
 }
 
-void ProgressBar::show(const Progress& progress) {
+void ProgressBar::show(const Progress& progress, std::string_view verb) {
   if (!wanted_ || steady_now() < next_draw_) return;
   next_draw_ = steady_now() + kRedraw;
   if (in_background()) return;
   const size_t columns = usable_columns();
-  std::string line = progress_line(progress, columns);
+  std::string line = progress_line(progress, columns, verb);
   drawn_ = std::clamp(drawn_, line.size(), columns);
   line.resize(drawn_, ' ');
   std::fputs(("\r" + line).c_str(), stderr);

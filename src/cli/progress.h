@@ -10,8 +10,8 @@
 
 namespace ingle {
 
-// One line of at most `columns` characters, all of them printable ASCII.
-std::string progress_line(const Progress& progress, size_t columns);
+// One line of at most `columns` characters, all of them printable ASCII. `verb` takes the place of the activity's.
+std::string progress_line(const Progress& progress, size_t columns, std::string_view verb = {});
 
 // Shows nothing in its first half second, in a background job, or unless standard error is a terminal.
 // Destruction erases it, so it must end before anything else is printed. Not thread-safe.
@@ -23,7 +23,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   // Cheap enough to call for every read.
-  void show(const Progress& progress);
+  void show(const Progress& progress, std::string_view verb = {});
 
  private:
   bool wanted_;

@@ -4,8 +4,10 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/asking.h"
+#include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "cluster/backends.h"
 #include "profile/tenant.h"
 #include "report/coverage.h"
 #include "report/text.h"
@@ -20,6 +22,7 @@ constexpr std::string_view kDefaultFolder = "ingle-data";
 struct Options {
   std::string data;
   std::string server;
+  ClusterChoice cluster;
   std::string name;
   std::string scope;
   std::string tenant;
@@ -34,26 +37,45 @@ struct Home {
   std::string tenant;  // Empty for the tokens of all, and for making an unbound one.
 };
 
+Result<std::unique_ptr<TokenTable>> table_of_cluster(const ClusterChoice& choice) {
+  INGLE_ASSIGN(const ClusterSettings settings, chosen_cluster(choice));
+  INGLE_ASSIGN(std::shared_ptr<sql::Database> database, cluster::open_database(settings));
+  return token_table_in(std::move(database));
+}
+
+// A flag wins over the environment, and there a server over a cluster.
 Result<Home> home_of(const Options& options) {
+  if (options.cluster.is_given() && !(options.data.empty() && options.server.empty()))
+    return fail(Fault::kUsage, "give one of --data, --server and a cluster");
   if (!options.data.empty() && !options.server.empty()) return fail(Fault::kUsage, "give --data or --server, not both");
   Home home{.tenant =
                 std::string(options.tenant.empty() ? trim(environment_variable("INGLE_TENANT")) : options.tenant)};
   if (!home.tenant.empty()) INGLE_TRY(check_tenant(home.tenant));
-  if (options.data.empty() && !(options.server.empty() && environment_variable("INGLE_SERVER").empty())) {
+  const bool asks_server =
+      options.data.empty() && !(options.server.empty() && environment_variable("INGLE_SERVER").empty());
+  if (options.cluster.is_given() || (options.data.empty() && !asks_server && environment_names_a_cluster())) {
+    INGLE_ASSIGN(home.table, table_of_cluster(options.cluster));
+    return home;
+  }
+  if (asks_server) {
     INGLE_ASSIGN(home.remote, Remote::at(options.server));
     return home;
   }
   const std::string folder = options.data.empty() ? std::string(kDefaultFolder) : options.data;
   if (options.data.empty() && !is_folder(folder)) {
-    return fail(Fault::kUsage, "say whose tokens, with --data DIR, or with --server URL or INGLE_SERVER");
+    return fail(Fault::kUsage,
+                "say whose tokens, with --data DIR, with --postgres URL, or with --server URL or INGLE_SERVER");
   }
   INGLE_ASSIGN(home.table, open_token_table(folder));
+  if (environment_names_a_cluster())
+    print_note("these are the tokens of the folder; leave out --data for the cluster's");
   return home;
 }
 
 void describe_home(Flags& flags, Options& options) {
   flags.push_back({"--data", "DIR", "The server's data folder, also while it runs", &options.data});
   flags.push_back({"--server", "URL", "Or INGLE_SERVER; INGLE_TOKEN must have the scope admin", &options.server});
+  add_cluster_choice(flags, options.cluster);
   flags.push_back({"--tenant", "NAME", "The tenant that the token is bound to; or INGLE_TENANT", &options.tenant});
 }
 
@@ -85,7 +107,7 @@ Result<std::string> create_in(const Home& home, const Options& options) {
 
 Status create(const Options& options) {
   INGLE_TRY(check_token_name(options.name));
-  if (options.server.empty()) INGLE_TRY(make_data_folder_if_new(options.data));
+  if (options.server.empty() && !options.cluster.is_given()) INGLE_TRY(make_data_folder_if_new(options.data));
   INGLE_ASSIGN(const Home home, home_of(options));
   INGLE_ASSIGN(const std::string body, home.table
                                            ? create_in(home, options)

@@ -1,1 +1,1 @@
-ingle_folder(cluster USES access collect jobs runs)
+ingle_folder(cluster USES access collect jobs report runs)

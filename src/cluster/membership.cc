@@ -117,7 +117,8 @@ Status Membership::begin_stay() {
 
 // A row that has run out and is still there can be renewed, since nobody has taken anything yet.
 Status Membership::renew() {
-  Stay& stay = *stay_;  // Only this thread replaces it.
+  Stay& stay = *stay_;            // Only this thread replaces it.
+  INGLE_TRY(pools_.own->read());  // A node is not ready if the cluster is closed, or has newer tables.
   INGLE_ASSIGN(sql::Lent connection, pools_.own->connect());
   const Nanos asked = time_since_boot();
   INGLE_TRY(connection->run("UPDATE nodes SET renewed = clock_micros() WHERE id = ?", {stay.id()}));

@@ -22,6 +22,9 @@ struct PostgresSettings {
 
   // If false, a database that lacks our tables or has older ones is refused.
   bool migrate = true;
+
+  // A cluster is closed while a data folder is copied into it. Only for whoever does that do transactions then work.
+  bool is_filling = false;
 };
 
 // Connects, and brings the tables up to date. A database of a newer Ingle is refused untouched. Connections that are

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <vector>
 
+#include "base/files.h"
+
 namespace ingle::sql {
 namespace {
 
@@ -108,6 +110,21 @@ Result<std::unique_ptr<SqliteConnection>> SqliteConnection::open(const std::stri
     return fail(Fault::kUnavailable, fmt::format("cannot write {}: the file is read-only", path));
   }
   sqlite3_busy_timeout(connection->database_, kBusyTimeoutMs);
+  return connection;
+}
+
+// An immutable file is read without its log. One that a killed server left has its last commits there, and the
+// exclusive mode keeps the log's index in memory.
+Result<std::unique_ptr<SqliteConnection>> SqliteConnection::open_untouched(const std::string& path) {
+  std::unique_ptr<SqliteConnection> connection(new SqliteConnection(path));
+  std::string uri = "file:";
+  for (const char byte : path) uri += fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+  uri += file_size(path + "-wal").value_or(0) == 0 ? "?immutable=1" : "?vfs=unix-none";
+  const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  const int code = sqlite3_open_v2(uri.c_str(), &connection->database_, flags, nullptr);
+  if (code != SQLITE_OK) return connection->failure(code);
+  sqlite3_db_config(connection->database_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  INGLE_TRY(connection->script("PRAGMA locking_mode = EXCLUSIVE"));
   return connection;
 }
 

@@ -14,6 +14,9 @@ namespace ingle::sql {
 class SqliteConnection final : public Connection {
  public:
   static Result<std::unique_ptr<SqliteConnection>> open(const std::string& path, bool may_write = true);
+
+  // For reading a file that nobody is writing. It takes no lock, and makes or changes no file, not even the -shm.
+  static Result<std::unique_ptr<SqliteConnection>> open_untouched(const std::string& path);
   ~SqliteConnection() override;
 
   Dialect dialect() const override { return Dialect::kSqlite; }

@@ -137,16 +137,37 @@ Result<Soundness> verify(Snapshot& snapshot, const std::function<void(uint64_t, 
   uint64_t done = 0;
   for (const PackRow& pack : packs) bytes += pack.bytes;
   for (const TreeRow& trees : all_trees) {
-    INGLE_TRY(check(snapshot, head_part(snapshot.catalog(), trees, {0, kMaxTime}), "the catalog", verdict));
-    for (const PackRow& pack : packs) {
-      if (pack.lines != trees.ids.lines) continue;
-      INGLE_TRY(check(snapshot, snapshot.pack_part(trees, pack), pack.name, verdict));
-      ++verdict.packs;
+    INGLE_TRY(verify_trees(snapshot, trees, verdict, [&](const PackRow& pack) {
       if (progress) progress(done += pack.bytes, bytes);
-    }
+    }));
   }
-  if (verdict.packs != packs.size()) verdict.faults.emplace_back("the catalog lists a pack whose tree is gone");
+  verify_listing_of_packs(all_trees, packs, verdict);
   return verdict;
+}
+
+void verify_listing_of_packs(const std::vector<TreeRow>& trees, const std::vector<PackRow>& packs, Soundness& verdict) {
+  std::set<TreeId> known;
+  for (const TreeRow& row : trees) known.insert(row.ids.lines);
+  if (std::any_of(packs.begin(), packs.end(), [&](const PackRow& pack) { return !known.contains(pack.lines); }))
+    verdict.faults.emplace_back("the catalog lists a pack whose tree is gone");
+}
+
+Status verify_trees(Snapshot& snapshot, const TreeRow& trees, Soundness& verdict,
+                    const std::function<void(const PackRow&)>& on_checked) {
+  INGLE_TRY(check(snapshot, head_part(snapshot.catalog(), trees, {0, kMaxTime}), "the catalog", verdict));
+  INGLE_ASSIGN(const std::vector<PackRow> packs, snapshot.catalog().packs(trees.ids.lines, {}, {0, kMaxTime}));
+  for (const PackRow& pack : packs) {
+    INGLE_TRY(check(snapshot, snapshot.pack_part(trees, pack), pack.name, verdict));
+    ++verdict.packs;
+    on_checked(pack);
+  }
+  return {};
+}
+
+Status verify_pack(Snapshot& snapshot, const TreeRow& trees, const PackRow& pack) {
+  Soundness verdict;
+  INGLE_TRY(check(snapshot, snapshot.pack_part(trees, pack), pack.name, verdict));
+  return verdict.faults.empty() ? Status() : fail(Fault::kInternal, verdict.faults.front());
 }
 
 }  // namespace ingle

@@ -1,9 +1,7 @@
 #include "runs/sqlite/backup.h"
 
-#include <fmt/core.h>
+#include <map>
 
-#include "base/text.h"
-#include "runs/blob_files.h"
 #include "runs/sqlite/catalog.h"
 #include "store/local_shelf.h"
 
@@ -24,32 +22,11 @@ Result<std::vector<ShelfFile>> files_of_runs(const std::string& folder) {
   return files;
 }
 
-Status check_runs(const std::string& folder, const ByteProgress& progress, Verdict& verdict) {
+Result<Verdict> check_runs(const std::string& folder, const ByteProgress& progress) {
   const std::string blobs = folder + '/' + kBlobsFolder;
   INGLE_ASSIGN(const Descriptor hold, is_folder(blobs) ? hold_shelf(blobs) : Descriptor());
   INGLE_ASSIGN(const std::unique_ptr<Catalog> catalog, open_runs_to_read(folder));
-  if (!catalog) return {};
-  INGLE_ASSIGN(verdict.runs, catalog->check());
-
-  // The rows come first, since a long transaction would keep the server's log from being emptied.
-  std::vector<ProfileRow> profiles;
-  uint64_t bytes = 0;
-  INGLE_TRY(catalog->scan_profiles([&](const ProfileRow& profile) {
-    bytes += profiles.emplace_back(profile).bytes;
-    return Status();
-  }));
-  verdict.profiles = profiles.size();
-  const std::unique_ptr<Shelf> shelf = local_shelf(blobs);
-  uint64_t done = 0;
-  for (const ProfileRow& profile : profiles) {
-    if (const Result<std::string> blob = read_blob(*shelf, profile); !blob) {
-      if (blob.error().fault != Fault::kInternal) return Failure(blob.error());
-      verdict.faults.push_back(
-          fmt::format("test {} of run {}: {}", in_quotes(profile.test), profile.run_uuid, blob.error().message));
-    }
-    if (progress) progress(done += profile.bytes, bytes);
-  }
-  return {};
+  return catalog ? verify(*catalog, *local_shelf(blobs), progress) : Verdict();
 }
 
 }  // namespace
@@ -57,11 +34,9 @@ Status check_runs(const std::string& folder, const ByteProgress& progress, Verdi
 FurtherShelf blobs_to_copy() { return {kBlobsFolder, files_of_runs}; }
 
 Result<Verdict> verify_runs(const std::string& folder, const ByteProgress& progress) {
-  Verdict verdict;
-  const Status checked = check_runs(folder, progress, verdict);
-  if (!checked && checked.error().fault != Fault::kInternal) return Failure(checked.error());
-  if (!checked) verdict.faults.push_back(checked.error().message);
-  return verdict;
+  Result<Verdict> verdict = check_runs(folder, progress);
+  if (verdict || verdict.error().fault != Fault::kInternal) return verdict;
+  return Verdict{.faults = {verdict.error().message}};
 }
 
 }  // namespace ingle::runs

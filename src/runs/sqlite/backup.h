@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runs/verify.h"
 #include "store/sqlite/backup.h"
 
 namespace ingle::runs {
@@ -11,13 +12,7 @@ namespace ingle::runs {
 // For copy_folder(). Re-packed copies are left out, since they are made again when they are needed.
 FurtherShelf blobs_to_copy();
 
-struct Verdict {
-  uint64_t runs = 0;
-  uint64_t profiles = 0;
-  std::vector<std::string> faults;
-};
-
-// Reads every row and every blob, which must be as it was submitted. One that was unreadable then is no fault.
+// verify(), for a folder.
 Result<Verdict> verify_runs(const std::string& folder, const ByteProgress& progress = {});
 
 }  // namespace ingle::runs

@@ -24,7 +24,7 @@ class PostgresDatabase : public Database {
   Status start() {
     INGLE_ASSIGN(Owned connection, PostgresConnection::open(settings_));
     INGLE_TRY(migrate(*connection, migrations(), settings_.migrate));
-    INGLE_TRY(queue_version_check(*connection));
+    INGLE_TRY(queue_version_check(*connection, settings_.is_filling));
     INGLE_TRY(connection->wait());
     if (connection->reset()) idle_.push_back(std::move(connection));
     return {};
@@ -37,7 +37,7 @@ class PostgresDatabase : public Database {
     INGLE_ASSIGN(Lent connection, lend(std::this_thread::get_id()));
     INGLE_TRY(connection->queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", {}));
     INGLE_TRY(connection->queue(kLetReaderBeSilent, {}));
-    INGLE_TRY(queue_version_check(static_cast<PostgresConnection&>(*connection)));
+    INGLE_TRY(queue_version_check(static_cast<PostgresConnection&>(*connection), settings_.is_filling));
     INGLE_TRY(connection->wait());
     return connection;
   }
@@ -45,7 +45,7 @@ class PostgresDatabase : public Database {
   Result<Lent> write() override {
     INGLE_ASSIGN(Lent connection, lend(std::nullopt));
     INGLE_TRY(connection->queue("BEGIN", {}));
-    INGLE_TRY(queue_version_check(static_cast<PostgresConnection&>(*connection)));
+    INGLE_TRY(queue_version_check(static_cast<PostgresConnection&>(*connection), settings_.is_filling));
     return connection;
   }
 
@@ -104,7 +104,7 @@ class PostgresDatabase : public Database {
 
   Result<Owned> open() const {
     INGLE_ASSIGN(Owned connection, PostgresConnection::open(settings_));
-    INGLE_TRY(queue_version_check(*connection));
+    INGLE_TRY(queue_version_check(*connection, settings_.is_filling));
     INGLE_TRY(connection->wait());
     return connection;
   }

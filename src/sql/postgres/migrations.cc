@@ -28,9 +28,9 @@ std::string mismatch(const Connection& db, int64_t stored, int64_t known) {
 
 Status upgrade(PostgresConnection& db, std::span<const Migration> all, int64_t from) {
   // The lock waits for the transactions of older nodes.
-  INGLE_TRY(db.script(from == 0
-                          ? "CREATE TABLE ingle_schema (version bigint NOT NULL); INSERT INTO ingle_schema VALUES (0)"
-                          : "LOCK TABLE ingle_schema"));
+  INGLE_TRY(db.script(from == 0 ? "CREATE TABLE ingle_schema (version bigint NOT NULL, is_closed boolean NOT NULL "
+                                  "DEFAULT false); INSERT INTO ingle_schema VALUES (0)"
+                                : "LOCK TABLE ingle_schema"));
   for (const Migration& migration : all) {
     if (migration.version > from) INGLE_TRY(db.script(migration.script));
   }
@@ -53,12 +53,19 @@ Status migrate(PostgresConnection& connection, std::span<const Migration> all, b
 }
 
 // Another node can answer, so the failure is one that may pass.
-Status queue_version_check(PostgresConnection& connection) {
-  return connection.queue("SELECT version, tableoid FROM ingle_schema", {}, [&connection](const Row& row) -> Status {
+Status queue_version_check(PostgresConnection& connection, bool filling) {
+  const auto check = [&connection, filling](const Row& row) -> Status {
     const int64_t known = migrations().back().version;
     if (row.integer(0) != known) return fail(Fault::kUnavailable, mismatch(connection, row.integer(0), known));
+    if (row.integer(2) != 0 && !filling) {
+      return fail(Fault::kUnavailable,
+                  fmt::format("the cluster in {} has only a part of a data folder; let `ingle data migrate` finish, or "
+                              "run it again",
+                              connection.place()));
+    }
     return connection.note_tables(row.integer(1));
-  });
+  };
+  return connection.queue("SELECT version, tableoid, is_closed FROM ingle_schema", {}, check);
 }
 
 }  // namespace ingle::sql

@@ -22,7 +22,8 @@ std::span<const Migration> migrations();
 // once, one does it and the others wait.
 Status migrate(PostgresConnection& connection, std::span<const Migration> all, bool may_change);
 
-// Makes the transaction fail if another node has migrated since we started. None can until it ends.
-Status queue_version_check(PostgresConnection& connection);
+// Makes the transaction fail if another node has migrated since we started, or if the cluster is closed and we are not
+// `filling` it. Neither can come about until it ends.
+Status queue_version_check(PostgresConnection& connection, bool filling);
 
 }  // namespace ingle::sql

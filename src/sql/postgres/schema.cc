@@ -311,9 +311,14 @@ constexpr const char* kNodeTables = R"(
   ALTER TABLE upload_baselines ALTER content SET STORAGE EXTERNAL;
 )";
 
+// At most one row: the folder that `ingle data migrate` copies or has copied, and the run that may write.
+constexpr const char* kCopiedFolderTable = R"(
+  CREATE TABLE copied_folder (folder bytea NOT NULL, print bigint NOT NULL, runner bigint NOT NULL);
+)";
+
 constexpr Migration kMigrations[] = {
     {1, kFunctions},     {1, kStoreTables},  {1, kTokenTable}, {1, kRunTables},
-    {1, kFindingTables}, {1, kObjectTables}, {1, kNodeTables},
+    {1, kFindingTables}, {1, kObjectTables}, {1, kNodeTables}, {1, kCopiedFolderTable},
 };
 
 }  // namespace

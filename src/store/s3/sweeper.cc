@@ -52,6 +52,7 @@ void Sweeper::keep_sweeping() {
 }
 
 Status Sweeper::run_round() {
+  INGLE_TRY(objects_.ledger().database().read());  // Fails while the cluster is closed, or has newer tables.
   INGLE_TRY(objects_.check());
   const Status deleted = delete_due();
   INGLE_TRY(find_strays());
