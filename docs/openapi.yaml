@@ -1399,6 +1399,73 @@ paths:
       responses:
         "200": { description: It no longer works. }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/findings:
+    get:
+      x-scope: read
+      summary: The changes and leaks that the search in the background has found
+      parameters:
+        - { name: service, in: query, description: "Only those of this service.", schema: { type: string } }
+        - { name: dismissed, in: query, description: "The dismissed ones, in place of the others.", schema: { type: boolean, default: false } }
+        - { name: limit, in: query, description: "0 is all.", schema: { type: integer, minimum: 0, default: 50 } }
+      responses:
+        "200":
+          description: Leaks first, then rises, then falls. Times are Unix seconds, and lengths seconds.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  enabled: { type: boolean, description: "Without the search, both lists are empty." }
+                  window: { type: number, description: How far back it looks. }
+                  count: { type: integer, description: Before the limit. }
+                  findings:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: { type: string }
+                        kind: { type: string, enum: [change, leak] }
+                        service: { type: string }
+                        found: { type: number, description: When a search first found it. }
+                        dismissed: { type: number, nullable: true }
+                        dismissed_by: { type: string, nullable: true, description: The name of a token. }
+                        change: { type: object, description: As an item of /api/v1/changes. }
+                        leak: { type: object, description: "As an item of /api/v1/leaks, with charts for three processes, and with `searched`: the range." }
+                  services:
+                    type: array
+                    description: All of the tenant's, by name.
+                    items:
+                      type: object
+                      properties:
+                        name: { type: string }
+                        open: { type: integer }
+                        dismissed: { type: integer }
+                        changes: &last_search
+                          type: object
+                          nullable: true
+                          description: The last search, or null before the first.
+                          properties:
+                            time: { type: number }
+                            error: { type: string, nullable: true }
+                            history:
+                              type: object
+                              properties:
+                                enough: { type: boolean }
+                                have: { type: number }
+                                need: { type: number }
+                                message: { type: string, description: Empty if it is enough. }
+                        leaks: *last_search
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/findings/{id}/dismissal:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    put:
+      x-scope: triage
+      summary: Take a finding off the page and out of /metrics
+      responses: &dismissal_answers
+        "200": { description: "It is done, or was already." }
+        "404": { description: The tenant has no such finding. }
+        default: { $ref: "#/components/responses/Error" }
+    delete: { x-scope: triage, summary: Bring it back, responses: *dismissal_answers }
   /api/v1/pins:
     get:
       x-scope: read

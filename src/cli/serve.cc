@@ -13,6 +13,7 @@ struct ServeOptions {
   std::string listen = "127.0.0.1:4040";
   ServingSettings serving;
   std::string anonymous_read;
+  std::string findings;
   std::string retention;
   std::string retention_size;
   std::string memory;
@@ -38,6 +39,11 @@ void describe(Flags& flags, ServeOptions& options) {
                    "",
                    "Whether reading works without a token; on by default",
                    &options.anonymous_read,
+                   {"on", "off"}});
+  flags.push_back({"--findings",
+                   "",
+                   "Whether it searches for changes and leaks by itself; on by default",
+                   &options.findings,
                    {"on", "off"}});
   flags.push_back({"--retention", "TIME", "How long profiles are kept; 30d by default", &options.retention});
   flags.push_back(
@@ -95,6 +101,7 @@ Status apply_cluster_flags(const ServeOptions& options, ClusterSettings& cluster
 Result<Config> config_of(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, read_config(options.scrape));
   if (!options.anonymous_read.empty()) config.anonymous_read = options.anonymous_read == "on";
+  if (!options.findings.empty()) config.findings.enabled = options.findings == "on";
   for (const auto part : {&ServingSettings::path_prefix, &ServingSettings::cert_file, &ServingSettings::key_file}) {
     if (!(options.serving.*part).empty()) config.serving.*part = options.serving.*part;
   }

@@ -6,6 +6,7 @@
 #include "server/api/change_routes.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
+#include "server/api/finding_routes.h"
 #include "server/api/leak_routes.h"
 #include "server/api/lnt_file_routes.h"
 #include "server/api/lnt_view_routes.h"
@@ -106,11 +107,16 @@ Status Server::open_gate(std::unique_ptr<TokenTable> tokens, bool anonymous_read
 }
 
 void Server::start_jobs() {
-  if (!member_) return upkeep_.start();
+  if (!member_) {
+    upkeep_.start();
+    watcher_->start();
+    return;
+  }
   log_info(fmt::format("this is the node {} of a cluster, with the role {}", member_->facts().name,
                        role_name(member_->facts().role)));
   member_->seek_leases();
   upkeep_.start(member_->tenure_of(cluster::kUpkeepLease));
+  watcher_->start([ask = member_->tenure_of(cluster::kFindingsLease)] { return ask().has_value(); });
   shared_.bucket->start_sweeping();
 }
 
@@ -118,7 +124,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   Routes routes;
   add_page_routes(routes);
   add_token_routes(routes, *gate_, clock);
-  const StatusSources status{*metrics_, collector_, nullptr, member_.get(), sharing_.get()};
+  const StatusSources status{*metrics_, collector_, nullptr, member_.get(), sharing_.get(), watcher_.get()};
   add_tenant_route(routes, *store_, runs_->catalog(), status);
   add_status_routes(routes, status);
   add_cluster_route(routes, status);
@@ -137,6 +143,7 @@ Routes Server::make_routes(const Limits& limits, const Clock& clock) {
   add_metric_routes(queries);
   add_leak_routes(routes, *store_, limits);
   add_pin_routes(routes, *store_);
+  add_finding_routes(routes, *store_, *watcher_);
   add_grafana_routes(routes, *store_, limits);
   add_lnt_run_routes(routes, *runs_, clock);
   add_lnt_profile_routes(routes, *runs_);
@@ -166,6 +173,8 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   server->runs_ = std::make_unique<runs::RunStore>(std::move(storage.runs), clock, *metrics);
   if (config.cluster.is_on()) INGLE_TRY(server->join_cluster(storage.shared, config));
   INGLE_TRY(server->open_gate(std::move(storage.tokens), config.anonymous_read));
+  server->watcher_ = std::make_unique<Watcher>(*server->store_, std::move(storage.findings), *metrics);
+  server->watcher_->configure(config.findings);
   INGLE_TRY(server->source_code_.configure(config.source_code));
   INGLE_TRY(server->collector_.start(server->with_own_jobs(config)));
 
@@ -189,6 +198,7 @@ void Server::reload(const Result<Config>& config) {
   Status status = config ? reload_certificate(config->serving) : Status();
   if (config && status) status = source_code_.configure(config->source_code);
   if (config && status) status = binaries_->set_folders(config->binaries.debug_folders);
+  if (config && status) watcher_->configure(config->findings);
   if (config && status) gate_->set_anonymous_read(config->anonymous_read);
   if (config && status && member_) member_->set_searching(config->findings.enabled);
   if (!config) status = Failure(config.error());

@@ -6,6 +6,7 @@
 #include "cluster/member.h"
 #include "cluster/target_sharing.h"
 #include "collect/collector.h"
+#include "jobs/findings/watcher.h"
 #include "jobs/upkeep.h"
 #include "query/named_trees.h"
 #include "runs/run_store.h"
@@ -34,7 +35,7 @@ class Server {
   const std::string& url() const { return url_; }
   const Routes& routes() const { return http_->routes(); }
 
-  // Takes the jobs, the source and debug folders, `access` and the certificate. A mistake is logged.
+  // Takes the jobs, the source and debug folders, `access`, `findings` and the certificate. A mistake is logged.
   void reload(const Result<Config>& config);
 
  private:
@@ -59,6 +60,7 @@ class Server {
   std::unique_ptr<NamedTrees> named_trees_;
   std::unique_ptr<Store> store_;
   Upkeep upkeep_;
+  std::unique_ptr<Watcher> watcher_;
   Intake intake_;
   Collector collector_;
   std::unique_ptr<cluster::TargetSharing> sharing_;

@@ -22,6 +22,7 @@ Result<ServerStorage> open_embedded(const std::string& folder) {
   INGLE_ASSIGN(storage.binaries, BinaryShelf::open(local_shelf(folder + "/binaries")));
   INGLE_ASSIGN(storage.runs, runs::open_runs(folder));
   INGLE_ASSIGN(storage.tokens, open_token_table(folder));
+  INGLE_ASSIGN(storage.findings, open_finding_table(sqlite::head_database(folder)));
   return storage;
 }
 
@@ -31,10 +32,12 @@ Result<ServerStorage> open_shared(const std::string& folder, const ClusterSettin
     log_warning(fmt::format("a node of a cluster does not serve the profiles in {}; `ingle data migrate` copies them",
                             printable(folder)));
   }
+  INGLE_ASSIGN(std::unique_ptr<FindingTable> findings, open_finding_table(shared.database));
   return ServerStorage{{postgres_catalog(shared.database), shared.bucket->packs()},
                        {runs::catalog_in(shared.database), shared.bucket->blobs()},
                        shared.bucket->binaries(),
                        token_table_in(shared.database),
+                       std::move(findings),
                        shared};
 }
 

@@ -6,6 +6,7 @@
 
 #include "access/token_table.h"
 #include "cluster/backends.h"
+#include "jobs/findings/finding_table.h"
 #include "runs/run_store.h"
 #include "store/binary_shelf.h"
 #include "store/store.h"
@@ -17,6 +18,7 @@ struct ServerStorage {
   runs::Backend runs;
   std::unique_ptr<BinaryShelf> binaries;
   std::unique_ptr<TokenTable> tokens;
+  std::unique_ptr<FindingTable> findings;
   cluster::Backends shared;  // Empty outside a cluster.
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cluster/member.h"
 #include "cluster/target_sharing.h"
+#include "jobs/findings/watcher.h"
 #include "profile/tenant.h"
 #include "report/json.h"
 
@@ -108,6 +109,7 @@ void add_status_routes(Routes& routes, const StatusSources& sources) {
   const auto measurements = [sources](const Request& request) {
     std::string text = sources.metrics.text() + sources.collector.target_metrics();
     if (sources.member != nullptr) text += sources.member->metrics();
+    if (sources.watcher != nullptr) text += sources.watcher->metrics_text();
     if (request.caller.is_bound) text = metrics_of_tenant(text, request.caller.tenant);
     return Response{200, "text/plain; version=0.0.4; charset=utf-8", std::move(text)};
   };

@@ -8,6 +8,8 @@
 
 namespace ingle {
 
+class Watcher;
+
 namespace cluster {
 class Member;
 class TargetSharing;
@@ -19,6 +21,7 @@ struct StatusSources {
   const Forwarder* forwarder = nullptr;  // Only an agent has one.
   cluster::Member* member = nullptr;     // Only a node of a cluster has these two.
   const cluster::TargetSharing* sharing = nullptr;
+  const Watcher* watcher = nullptr;  // Only a server has one.
 
   // In a cluster, that of all its nodes.
   Result<cluster::ScrapeStatus> scraping() const;

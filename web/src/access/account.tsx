@@ -6,8 +6,8 @@ import { useSession } from "./use-session";
 const ALLOWS: Record<string, string> = {
   read: "It can look at everything, and change nothing.",
   submit: "It can read and upload.",
-  triage: "It can read, upload and pin.",
-  manage: "It can read, upload, pin and delete.",
+  triage: "It can read, upload, pin and dismiss findings.",
+  manage: "It can read, upload, pin, dismiss findings and delete.",
   admin: "It can do everything, and make and revoke tokens.",
 };
 
@@ -18,7 +18,10 @@ export function Account() {
   const { name, scope } = caller;
   if (name === null) {
     return (
-      <button class="control" onClick={() => askForToken("Anyone may read here. To pin or delete, you need a token.")}>
+      <button
+        class="control"
+        onClick={() => askForToken("Anyone may read here. To pin, dismiss or delete, you need a token.")}
+      >
         Sign in
       </button>
     );

@@ -75,15 +75,22 @@ const ICONS = {
   zoomOut: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.5 10.5l3.5 3.5M5 7h4",
   zoomIn: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.5 10.5l3.5 3.5M5 7h4M7 5v4",
   swap: "M3 5.5h10l-3-3M13 10.5H3l3 3",
+  folder: "M1.5 3.5h4.5l1.5 2h7v7.5h-13z",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
 };
+
+export function Icon({ icon }: { icon: keyof typeof ICONS }) {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" width="16" height="16" aria-hidden="true">
+      <path d={ICONS[icon]} />
+    </svg>
+  );
+}
 
 export function IconButton({ icon, label, onClick }: { icon: keyof typeof ICONS; label: string; onClick: () => void }) {
   return (
     <button class="icon-button" aria-label={label} title={label} onClick={onClick}>
-      <svg viewBox="0 0 16 16" width="16" height="16" aria-hidden="true">
-        <path d={ICONS[icon]} />
-      </svg>
+      <Icon icon={icon} />
     </button>
   );
 }

@@ -1,10 +1,14 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Link } from "../controls/choices";
 import { LoadNotice } from "../controls/load-state";
 import type { DataSource, Store } from "../data/source";
 import { useLoad } from "../data/use-load";
+import type { WatchedService } from "../findings/answers";
+import { StoredFindings, useFindings } from "../findings/stored";
 import { isLive, refreshDelay } from "../state/range";
 import { useView } from "../state/use-view";
+import { exploring } from "../state/view";
 import { searchFor } from "../text/function-names";
 import { formatCount, formatLevel } from "../text/quantity";
 import { loadFleet, type Fleet, type Level } from "./fleet";
@@ -17,6 +21,7 @@ import { Waiting } from "./waiting";
 const WAITING_DELAY = 2000;
 const SLOWER = 2;
 const SERVICES_WITHOUT_SEARCH = 8;
+const FIRST_FINDINGS = 5;
 
 interface Props {
   source: DataSource;
@@ -33,16 +38,31 @@ export function Overview({ source, store }: Props) {
   const loaded = useLoad(range, (signal) => loadFleet(source, store, range, signal), { nextDelay, tick: view.paused });
   const fleet = loaded.value;
   const pins = fleet && fleet.pins.length > 0 && <Pins pins={fleet.pins} store={store} onChange={loaded.refresh} />;
+  const found = useFindings({ limit: FIRST_FINDINGS });
+  const watched = found.value?.services ?? [];
+  const findings = watched.length > 0 && (
+    <StoredFindings
+      title="Findings"
+      loaded={found}
+      controls={
+        <Link class="link" to={{ ...exploring("", view), page: "findings" }}>
+          All findings
+        </Link>
+      }
+    />
+  );
   return (
     <>
       <LoadNotice loaded={loaded} />
       {fleet?.services.length === 0 ? (
-        <Waiting store={store}>{pins}</Waiting>
+        <Waiting store={store} above={findings}>
+          {pins}
+        </Waiting>
       ) : (
         <main aria-busy={loaded.loading && fleet !== null}>
           <div class="column">
             {fleet ? (
-              <Services fleet={fleet} source={source} store={store} />
+              <Services {...{ fleet, source, store, watched }}>{findings}</Services>
             ) : (
               loaded.loading && <p class="placeholder">Loading services…</p>
             )}
@@ -60,7 +80,15 @@ function sumOf(levels: (Level | undefined)[]): string {
   return known.length > 0 ? formatLevel(sum, known[0]) : "–";
 }
 
-function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
+interface ServicesProps extends Props {
+  fleet: Fleet;
+  watched: WatchedService[];
+  /** What stands above the list. */
+  children: ComponentChildren;
+}
+
+function Services({ fleet, source, store, watched, children }: ServicesProps) {
+  const findings = new Map(watched.map(({ name, open }) => [name, open]));
   const { services, failingTargets, refusedServices } = fleet;
   const [search, setSearch] = useState("");
   const processes = services.reduce((sum, service) => sum + service.processes, 0);
@@ -98,6 +126,7 @@ function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
           </Link>
         </div>
       )}
+      {children}
       <section class="panel">
         <header>
           <h2 class="grow">Services</h2>
@@ -120,7 +149,11 @@ function Services({ fleet, source, store }: Props & { fleet: Fleet }) {
         {services
           .filter(({ name }) => searchFor(search)(name))
           .map((service) => (
-            <ServiceLine key={service.name} service={service} fleet={fleet} source={source} store={store} />
+            <ServiceLine
+              key={service.name}
+              {...{ service, fleet, source, store }}
+              findings={findings.get(service.name) ?? 0}
+            />
           ))}
       </section>
     </>

@@ -25,6 +25,8 @@ interface Props {
   fleet: Fleet;
   source: DataSource;
   store: Store;
+  /** How many are open. */
+  findings: number;
 }
 
 function useInSight(ref: RefObject<HTMLElement | null>): boolean {
@@ -38,7 +40,7 @@ function useInSight(ref: RefObject<HTMLElement | null>): boolean {
 }
 
 /** Its chart and functions are loaded only while it is in sight. */
-export function ServiceLine({ service, fleet, source, store }: Props) {
+export function ServiceLine({ service, fleet, source, store, findings }: Props) {
   const { view } = useView();
   const element = useRef<HTMLDivElement>(null);
   const isInSight = useInSight(element);
@@ -64,12 +66,19 @@ export function ServiceLine({ service, fleet, source, store }: Props) {
   );
   return (
     <div ref={element} class="service-line">
-      <Link class="service-name" to={to}>
-        <strong class="clip" title={service.name}>
-          {service.name}
-        </strong>
-        <span class="muted">{formatCount(service.processes, "process", "processes")}</span>
-      </Link>
+      <div class="service-title">
+        <Link class="service-name" to={to}>
+          <strong class="clip" title={service.name}>
+            {service.name}
+          </strong>
+          <span class="muted">{formatCount(service.processes, "process", "processes")}</span>
+        </Link>
+        {findings > 0 && (
+          <Link class="badge" to={{ ...to, page: "findings" }}>
+            {formatCount(findings, "finding")}
+          </Link>
+        )}
+      </div>
       {level(service.cpu)}
       {level(service.memory)}
       <Link class="spark" title={details ? typeTitle(details.type) : ""} to={to}>

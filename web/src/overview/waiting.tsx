@@ -9,14 +9,22 @@ import { useView } from "../state/use-view";
 import { isRefusal, ProblemList, useProblems } from "./problems";
 import { hasAny, TargetList, useTargets } from "./targets";
 
+interface Props {
+  store: Store;
+  /** What there is to say of other times. */
+  above?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
 /** For a time range in which no service has a profile: why that may be, and how to send some. */
-export function Waiting({ store, children }: { store: Store; children?: ComponentChildren }) {
+export function Waiting({ store, above, children }: Props) {
   const { view } = useView();
   const targets = useTargets(store).value;
   const scrapes = targets !== null && hasAny(targets);
   const problems = useProblems(store).value;
   return (
     <main>
+      {above && <div class="column">{above}</div>}
       <EmptyState title={isLive(view) ? "Waiting for profiles" : "No profiles in this time"} waiting={isLive(view)}>
         <p>
           {isLive(view) &&

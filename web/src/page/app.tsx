@@ -11,6 +11,8 @@ import { useAction } from "../data/use-load";
 import { Explore } from "../explore/explore";
 import { openFiles } from "../file/file-server";
 import { FileSource } from "../file/file-source";
+import { FindingsPage } from "../findings/findings-page";
+import { SearchPage } from "../findings/search";
 import { Overview } from "../overview/overview";
 import { UploadsPage } from "../overview/problems";
 import { TargetsPage } from "../overview/targets";
@@ -23,7 +25,14 @@ import { Header } from "./header";
 import { LazyBenchmarks } from "./lazy-benchmarks";
 
 // The other pages name themselves by what they show.
-const TITLES: Partial<Record<View["page"], string>> = { overview: "Overview", targets: "Targets", uploads: "Uploads" };
+const TITLES: Partial<Record<View["page"], string>> = {
+  overview: "Overview",
+  findings: "Findings",
+  changes: "Changes",
+  leaks: "Leaks",
+  targets: "Targets",
+  uploads: "Uploads",
+};
 
 interface Props {
   source: DataSource;
@@ -93,6 +102,8 @@ export function App({ source, hasServer }: Props) {
           </div>
         )}
         {page === "overview" && store && <Overview source={source} store={store} />}
+        {page === "findings" && <FindingsPage />}
+        {(page === "changes" || page === "leaks") && <SearchPage key={page} kind={page} source={source} />}
         {page === "benchmarks" && <LazyBenchmarks source={source} />}
         {page === "targets" && store && <TargetsPage store={store} />}
         {page === "uploads" && store && <UploadsPage store={store} />}

@@ -3,7 +3,7 @@ import logo from "../../static/favicon.svg";
 import { Account } from "../access/account";
 import { TenantMenu } from "../access/tenant-menu";
 import { useKeys } from "../browser/keys";
-import { IconButton, Link, Segments } from "../controls/choices";
+import { Icon, IconButton, Link, Segments } from "../controls/choices";
 import type { Store } from "../data/source";
 import { useView } from "../state/use-view";
 import { DEFAULT_VIEW, exploring, isSeeking, type View } from "../state/view";
@@ -34,7 +34,9 @@ export function Header({ store, page, fileTitle, hasInstructions = false, onOpen
       </span>
       {store ? <Pages page={page} fileTitle={fileTitle} /> : <h1 class="clip">{fileTitle}</h1>}
       <span class="grow" />
-      {store && ["overview", "explore", "compare"].includes(page) && !isSeeking(view) && <RangePicker />}
+      {store && ["overview", "explore", "compare", "changes", "leaks"].includes(page) && !isSeeking(view) && (
+        <RangePicker />
+      )}
       {hasInstructions && (
         <Segments
           label="View of the files"
@@ -48,8 +50,9 @@ export function Header({ store, page, fileTitle, hasInstructions = false, onOpen
       )}
       <div class="header-tools">
         {onOpen && (
-          <button class="control" title="Or drop it anywhere on the page" onClick={onOpen}>
-            Open a file
+          <button class="control open-file" title="Open a file, or drop it anywhere on the page" onClick={onOpen}>
+            <Icon icon="folder" />
+            <span>Open a file</span>
           </button>
         )}
         <TenantMenu />
@@ -73,8 +76,9 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
   const comparing: View = page === "explore" ? { ...fresh, query, type, from, to } : (left.compare ?? fresh);
   const kept = page === "benchmarks" ? fresh : (left.benchmarks ?? fresh);
   const benchmarks: View = { ...kept, page: "benchmarks", from: fresh.from, to: fresh.to };
+  const current = page === "changes" || page === "leaks" ? "findings" : page;
   const link = (to: View, title: string) => (
-    <Link to={to} current={to.page === page}>
+    <Link to={to} current={to.page === current}>
       <span class="clip">{title}</span>
     </Link>
   );
@@ -83,6 +87,7 @@ function Pages({ page, fileTitle }: Pick<Props, "page" | "fileTitle">) {
       {link({ ...fresh, page: "overview" }, "Overview")}
       {link(page === "file" ? (left.explore ?? fresh) : explore, "Explore")}
       {link({ ...comparing, page: "compare" }, "Compare")}
+      {link({ ...fresh, page: "findings" }, "Findings")}
       {link(benchmarks, "Benchmarks")}
       {link({ ...fresh, page: "targets" }, "Targets")}
       {link({ ...fresh, page: "uploads" }, "Uploads")}

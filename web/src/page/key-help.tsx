@@ -47,6 +47,22 @@ const OF_BENCHMARKS: Record<string, Row[]> = {
   ],
 };
 
+const WALKING: Row[] = [
+  ["j k", "Next and previous finding"],
+  ["Enter", "Open its evidence"],
+];
+const OF_FINDINGS = { "Among findings": [...WALKING, ["x", "Dismiss it, or bring it back"]] } satisfies Record<
+  string,
+  Row[]
+>;
+const OWN_KEYS: Partial<Record<View["page"], Record<string, Row[]>>> = {
+  benchmarks: OF_BENCHMARKS,
+  overview: OF_FINDINGS,
+  findings: OF_FINDINGS,
+  changes: { "Among changes": WALKING },
+  leaks: { "Among leaks": WALKING },
+};
+
 // What takes the place of a row, if anything does.
 const COMPARING: Record<string, Row[]> = {
   "1 2 3 4": [["1 2", "Difference, side by side"]],
@@ -67,7 +83,7 @@ export function KeyHelp({ dialog, page }: { dialog: RefObject<HTMLDialogElement 
         <h2>Keys</h2>
         <IconButton icon="close" label="Close" onClick={close} />
       </header>
-      {Object.entries(page === "benchmarks" ? OF_BENCHMARKS : GROUPS).map(([title, rows]) => (
+      {Object.entries(OWN_KEYS[page] ?? GROUPS).map(([title, rows]) => (
         <section key={title}>
           <h3>{title}</h3>
           {rows.flatMap(onThisPage).map(([keys, meaning]) => (

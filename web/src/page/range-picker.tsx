@@ -6,12 +6,18 @@ import { fixedRange, isLive, presetRange, PRESETS, roughSpan, widened } from "..
 import { useView } from "../state/use-view";
 import { formatInputTime, formatSpan } from "../text/time";
 
+/** The header is short of room, so whole minutes go without their seconds. */
+function briefSpan({ from, to }: Span): string {
+  const text = formatSpan(from, to);
+  return from % 60 === 0 && to % 60 === 0 ? text.replace(/(\d:\d\d):00/g, "$1") : text;
+}
+
 export function RangePicker() {
   const { view, update } = useView();
   const preset = PRESETS.find((length) => presetRange(length).from === view.from && view.to === "now") ?? "";
   const now = () => Date.now() / 1000;
   const span = roughSpan(view, now());
-  const custom = isLive(view) ? `${view.from} – ${view.to}` : span ? formatSpan(span.from, span.to) : "Custom";
+  const custom = isLive(view) ? `${view.from} – ${view.to}` : span ? briefSpan(span) : "Custom";
   return (
     <div class="range-picker">
       {isLive(view) ? (

@@ -2,7 +2,19 @@ import { formatSelector, originOf, parseSelector, SERVICE_LABEL, type Matcher } 
 import type { Folding, Scope, StackFilter } from "../data/source";
 
 export const CHOICES = {
-  page: ["overview", "explore", "compare", "benchmarks", "targets", "uploads", "file", "exported"],
+  page: [
+    "overview",
+    "explore",
+    "compare",
+    "findings",
+    "changes",
+    "leaks",
+    "benchmarks",
+    "targets",
+    "uploads",
+    "file",
+    "exported",
+  ],
   tab: ["flame", "sandwich", "graph", "profiles", "sides"],
   sort: ["self", "total", "name"],
 } as const;
@@ -47,6 +59,9 @@ export interface View extends Scope, StackFilter, Folding, Choices {
   revision: string;
   /** Of the machine functions that hold it, the one whose instructions are shown. */
   code: string;
+
+  /** The findings that were dismissed are listed, in place of the others. */
+  dismissed: boolean;
 
   /** Of the benchmarks. With `base`, two runs are compared. */
   suite: string;
@@ -119,6 +134,7 @@ export const DEFAULT_VIEW: View = {
   share: false,
   revision: "",
   code: "",
+  dismissed: false,
   suite: "",
   machine: "",
   run: "",
@@ -145,9 +161,16 @@ export const DEFAULT_VIEW: View = {
 const KEYS = Object.keys(DEFAULT_VIEW) as (keyof View)[];
 const WHERE = "where.";
 
+// A search needs more history than a flame graph.
+const SEARCH_STARTS = new Map([
+  ["changes", "now-7d"],
+  ["leaks", "now-24h"],
+]);
+
 /** A link that selects something opens it, and a pin or a single profile has its own time. */
-export function defaultsFor(query: string): View {
-  return { ...DEFAULT_VIEW, ...(query && { page: "explore" }), ...(originOf(query) && { from: "", to: "" }) };
+export function defaultsFor(query: string, page = ""): View {
+  const range = originOf(query) ? { from: "", to: "" } : { from: SEARCH_STARTS.get(page) ?? DEFAULT_VIEW.from };
+  return { ...DEFAULT_VIEW, ...(query && { page: "explore" }), ...range };
 }
 
 /** `service=shop&where.node=n1` is short for a selector of equalities. */
@@ -173,7 +196,7 @@ function formatQuery(query: string): URLSearchParams {
 export function parseView(queryString: string): View {
   const parameters = new URLSearchParams(queryString);
   const query = parseQuery(parameters);
-  const defaults = defaultsFor(query);
+  const defaults = defaultsFor(query, parameters.get("page") ?? "");
   const read = (key: keyof View) => {
     const [fallback, text] = [defaults[key], parameters.get(key)];
     if (Array.isArray(fallback)) return parameters.getAll(key);
@@ -187,7 +210,7 @@ export function parseView(queryString: string): View {
 /** The query string of a view, without its `?`. Defaults are left out. */
 export function formatView(view: View): string {
   const parameters = formatQuery(view.query);
-  const defaults = { ...defaultsFor(view.query), query: view.query };
+  const defaults = { ...defaultsFor(view.query, view.page), query: view.query };
   for (const key of KEYS) {
     const value = view[key];
     if (Array.isArray(value)) value.forEach((item) => parameters.append(key, item));

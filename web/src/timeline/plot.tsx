@@ -128,10 +128,10 @@ export function pathsOf(points: Point[], step: number, plot: Mapping): { line: s
 export function Curves({ plot, kind, lit = "" }: { plot: Plot; kind: "filled" | "plain" | "dashed"; lit?: string }) {
   return (
     <g class={`curves ${kind}`}>
-      {[...plot.series.lines].reverse().map(({ name, colour, points }) => {
+      {[...plot.series.lines].reverse().map(({ name, colour, points }, index) => {
         const { line, area } = pathsOf(points, plot.series.step, plot);
         return (
-          <g key={name} style={{ color: colour }} opacity={lit && lit !== name ? 0.3 : 1}>
+          <g key={index} style={{ color: colour }} opacity={lit && lit !== name ? 0.3 : 1}>
             {kind === "filled" && <path class="area" d={area} />}
             <path class="curve" d={line} />
           </g>

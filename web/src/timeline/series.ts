@@ -1,11 +1,11 @@
 // What the server answers, as lines to draw.
-import type { MetricTimeline, Point, Timeline } from "../data/answers";
+import type { Measure, MetricTimeline, Point, Timeline } from "../data/answers";
 import { NO_VALUE } from "../data/source";
 import { formatLevel, formatShare, levelUnit } from "../text/quantity";
 import type { Series } from "./plot";
 
 // Okabe and Ito's hues, which people with any common colour blindness can tell apart. Further lines are grey.
-const COLOURS = ["#d55e00", "#0a7fc2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#b5a800", "var(--text)"];
+export const COLOURS = ["#d55e00", "#0a7fc2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#b5a800", "var(--text)"];
 const GREY = "color-mix(in srgb, var(--muted) 45%, transparent)";
 
 export const NAMED_LINES = COLOURS.length;
@@ -15,7 +15,11 @@ function mean(points: Point[]): number {
 }
 
 /** The highest lines come first and get the colours, which go by name so that they stay put from one refresh to the next. */
-export function seriesOf(timeline: Timeline, split: string, asShare: boolean): Series {
+export function seriesOf(
+  timeline: Measure & Pick<Timeline, "series" | "step">,
+  split: string,
+  asShare: boolean,
+): Series {
   const lines = timeline.series
     .map(({ labels, points }) => ({
       name: split && (labels[split] ?? NO_VALUE),
