@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/usage.h"
+#include "collect/passwords.h"
 
 namespace ingle {
 namespace {
@@ -103,7 +104,7 @@ Result<int> run(int argc, char** argv) {
     return fail(Fault::kUsage, fmt::format("{}, as in: {}", error.what(),
                                            line.example.empty() ? "ingle top cpu.pb.gz" : line.example));
   } catch (const CLI::ParseError& error) {
-    return fail(Fault::kUsage, fmt::format("{}; see {} --help", error.what(), line.command));
+    return fail(Fault::kUsage, fmt::format("{}; see {} --help", without_passwords(error.what()), line.command));
   }
   hand_over_command();
   return chosen->run();

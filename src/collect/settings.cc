@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "collect/passwords.h"
 #include "collect/setting_tree.h"
 
 namespace ingle {
@@ -35,7 +36,8 @@ std::optional<std::string> find_unknown_key(const SettingsFile& file, const Sett
       const auto guess = closest_word(child.key, known);
       const std::string advice =
           guess ? fmt::format("did you mean {}?", *guess) : "the settings here are " + join(known, ", ");
-      return file.describe(child.line, fmt::format("there is no setting {}; {}", in_quotes(child.key), advice));
+      return file.describe(child.line,
+                           fmt::format("there is no setting {}; {}", in_quotes(without_passwords(child.key)), advice));
     }
     if (auto found = find_unknown_key(file, child)) return found;
   }

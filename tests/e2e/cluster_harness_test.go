@@ -32,6 +32,10 @@ func newCluster(t *testing.T) testCluster {
 	if server == "" {
 		t.Skip("./dev test cluster runs this")
 	}
+	// With no endpoint, a node would turn to Amazon's.
+	if endpoint := os.Getenv("AWS_ENDPOINT_URL"); !net.ParseIP(must(url.Parse(endpoint)).Hostname()).IsLoopback() {
+		t.Fatalf("AWS_ENDPOINT_URL must be a loopback address, not %q", endpoint)
+	}
 	random := make([]byte, 8)
 	must(rand.Read(random))
 	name := "e2e_" + hex.EncodeToString(random)
@@ -46,7 +50,7 @@ func newCluster(t *testing.T) testCluster {
 
 // commandLine is what follows `env` to run ingle against the cluster.
 func (c testCluster) commandLine(arguments ...string) []string {
-	variables := []string{"INGLE_POSTGRES=" + c.postgres, "INGLE_S3=" + c.s3, "AWS_ENDPOINT_URL=" + c.endpoint}
+	variables := []string{"INGLE_POSTGRES=" + c.postgres, "INGLE_S3=" + c.s3, "AWS_ENDPOINT_URL=" + c.endpoint, "AWS_ENDPOINT_URL_S3=" + c.endpoint}
 	return append(append(variables, ingleBinary()), arguments...)
 }
 

@@ -217,6 +217,26 @@ func TestClusterReadinessFollowsTheBackEnds(t *testing.T) {
 	}
 }
 
+func TestClusterATokenMadeElsewhereIsNeitherRefusedNorSkipped(t *testing.T) {
+	t.Parallel()
+	direct := newCluster(t)
+	c, postgres, _ := direct.behindValves(t)
+	cutOff, other := c.startNode(t, "a"), direct.startNode(t, "b")
+	first := printedToken(t, direct.ingle("token", "create", "first", "--scope", "admin"))
+	cutOff.expectAnswer(t, "POST", "/ingest?name=shop", http.StatusUnauthorized, "needs a token")
+	ingleWithToken(first, "token", "list", "--server", cutOff.url).succeeded(t)
+	postgres.set(closing)
+	second := printedToken(t, ingleWithToken(first, "token", "create", "second", "--scope", "admin", "--server", other.url))
+	ingleWithToken(second, "token", "revoke", "first", "--server", other.url).succeeded(t)
+	for _, token := range []string{first, second} {
+		request := must(http.NewRequest("POST", cutOff.url+"/api/v1/convert", nil))
+		request.Header.Set("Authorization", "Bearer "+token)
+		if status, body := statusAndBody(http.DefaultClient.Do(request)); status != http.StatusServiceUnavailable {
+			t.Errorf("status %d: %s", status, body)
+		}
+	}
+}
+
 func TestClusterMistakesAtStartUpGetOneSentenceWithNoSecret(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -249,6 +269,15 @@ func TestClusterMistakesAtStartUpGetOneSentenceWithNoSecret(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAMistypedDatabaseShowsNoPassword(t *testing.T) {
+	t.Parallel()
+	serve := []string{"serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0"}
+	ingle(append(serve, "postgres://ingle:p@ss@db/ingle")...).refusedWith(t, 2, "postgres://ingle:***@db/ingle")
+	ingle(append(serve, "--postgres", "host=db", "password=secret")...).refusedWith(t, 2, "password=***;")
+	config := writeFile(t, "ingle.yaml", []byte("cluster: {postgres://ingle:secret@db/ingle}"))
+	ingle(append(serve, "--config", config)...).refusedWith(t, 2, `"postgres://ingle:***@db/ingle"`)
 }
 
 func TestANodesFlagsNeedACluster(t *testing.T) {
