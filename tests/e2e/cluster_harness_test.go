@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -33,7 +34,7 @@ func newCluster(t *testing.T) testCluster {
 		t.Skip("./dev test cluster runs this")
 	}
 	// With no endpoint, a node would turn to Amazon's.
-	if endpoint := os.Getenv("AWS_ENDPOINT_URL"); !net.ParseIP(must(url.Parse(endpoint)).Hostname()).IsLoopback() {
+	if endpoint := os.Getenv("AWS_ENDPOINT_URL"); !isLoopback(endpoint) {
 		t.Fatalf("AWS_ENDPOINT_URL must be a loopback address, not %q", endpoint)
 	}
 	random := make([]byte, 8)
@@ -48,8 +49,16 @@ func newCluster(t *testing.T) testCluster {
 	}
 }
 
+func isLoopback(endpoint string) bool {
+	address, err := url.Parse(endpoint)
+	return err == nil && net.ParseIP(address.Hostname()).IsLoopback()
+}
+
 // commandLine is what follows `env` to run ingle against the cluster.
 func (c testCluster) commandLine(arguments ...string) []string {
+	if !isLoopback(c.endpoint) { // For a cluster that newCluster did not make.
+		panic(fmt.Sprintf("AWS_ENDPOINT_URL must be a loopback address, and is %q", c.endpoint))
+	}
 	variables := []string{"INGLE_POSTGRES=" + c.postgres, "INGLE_S3=" + c.s3, "AWS_ENDPOINT_URL=" + c.endpoint, "AWS_ENDPOINT_URL_S3=" + c.endpoint}
 	return append(append(variables, ingleBinary()), arguments...)
 }
