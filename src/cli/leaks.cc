@@ -123,6 +123,11 @@ std::string extent_text(const Setting& leak) {
   return leak["active"].flag(true) ? text : text + "; not seen since";
 }
 
+// "repo.(*T).List" of "example.com/shop/repo.(*T).List".
+std::string without_path(const std::string& name) {
+  return name.substr(name.rfind('/', name.find_first_of("([< ")) + 1);
+}
+
 // From the function's callers down to what it calls.
 std::string stack_text(const Setting& leak) {
   std::vector<std::string> frames;
@@ -137,6 +142,7 @@ std::string stack_text(const Setting& leak) {
     frames.erase(frames.begin(), frames.end() - kShownFrames - 1);
     frames.front() = "...";
   }
+  std::transform(frames.begin(), frames.end(), frames.begin(), without_path);
   return join(frames, " > ");
 }
 

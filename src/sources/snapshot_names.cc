@@ -116,6 +116,14 @@ std::vector<size_t> likely_counters(const std::vector<const ParsedName*>& names)
   std::vector<size_t> fields;
   fields.reserve(ranked.size());
   for (const auto& rank : ranked) fields.push_back(std::get<4>(rank));
+  // A counter beside a time says the same again, and a process's number does not.
+  const auto repeats_the_first = [&, counter = fields.empty() ? 0 : fields[0]](size_t field) {
+    std::map<std::string_view, std::string_view> values;
+    return std::all_of(names.begin(), names.end(), [&](const ParsedName* name) {
+      return values.try_emplace(name->field(counter), name->field(field)).first->second == name->field(field);
+    });
+  };
+  std::stable_partition(fields.begin(), fields.end(), repeats_the_first);
   return fields;
 }
 

@@ -6,6 +6,7 @@ namespace ingle::leaks {
 namespace {
 
 constexpr double kLeastShare = 0.002;  // A site that never holds this much of a snapshot is not looked at.
+constexpr double kMostAmount = 1e30;   // Outlines are floats, and must stay finite.
 
 }  // namespace
 
@@ -108,7 +109,7 @@ SiteTable Tabulator::tabulate(const Watched& process) {
   for (size_t i = 0; i < zeros.size(); ++i) {
     for (const auto& [stack, amount] : process.snapshots[i].stacks) {
       for (const Site site : {stack, holders_.function_of(stack)}) {
-        if (scratch_[site].curve != nullptr) (*scratch_[site].curve)[i].value += amount;
+        if (scratch_[site].curve != nullptr) (*scratch_[site].curve)[i].value += std::min(amount, kMostAmount);
       }
     }
   }
