@@ -61,7 +61,13 @@ Result<std::unique_ptr<Contents>> Contents::of_folder(const std::string& folder)
   contents->database_ = sql::sqlite_database([head] { return sql::SqliteConnection::open_untouched(head); });
   contents->packs_ = std::make_unique<UntouchedShelf>(sqlite::packs_path(folder));
   contents->blobs_ = std::make_unique<UntouchedShelf>(folder + '/' + runs::kBlobsFolder);
-  INGLE_ASSIGN(contents->binaries_, BinaryShelf::open(std::make_unique<UntouchedShelf>(folder + "/binaries")));
+  auto binaries = std::make_unique<UntouchedShelf>(folder + "/binaries");
+  INGLE_ASSIGN(const std::vector<std::string> files, binaries->list());
+  for (const std::string& file : files) {
+    const std::string path = binaries->place_of(file);
+    if (file.ends_with(".info") && file_size(path).value_or(0) > 0) contents->binary_infos_.push_back(path);
+  }
+  INGLE_ASSIGN(contents->binaries_, BinaryShelf::open(std::move(binaries)));
   return contents;
 }
 

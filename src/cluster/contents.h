@@ -26,6 +26,9 @@ class Contents {
   Shelf& blobs() { return *blobs_; }
   BinaryShelf& binaries() { return *binaries_; }
 
+  // Of a folder: the paths of the .info files of finished uploads, also those that are too damaged for binaries().
+  const std::vector<std::string>& binary_infos() const { return binary_infos_; }
+
   Result<Snapshot> read();
 
  private:
@@ -36,6 +39,7 @@ class Contents {
   std::unique_ptr<Shelf> packs_;
   std::unique_ptr<Shelf> blobs_;
   std::unique_ptr<BinaryShelf> binaries_;
+  std::vector<std::string> binary_infos_;
   Cache cache_;
   DamageList damage_;
 };

@@ -284,8 +284,9 @@ func TestClusterMigrationNoticesAWrongCopy(t *testing.T) {
 	cluster.migrateHalf(t, folder.path)
 	psql(t, cluster.postgres, "UPDATE tokens SET revoked_ns = NULL")
 	cluster.ingle("data", "migrate", folder.path).endedWith(t, 1, "table tokens")
-	psql(t, cluster.postgres, "UPDATE tokens SET revoked_ns = 1 WHERE name = 'gone'")
 	cluster.expectClosed(t)
+	psql(t, cluster.postgres, "UPDATE binaries SET checksum = 1")
+	cluster.ingle("data", "migrate", folder.path).endedWith(t, 1, ".elf is damaged")
 
 	cluster = newCluster(t)
 	cluster.migrateHalf(t, folder.path)
@@ -308,6 +309,11 @@ func TestClusterMigrationStopsAtDamageOrLeavesItOut(t *testing.T) {
 	cluster.ingle("data", "migrate", folder.path).endedWith(t, 3, pack+" is damaged")
 	cluster.expectClosed(t)
 	check(os.WriteFile(pack, sound, 0o644))
+	info := must(filepath.Glob(filepath.Join(filepath.Dir(folder.path), "*", "binaries", "*.info")))[0]
+	description := must(os.ReadFile(info))
+	check(os.WriteFile(info, description[1:], 0o644))
+	cluster.ingle("data", "migrate", folder.path).endedWith(t, 3, info+" is damaged")
+	check(os.WriteFile(info, description, 0o644))
 	cluster.ingle("data", "migrate", folder.path).succeeded(t)
 	folder.expectServedBy(t, cluster.startNode(t, "a"))
 

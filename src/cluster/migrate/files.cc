@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -125,16 +126,17 @@ class FileCopier {
     std::stable_sort(binaries.begin(), binaries.end(), [](const StoredBinary& a, const StoredBinary& b) {
       return std::popcount(a.contents) < std::popcount(b.contents);
     });
-    result_.binaries = binaries.size();
-    std::erase_if(binaries, [&](const StoredBinary& binary) {
-      const std::vector<StoredBinary> known = cluster_.binaries().of_build(binary.tenant, binary.key);
-      const bool is_copied = std::any_of(known.begin(), known.end(), [&](const StoredBinary& other) {
-        return (other.contents & binary.contents) == binary.contents;
-      });
-      plan(binary.bytes, is_copied, {});
-      return is_copied;
-    });
-    tasks_.emplace_back([this, binaries]() -> Status {
+    result_.binaries = folder_.binary_infos().size();
+    std::set<std::string> readable;
+    for (const StoredBinary& binary : binaries) {
+      readable.insert(std::filesystem::path(binary.file).stem());
+      total_ += binary.bytes;
+    }
+    tasks_.emplace_back([this, binaries, readable]() -> Status {
+      for (const std::string& info : folder_.binary_infos()) {
+        if (readable.contains(std::filesystem::path(info).stem())) continue;
+        INGLE_TRY(leave_out({Fault::kInternal, info + " is damaged"}, "its binary", 0, result_.binaries));
+      }
       for (const StoredBinary& binary : binaries) INGLE_TRY(copy_binary(binary));
       return {};
     });
@@ -249,12 +251,14 @@ class FileCopier {
     return db->commit();
   }
 
+  // A shelf lists a binary as it writes it, and writes none twice. So each run reads all of them back.
   Status copy_binary(const StoredBinary& binary) {
     const Result<std::string> bytes = folder_.binaries().read(binary);
     if (!bytes) return leave_out(bytes.error(), "the binary " + in_quotes(binary.name), binary.bytes, result_.binaries);
     INGLE_TRY(journal_.write());
     INGLE_ASSIGN(const StoredBinary copy, cluster_.binaries().add(binary, *bytes));
-    INGLE_TRY(witness_.binaries().read(copy));
+    if (const Result<std::string> back = witness_.binaries().read(copy); !back)
+      return fail(back.error().fault == Fault::kInternal ? Fault::kCheckFailed : back.error().fault, back.error().message);
     advance(binary.bytes);
     return {};
   }
@@ -279,7 +283,6 @@ class FileCopier {
 
 Result<CopiedFiles> copy_files(const CopySides& sides, bool has_runs, bool skip_damaged, const StepProgress& progress) {
   FileCopier copier(sides, skip_damaged, progress);
-  INGLE_TRY(sides.cluster.binaries().refresh());
   copier.plan_binaries();
   INGLE_TRY(copier.plan_packs());
   if (has_runs) INGLE_TRY(copier.plan_blobs());

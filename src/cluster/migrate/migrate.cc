@@ -29,7 +29,7 @@ Status check_integrity(sql::Database& folder) {
 }
 
 // Files never change, so their rows stand for them. An empty table does not count, since a newer server adds some.
-Result<FolderSurvey> survey(sql::Database& folder, const BinaryShelf& binaries, sql::Database& cluster) {
+Result<FolderSurvey> survey(sql::Database& folder, const std::vector<std::string>& binary_infos, sql::Database& cluster) {
   FolderSurvey found;
   INGLE_ASSIGN(found.tables, survey_tables(folder, cluster));
   INGLE_ASSIGN(const sql::Lent db, folder.read());
@@ -39,7 +39,7 @@ Result<FolderSurvey> survey(sql::Database& folder, const BinaryShelf& binaries, 
   for (const CopiedTable& table : found.tables) {
     if (table.print.rows != 0) parts.push_back(fmt::format("{} {}", table.name, table.print.in_order));
   }
-  for (const StoredBinary& binary : binaries.all()) parts.push_back(binary.file);
+  for (const std::string& path : binary_infos) parts.push_back(path.substr(path.rfind('/')));
   std::sort(parts.begin(), parts.end());
   std::string all;
   for (const std::string& part : parts) append_sized_bytes(all, part);
@@ -93,7 +93,7 @@ Status make_last_changes(sql::Connection& db, Nanos horizon, const CopiedFiles& 
 Status check_unchanged(const std::string& path, Contents& folder, sql::Database& cluster, int64_t print) {
   const auto anew =
       sql::sqlite_database([&] { return sql::SqliteConnection::open_untouched(sqlite::head_path(path)); });
-  INGLE_ASSIGN(const FolderSurvey found, survey(*anew, folder.binaries(), cluster));
+  INGLE_ASSIGN(const FolderSurvey found, survey(*anew, folder.binary_infos(), cluster));
   if (found.print == print) return {};
   return fail(Fault::kUnavailable, path + " has changed while it was copied; --start-over copies all anew");
 }
@@ -127,7 +127,7 @@ Result<Migrated> migrate(const std::string& folder, const ClusterSettings& setti
   INGLE_ASSIGN(const std::unique_ptr<Contents> witness, Contents::of_cluster(settings, Purpose::kFilling));
   options.progress("Reading the folder", 0, 0);
   INGLE_TRY(check_integrity(*from->database()));
-  INGLE_ASSIGN(const FolderSurvey found, survey(*from->database(), from->binaries(), *to->database()));
+  INGLE_ASSIGN(const FolderSurvey found, survey(*from->database(), from->binary_infos(), *to->database()));
 
   Journal journal(*to->database());
   INGLE_ASSIGN(const Journal::Beginning beginning,

@@ -25,6 +25,11 @@ class Migrate : public ::testing::Test {
  protected:
   void SetUp() override {
     if (!testing::TestPostgres::is_configured()) GTEST_SKIP() << "./dev test cluster runs this";
+    for (const char* variable : {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}) {
+      const std::string endpoint(environment_variable(variable));
+      if (endpoint.empty() && std::string_view(variable).ends_with("_S3")) continue;
+      ASSERT_TRUE(endpoint.starts_with("http://127.0.0.1:")) << variable << " must name a server of the tests";
+    }
     settings.postgres = postgres.emplace().url();
     settings.s3 = std::string(environment_variable("INGLE_TEST_S3")) + '/' + runs::random_uuid();
     must(open_folder(folder));
