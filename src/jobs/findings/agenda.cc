@@ -12,7 +12,7 @@ constexpr Nanos kWaitAfterHour = kMinute;
 // is not made again in each gap of a long one.
 constexpr Nanos kPauseFactor = 50;
 constexpr Nanos kShortestPause = 2 * kSecond;
-constexpr Nanos kLongestPause = kMinute;
+constexpr Nanos kLongestPause = 20 * kSecond;
 
 // Likewise between two searches of a service that sends as it runs.
 constexpr Nanos kWaitFactor = 500;
