@@ -104,7 +104,7 @@ Options options_of(const std::vector<std::string_view>& words) {
 }  // namespace
 }  // namespace ingle
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   const ingle::Options options = ingle::options_of({words + 1, words + count});
   const std::string figures = ingle::json_object([&](ingle::JsonWriter& json) {
     ingle::measure_healthy(options, json);
@@ -112,4 +112,7 @@ int main(int count, char** words) {
   });
   fmt::print(stderr, "targets: no false leak in 9 weeks of 10; 1% of the heap an hour is first within six hours\n\n");
   fmt::print("{}", figures);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
