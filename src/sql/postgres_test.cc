@@ -51,7 +51,7 @@ TEST(PostgresAddress, OneThatCannotBeReadIsNotRepeated) {
   for (const char* url : {"postgres://me:hunter2%zz@127.0.0.1/db", "postgres://me:a@hunter2@127.0.0.1/db",
                           "postgresql://me:1/hunter2@127.0.0.1/db", "postgres://me:hunter2@127.0.0.1/db?colour=red",
                           "me:hunter2@127.0.0.1/db", "mysql://me:hunter2@127.0.0.1/db", "password=my hunter2",
-                          "postgres://me:hunter2@[::1/db"}) {
+                          "postgres://me:hunter2@[::1/db", "postgres://127.0.0.1:hunter2/db"}) {
     const Result<std::shared_ptr<Database>> database = open_postgres({.url = url});
     ASSERT_TRUE(fails_with(database, "the address of PostgreSQL cannot be read")) << url;
     EXPECT_FALSE(fails_with(database, "hunter2"));

@@ -25,10 +25,20 @@ bool has_stray_at_sign(std::string_view url) {
   return url.substr(0, url.find('?')).find('@') != std::string_view::npos;
 }
 
+// In a URL that has lost its @HOST, as a shell cuts one at an &, the password stands where the port would.
+bool has_wrong_port(const PQconninfoOption* options) {
+  for (const PQconninfoOption* option = options; option->keyword != nullptr; ++option) {
+    if (option->val != nullptr && option->keyword == std::string_view("port"))
+      return std::string_view(option->val).find_first_not_of("0123456789, ") != std::string_view::npos;
+  }
+  return false;
+}
+
 // libpq's own complaints quote the URL, so they are not passed on.
 Status check_url(const std::string& url) {
   PQconninfoOption* options = PQconninfoParse(url.c_str(), nullptr);
-  const bool readable = options != nullptr && !has_stray_at_sign(url) && url.find('\0') == std::string::npos;
+  const bool readable =
+      options != nullptr && !has_wrong_port(options) && !has_stray_at_sign(url) && url.find('\0') == std::string::npos;
   PQconninfoFree(options);
   if (readable) return {};
   return fail(Fault::kUsage,
