@@ -112,7 +112,10 @@ std::optional<Response> check_access(const Gate* gate, const Route& route, Reque
   // Tokens that may be out of date refuse nobody for good, and let in only to the node's own state, such as /metrics.
   const std::optional<Error> doubt = gate != nullptr ? gate->doubt() : std::nullopt;
   std::optional<Response> refusal = check_credentials(gate, route, tenant, request);
-  if (doubt && (refusal || route.lane != Lane::kAtOnce)) return error_response(*doubt, style);
+  // The cause names the database's host and user, which are not for strangers.
+  if (doubt && refusal)
+    return error_response({Fault::kUnavailable, "the tokens cannot be read just now; try again"}, style);
+  if (doubt && route.lane != Lane::kAtOnce) return error_response(*doubt, style);
   return refusal;
 }
 

@@ -1,10 +1,13 @@
 #include "server/http/exchange.h"
 
+#include "access/tokens.h"
 #include "base/gzip.h"
 #include "base/testing/results.h"
+#include "base/testing/temporary_folder.h"
 #include "base/text.h"
 #include "server/http/prefix.h"
 #include "server/http/target.h"
+#include "store/sqlite/catalog.h"
 
 namespace ingle {
 namespace {
@@ -42,6 +45,22 @@ TEST_F(ExchangeTest, TellsAnUnknownPathFromAWrongMethod) {
   EXPECT_EQ(post("", {}, "/nothing").status, 404);
   EXPECT_EQ(post("", {}, "/page").body, R"({"error":{"code":"method_not_allowed","message":"/page takes GET"}})"
                                         "\n");
+}
+
+TEST_F(ExchangeTest, TellsOnlyTheHolderOfATokenWhyTheTokensCannotBeRead) {
+  using testing::must;
+  const testing::TemporaryFolder folder;
+  must(open_folder(folder.path()));
+  std::unique_ptr<TokenTable> table = must(open_token_table(folder.path()));
+  const std::string secret = must(create_token(*table, "ci", Scope::kSubmit, 1)).secret;
+  const auto reach = []() -> Status { return fail(Fault::kUnavailable, "db.internal is away"); };
+  const std::unique_ptr<Gate> gate = must(Gate::open(std::move(table), true, reach));
+  shared().gate = gate.get();
+  for (const std::string& sent : {secret, std::string("wrong")}) {
+    const Response response = post("", {{"authorization", "Bearer " + sent}});
+    EXPECT_EQ(response.status, 503);
+    EXPECT_EQ(response.body.find("db.internal") != std::string::npos, sent == secret);
+  }
 }
 
 TEST_F(ExchangeTest, TakesTheRouteWithTheFewestPlaceholders) {
