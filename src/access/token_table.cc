@@ -51,10 +51,11 @@ class SqlTokenTable : public TokenTable {
     return tokens;
   }
 
+  // A database that has lost commits may come to the same number of changes with other tokens.
   Result<int64_t> version() override {
     INGLE_ASSIGN(const sql::Lent db, database_->connect());
     INGLE_ASSIGN(const auto changes, db->integer("SELECT count(*) + count(revoked_ns) FROM tokens"));
-    return changes.value_or(0);
+    return changes.value_or(0) == 0 ? 0 : *changes + static_cast<int64_t>(db->era() / 4);
   }
 
   Result<bool> add(const Token& token) override {

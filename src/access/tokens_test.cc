@@ -142,7 +142,24 @@ TEST_F(TokensTest, OfSeveralThatWantOneNameOneGetsIt) {
     maker = std::thread([&made, own = open_table()] { made += must(own->add({.name = "ci"})) ? 1 : 0; });
   for (std::thread& maker : makers) maker.join();
   EXPECT_EQ(made, 1);
-  EXPECT_EQ(must(table().version()), 1);
+  EXPECT_EQ(must(table().list()).size(), 1U);
+}
+
+TEST_F(TokensTest, TheGateNoticesARestoredDatabaseWithAsManyTokens) {
+  if (!testing::TestPostgres::is_configured()) GTEST_SKIP() << "INGLE_TEST_POSTGRES is not set";
+  const testing::TestPostgres postgres;
+  const auto create_anew = [&] {
+    return must(create_token(*token_table_in(postgres.open()), "ci", Scope::kAdmin, 1)).secret;
+  };
+  const std::string lost = create_anew();
+  const std::unique_ptr<Gate> node = must(Gate::open(token_table_in(postgres.open()), true));
+  postgres.run_sql(R"(TRUNCATE tokens; ALTER TABLE ingle_schema RENAME TO replaced;
+                      CREATE TABLE ingle_schema AS TABLE replaced)");
+  postgres.end_connections();
+  const std::string kept = create_anew();
+  node->catch_up();
+  EXPECT_FALSE(node->holder_of(lost));
+  EXPECT_TRUE(node->holder_of(kept));
 }
 
 TEST(TokenNameTest, IsPrintableAndNoSecret) {
