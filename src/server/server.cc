@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/log.h"
+#include "jobs/findings/shared_table.h"
 #include "server/api/change_routes.h"
 #include "server/api/diff_routes.h"
 #include "server/api/file_routes.h"
@@ -171,7 +172,11 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, const Conf
   if (frontage.certificate) server->url_.replace(0, server->url_.find(':'), "https");
   INGLE_TRY(server->open_binaries(std::move(storage.binaries), config.binaries, clock));
   server->runs_ = std::make_unique<runs::RunStore>(std::move(storage.runs), clock, *metrics);
-  if (config.cluster.is_on()) INGLE_TRY(server->join_cluster(storage.shared, config));
+  if (config.cluster.is_on()) {
+    INGLE_TRY(server->join_cluster(storage.shared, config));
+    storage.findings =
+        shared_finding_table(storage.shared.database, server->member_->tenure_of(cluster::kFindingsLease));
+  }
   INGLE_TRY(server->open_gate(std::move(storage.tokens), config.anonymous_read));
   server->watcher_ = std::make_unique<Watcher>(*server->store_, std::move(storage.findings), *metrics);
   server->watcher_->configure(config.findings);

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/hash.h"
+#include "jobs/findings/shared_table.h"
 #include "sql/database.h"
 
 namespace ingle {
@@ -127,7 +128,8 @@ Status put_finding(sql::Connection& db, const SearchKey& key, const FindingRow& 
 
 class SqlFindingTable : public FindingTable {
  public:
-  explicit SqlFindingTable(std::shared_ptr<sql::Database> database) : database_(std::move(database)) {}
+  explicit SqlFindingTable(std::shared_ptr<sql::Database> database, AskTenure ask_tenure = {})
+      : database_(std::move(database)), ask_tenure_(std::move(ask_tenure)) {}
 
   Result<std::vector<SearchRow>> searches(std::string_view tenant) override {
     constexpr const char* kList = R"(
@@ -227,6 +229,10 @@ class SqlFindingTable : public FindingTable {
   Result<sql::Lent> write_about(const ServiceKey& service) {
     INGLE_ASSIGN(sql::Lent db, database_->write());
     INGLE_TRY(db->lock({"findings", service.tenant, service.name}));
+    if (!ask_tenure_) return db;
+    const std::optional<Tenure> tenure = ask_tenure_();
+    if (!tenure) return fail(Fault::kUnavailable, "this node does not hold the lease of the findings");
+    INGLE_TRY(tenure->check(*db));
     return db;
   }
 
@@ -239,6 +245,7 @@ class SqlFindingTable : public FindingTable {
   }
 
   std::shared_ptr<sql::Database> database_;
+  AskTenure ask_tenure_;
 };
 
 }  // namespace
@@ -249,6 +256,10 @@ Result<std::unique_ptr<FindingTable>> open_finding_table(std::shared_ptr<sql::Da
     INGLE_TRY(db->script(kSqliteTables));
   }
   return std::unique_ptr<FindingTable>(std::make_unique<SqlFindingTable>(std::move(database)));
+}
+
+std::unique_ptr<FindingTable> shared_finding_table(std::shared_ptr<sql::Database> database, AskTenure ask_tenure) {
+  return std::make_unique<SqlFindingTable>(std::move(database), std::move(ask_tenure));
 }
 
 }  // namespace ingle
