@@ -26,6 +26,18 @@ int64_t random_id() {
   return std::uniform_int_distribution<int64_t>(1, INT64_MAX)(random);
 }
 
+// Empty if it has no bucket. Being a transaction, this fails if the cluster is closed or has newer tables. It is one
+// for writing, which PostgreSQL soon ends if the node is paused in it.
+Result<std::string> cluster_id_in(sql::Database& database) {
+  INGLE_ASSIGN(const sql::Lent transaction, database.write());
+  std::string id;
+  INGLE_TRY(transaction->run("SELECT cluster FROM bucket", {}, [&](const sql::Row& row) {
+    id = row.bytes(0);
+    return Status();
+  }));
+  return id;
+}
+
 }  // namespace
 
 Stay::Stay() : id_(random_id()) {}
@@ -54,8 +66,14 @@ Membership::Membership(Pools pools, NodeFacts facts, Nanos lease)
 
 Result<std::unique_ptr<Membership>> Membership::join(Pools pools, NodeFacts facts, Nanos lease) {
   std::unique_ptr<Membership> member(new Membership(std::move(pools), std::move(facts), lease));
+  INGLE_ASSIGN(const std::string joined, cluster_id_in(*member->pools_.own));
   INGLE_TRY(member->begin_stay());
-  member->postgres_.start([self = member.get()] { return self->renew(); }, member->beat());
+  const auto renew = [self = member.get(), joined]() -> Status {
+    INGLE_ASSIGN(const std::string present, cluster_id_in(*self->pools_.own));
+    if (present == joined) return self->renew();
+    return fail(Fault::kUnavailable, "it now has the database of another cluster; restore ours, or restart this node");
+  };
+  member->postgres_.start(renew, member->beat());
   return member;
 }
 
@@ -117,8 +135,7 @@ Status Membership::begin_stay() {
 
 // A row that has run out and is still there can be renewed, since nobody has taken anything yet.
 Status Membership::renew() {
-  Stay& stay = *stay_;            // Only this thread replaces it.
-  INGLE_TRY(pools_.own->read());  // A node is not ready if the cluster is closed, or has newer tables.
+  Stay& stay = *stay_;  // Only this thread replaces it.
   INGLE_ASSIGN(sql::Lent connection, pools_.own->connect());
   const Nanos asked = time_since_boot();
   INGLE_TRY(connection->run("UPDATE nodes SET renewed = clock_micros() WHERE id = ?", {stay.id()}));

@@ -6,6 +6,7 @@
 #include "cluster/bulletin.h"
 #include "cluster/leases.h"
 #include "cluster/target_claims.h"
+#include "jobs/findings/shared_table.h"
 #include "jobs/upkeep.h"
 #include "store/testing/uploads.h"
 
@@ -69,6 +70,17 @@ TEST_F(MembershipTest, ANodeThatWasRemovedJoinsAgainAndHoldsNothing) {
   EXPECT_FALSE(leases.tenure("upkeep"));
 }
 
+TEST_F(MembershipTest, ANodeIsAwayFromNewerTablesAndFromAnotherClustersDatabase) {
+  const auto a = join("a");
+  const auto says = [&](const char* cause) { return bool(testing::fails_with(a->postgres().status(), cause)); };
+  store_.run_sql("UPDATE ingle_schema SET version = version + 1");
+  await([&] { return says("use a newer ingle"); });
+  store_.run_sql("UPDATE ingle_schema SET version = version - 1; INSERT INTO bucket VALUES (true, 'other', '')");
+  await([&] { return says("another cluster"); });
+  store_.run_sql("DELETE FROM bucket");
+  await([&] { return a->postgres().status().has_value(); });
+}
+
 TEST_F(MembershipTest, ALeaseHasOneHolderAndPassesOnWhenThatLeavesOrResigns) {
   auto a = join("a");
   const auto b = join("b");
@@ -129,6 +141,25 @@ TEST_F(MembershipTest, TheUpkeepOfANodeThatLostItsLeaseCommitsNothing) {
   must(upkeep.run_round(true, of_b.tenure("upkeep").value()));
   EXPECT_EQ(packs(), 1U);
   EXPECT_EQ(must(testing::stored_stacks(*store_)), stacks);
+}
+
+TEST_F(MembershipTest, TheSearchOfANodeThatLostItsLeaseSavesNothing) {
+  const auto a = join("a");
+  const auto b = join("b");
+  Leases of_a(*a);
+  Leases of_b(*b);
+  must(of_a.settle({{"findings", true}}));
+  const auto paused = shared_finding_table(database_, [lost = of_a.tenure("findings").value()] { return lost; });
+  const auto searching = shared_finding_table(database_, [&] { return of_b.tenure("findings"); });
+  const SearchRow search{{{"tenant", "shop"}, FindingKind::kChange}};
+  EXPECT_TRUE(testing::fails_with(searching->save(search, {}), "lease"));
+  remove(*a);
+  must(of_b.settle({{"findings", true}}));
+  must(searching->save(search, std::vector<FindingRow>{{.id = "new"}}));
+
+  EXPECT_TRUE(testing::fails_with(paused->save(search, {}), "lease"));
+  EXPECT_TRUE(testing::fails_with(paused->forget(search.key.service), "lease"));
+  EXPECT_TRUE(must(paused->dismiss("tenant", "new", "anyone", 1)));
 }
 
 TEST_F(MembershipTest, ATargetIsClaimedOnlyOnceItsHolderHasLetGo) {

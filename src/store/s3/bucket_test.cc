@@ -144,6 +144,21 @@ TEST_F(S3Bucket, StraysGoAndWhatIsNotTheClustersStays) {
   EXPECT_EQ(server_.objects(), before);
 }
 
+TEST_F(S3Bucket, ARunningNodeSweepsNothingByADatabaseThatHasReplacedItsOwn) {
+  must(write(*packs_, "a", "bytes"));
+  must(list("a"));
+  run_sql("TRUNCATE bucket, objects, packs");
+  must(write(*object_shelf(new_node(), kPacksFolder), "theirs", "bytes"));
+  must(list("theirs"));
+  for (int hour = 0; hour < 2; ++hour) {
+    let_an_hour_pass();
+    EXPECT_TRUE(fails_with(sweep(), "another cluster"));
+  }
+  EXPECT_TRUE(exists("packs/a"));
+  EXPECT_TRUE(fails_with(packs_->create("b"), "another cluster"));
+  EXPECT_EQ(read(*packs_, "theirs", 5).error().fault, Fault::kUnavailable);
+}
+
 TEST_F(S3Bucket, AnObjectThatCannotBeDeletedKeepsNoOther) {
   for (const char* name : {"a", "b", "c"}) must(write(*packs_, name, "bytes"));
   server_.meddle([](const FakeS3::Heard& heard) {

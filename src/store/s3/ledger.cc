@@ -6,9 +6,20 @@
 
 namespace ingle::s3 {
 
+// A database that has taken the place of ours knows none of our objects, and would have them all swept away.
+Result<sql::Lent> Ledger::connect() {
+  INGLE_ASSIGN(sql::Lent connection, database_->connect());
+  if (cluster_.empty()) return connection;
+  const auto is_ours = connection->integer("SELECT 1 FROM bucket WHERE cluster = ?", {cluster_});
+  if (!is_ours)
+    return fail(Fault::kUnavailable, is_ours.error().message);  // A missing table is no damage of an object.
+  if (!*is_ours) return fail(Fault::kUnavailable, connection->place() + " now has the database of another cluster");
+  return connection;
+}
+
 // One statement, committed. Returns how many rows it changed.
 Result<int64_t> Ledger::run(const char* sql, sql::Parameters parameters, const sql::Visitor& visit) {
-  INGLE_ASSIGN(const sql::Lent connection, database_->connect());
+  INGLE_ASSIGN(const sql::Lent connection, connect());
   INGLE_TRY(connection->run(sql, parameters, visit));
   return connection->changed_rows();
 }
@@ -45,7 +56,7 @@ Status Ledger::renew(const std::string& object, const std::string& upload) {
 }
 
 Result<bool> Ledger::is_listed(const std::string& object) {
-  INGLE_ASSIGN(const sql::Lent connection, database_->connect());
+  INGLE_ASSIGN(const sql::Lent connection, connect());
   INGLE_ASSIGN(const std::optional<int64_t> uses,
                connection->integer("SELECT uses FROM objects WHERE name = ?", {object}));
   return uses.value_or(0) > 0;

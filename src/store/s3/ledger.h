@@ -33,6 +33,8 @@ class Ledger {
   Result<std::optional<Identity>> identity();
   // Gives the one that counts, which is another if another node came first.
   Result<Identity> propose(const Identity& identity);
+  // From now on every call fails while the database is not that cluster's. Call it before other threads use this.
+  void keep_to(std::string cluster) { cluster_ = std::move(cluster); }
 
   // Fails if the name is in use.
   Status claim(const std::string& object);
@@ -55,9 +57,11 @@ class Ledger {
   Status condemn_strays(const std::vector<std::string>& objects);
 
  private:
+  Result<sql::Lent> connect();
   Result<int64_t> run(const char* sql, sql::Parameters parameters, const sql::Visitor& visit = {});
 
   std::shared_ptr<sql::Database> database_;
+  std::string cluster_;
 };
 
 }  // namespace ingle::s3

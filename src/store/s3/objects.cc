@@ -63,6 +63,7 @@ Status Objects::join_cluster() {
   }
   cluster_ = identity->cluster;
   first_place_ = identity->place;
+  ledger_.keep_to(cluster_);
   INGLE_TRY(check_mark(client_.has(key_of(kMark))));
   const std::string trial = key_of(fmt::format("{}trial-{}", kPacksFolder, random_name()));  // Swept, if it is left.
   INGLE_TRY(client_.put(trial, kMarkText));
