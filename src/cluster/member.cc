@@ -25,6 +25,7 @@ constexpr std::array kLeases = {kUpkeepLease, kFindingsLease};
 constexpr Nanos kOwnTimeout = 6 * kSecond;
 constexpr Nanos kS3Pause = kSecond;
 constexpr Nanos kS3Patience = 4 * kSecond;
+constexpr Nanos kMostClockLead = 10 * kMinute;
 constexpr Nanos kLongestInsisting = kMinute;
 constexpr std::chrono::milliseconds kPauseOfInsisting{250};
 
@@ -41,6 +42,11 @@ Keeping keeping_of(const StoreSettings& storage) {
 }
 
 }  // namespace
+
+bool is_clock_ahead(Nanos now, const std::vector<NodeRow>& nodes, Nanos lease) {
+  return std::all_of(nodes.begin(), nodes.end(),
+                     [&](const NodeRow& node) { return now - node.renewed > lease + kMostClockLead; });
+}
 
 Member::Member(std::unique_ptr<Membership> membership, std::shared_ptr<s3::Bucket> bucket)
     : membership_(std::move(membership)), bucket_(std::move(bucket)), s3_("S3", kS3Patience), leases_(*membership_) {
@@ -100,12 +106,18 @@ Status Member::look_around() {
   return leases_.settle(wanted);
 }
 
-// A node that alone is cut off from the bucket must not keep the others from the work. And one that was started with
-// too short a retention must not expire what the others keep.
+// A node that alone is cut off from the bucket must not keep the others from the work.
 bool Member::wants(const std::string& lease, const std::vector<NodeRow>& nodes) {
   if (s3_.silence() > kS3Patience + membership_->lease()) return false;
   if (lease != kUpkeepLease) return facts().role != NodeRole::kIngest && is_searching_;
-  if (facts().role == NodeRole::kQuery) return false;
+  return facts().role != NodeRole::kQuery && !would_expire_too_much(nodes);
+}
+
+// It would if its clock is ahead, or if it was started with a shorter retention than another node.
+bool Member::would_expire_too_much(const std::vector<NodeRow>& nodes) {
+  if (nodes.empty()) return true;  // It is no member just now.
+  if (!std::exchange(is_ahead_, is_clock_ahead(system_clock().now(), nodes, membership_->lease())) && is_ahead_)
+    log_warning("this machine's clock is far ahead of PostgreSQL's, so this node does no upkeep; set both clocks");
   const auto keeper = std::find_if(nodes.begin(), nodes.end(), [&](const NodeRow& node) {
     return node.facts.role != NodeRole::kQuery && node.facts.keeping > facts().keeping;
   });
@@ -115,7 +127,7 @@ bool Member::wants(const std::string& lease, const std::vector<NodeRow>& nodes) 
                     "all nodes the same retention settings",
                     keeper->facts.name));
   }
-  return !is_outkept_;
+  return is_outkept_ || is_ahead_;
 }
 
 Status Member::insist(const std::function<Status()>& attempt) const {

@@ -16,6 +16,9 @@ namespace ingle::cluster {
 inline constexpr const char* kUpkeepLease = "upkeep";
 inline constexpr const char* kFindingsLease = "findings";
 
+// Whether `now` is far ahead of the database's clock, which the nodes' renewals show to within a `lease`.
+bool is_clock_ahead(Nanos now, const std::vector<NodeRow>& nodes, Nanos lease);
+
 // A server's part in a cluster: it stays a member, watches the back ends, and holds the leases that suit it.
 // Thread-safe.
 class Member {
@@ -54,6 +57,7 @@ class Member {
   Member(std::unique_ptr<Membership> membership, std::shared_ptr<s3::Bucket> bucket);
   Status look_around();
   bool wants(const std::string& lease, const std::vector<NodeRow>& nodes);
+  bool would_expire_too_much(const std::vector<NodeRow>& nodes);
 
   const std::unique_ptr<Membership> membership_;
   const std::shared_ptr<s3::Bucket> bucket_;
@@ -61,7 +65,8 @@ class Member {
   Leases leases_;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> is_searching_ = true;
-  bool is_outkept_ = false;
+  bool is_outkept_ = false;  // These two keep a warning from being repeated.
+  bool is_ahead_ = false;
 
   mutable std::mutex mutex_;  // Guards the next.
   std::vector<NodeRow> nodes_;

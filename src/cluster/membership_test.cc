@@ -5,6 +5,7 @@
 #include "base/testing/results.h"
 #include "cluster/bulletin.h"
 #include "cluster/leases.h"
+#include "cluster/member.h"
 #include "cluster/target_claims.h"
 #include "jobs/findings/shared_table.h"
 #include "jobs/upkeep.h"
@@ -47,6 +48,17 @@ class MembershipTest : public ::testing::Test {
   testing::TestStore store_;
   std::shared_ptr<sql::Database> database_;
 };
+
+TEST_F(MembershipTest, AClockIsJudgedByTheDatabases) {
+  const auto a = join("a");
+  store_.postgres()->run_sql("INSERT INTO nodes VALUES (1, 'dead', 'all', '', 0, 0, 0, 1000000, 0, 0)");
+  const std::vector<NodeRow> nodes = must(list_nodes(*must(database_->connect())));
+  const Nanos now = system_clock().now();
+  EXPECT_FALSE(is_clock_ahead(now, nodes, 10 * kSecond));
+  EXPECT_FALSE(is_clock_ahead(now - kDay, nodes, 10 * kSecond));
+  EXPECT_FALSE(is_clock_ahead(now + kHour, nodes, kHour));
+  EXPECT_TRUE(is_clock_ahead(now + kHour, nodes, 10 * kSecond));
+}
 
 TEST_F(MembershipTest, OnlyANodeThatHasRunOutIsRemoved) {
   const auto a = join("a");
