@@ -15,8 +15,8 @@ const (
 	hourlyUploads = targets * typesEach * hour / interval
 )
 
-// A cluster is a busy fleet: each of its targets sends every type at every interval.
-type cluster struct {
+// A busyFleet has targets that each send every type at every interval.
+type busyFleet struct {
 	program  *program
 	kinds    []*kind
 	machines []machine // By target.
@@ -28,7 +28,7 @@ type cluster struct {
 
 func serviceName(service int) string { return fmt.Sprintf("service-%02d", service) }
 
-func (c *cluster) newSource() source {
+func (c *busyFleet) newSource() source {
 	sampler, encoder := newSampler(c.program), newEncoder(c.program.code)
 	var samples []sample
 	return func(number int) upload {
@@ -57,6 +57,13 @@ func (c *cluster) newSource() source {
 	}
 }
 
+func (c *busyFleet) sources() (sources []source) {
+	for range connections {
+		sources = append(sources, c.newSource())
+	}
+	return sources
+}
+
 func secondColumn(samples []sample) (sum int64) {
 	for i := range samples {
 		sum += samples[i].values[1]
@@ -64,8 +71,8 @@ func secondColumn(samples []sample) (sum int64) {
 	return sum
 }
 
-func newCluster(seeds string, start int64) (c *cluster, err error) {
-	c = &cluster{start: start}
+func newBusyFleet(seeds string, start int64) (c *busyFleet, err error) {
+	c = &busyFleet{start: start}
 	if c.program, err = loadProgram(newCode(), seeds); err != nil {
 		return nil, err
 	}
@@ -78,19 +85,15 @@ func newCluster(seeds string, start int64) (c *cluster, err error) {
 	return c, nil
 }
 
-// runBusy sends the cluster's profiles as fast as they are taken, and tells what their real rate would cost.
+// runBusy sends the fleet's profiles as fast as they are taken, and tells what their real rate would cost.
 func runBusy(o options, s *server, r *report) error {
 	end := lastWholeHour()
-	c, err := newCluster(o.seeds, end-int64(o.minutes)*60)
+	c, err := newBusyFleet(o.seeds, end-int64(o.minutes)*60)
 	if err != nil {
 		return err
 	}
-	var sources []source
-	for range connections {
-		sources = append(sources, c.newSource())
-	}
 	hours, uploads := float64(o.minutes)/60, hourlyUploads*o.minutes/60
-	in, _, err := measureIntake(s, postersOf(sources, true), 0, uploads, nil)
+	in, _, err := measureIntake(s, postersOf(c.sources(), true), 0, uploads, nil)
 	if err != nil {
 		return err
 	}
@@ -117,7 +120,7 @@ func runBusy(o options, s *server, r *report) error {
 }
 
 // check compares the number of profiles of each service and type, and the totals of the counters.
-func (c *cluster) check(api ingleAPI, end int64, profiles int) error {
+func (c *busyFleet) check(api ingleAPI, end int64, profiles int) error {
 	for service := range services {
 		for typeIndex := range typesEach {
 			q := query{selector: fmt.Sprintf("{service_name=%q}", serviceName(service)), from: c.start, to: end, sampleType: "cpu"}

@@ -52,7 +52,7 @@ func measureIntake(s *server, posters []poster, first, end int, library *peer) (
 			in.PeerMS = median(library.costs)
 		}
 		began := time.Now()
-		part, err := sendAll(context.Background(), s.url, prepared, from, to)
+		part, err := sendAll(context.Background(), []string{s.url}, prepared, from, to)
 		if err != nil {
 			return in, sent, err
 		}
@@ -74,15 +74,22 @@ func measureIntake(s *server, posters []poster, first, end int, library *peer) (
 // lastWholeHour gives the end of the latest hour that is old enough to be packed.
 func lastWholeHour() int64 { return (time.Now().Unix() - 120) / hour * hour }
 
-func fill(s *server, p *program, profiles int) (f filling, err error) {
-	w := week{End: lastWholeHour(), Profiles: profiles, Endpoint: p.endpoint(p.busiestEndpoint)}
-	counter := newCensus(p)
-	var sources []source
-	var tallies []*tally
+func lastWeek(p *program, profiles int) week {
+	return week{End: lastWholeHour(), Profiles: profiles, Endpoint: p.endpoint(p.busiestEndpoint)}
+}
+
+// countedSources gives a source and its tally for each connection.
+func countedSources(w week, p *program, counter *census) (sources []source, tallies []*tally) {
 	for range connections {
 		tallies = append(tallies, newTally(p))
 		sources = append(sources, counted(newFleet(w, p), counter, tallies[len(tallies)-1]))
 	}
+	return sources, tallies
+}
+
+func fill(s *server, p *program, profiles int) (f filling, err error) {
+	w, counter := lastWeek(p, profiles), newCensus(p)
+	sources, tallies := countedSources(w, p, counter)
 
 	var plain, compressed flow
 	firstCompressed := 0

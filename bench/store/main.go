@@ -1,5 +1,6 @@
 // Command storebench sends a generated fleet's profiles to a server, checks its sums and times its answers.
-// docs/store-speed.md describes the method. The run script beside this file builds and starts it.
+// docs/store-speed.md describes the method. The run script beside this file builds and starts it. With --backends, which
+// bench/cluster/run gives, it compares a cluster with the embedded store: see docs/cluster-speed.md.
 package main
 
 import (
@@ -22,6 +23,8 @@ type options struct {
 	keep, reuse             string
 	url, disk               string
 	pid                     int
+	backends                string
+	nodes                   int
 }
 
 func main() {
@@ -51,8 +54,10 @@ func parseOptions() (o options, err error) {
 	flag.IntVar(&o.pid, "pid", 0, "with --url: the server's process `id`, for its CPU time and memory")
 	flag.StringVar(&o.disk, "disk", "", "with --url: the server's data `folder`, for its size")
 	flag.IntVar(&connections, "connections", connections, "the `number` of uploads that are under way at once")
+	flag.StringVar(&o.backends, "backends", "", "set by ./dev bench cluster: the `folder` of scripts/backends.sh")
+	flag.IntVar(&o.nodes, "nodes", 2, "with ./dev bench cluster: the `number` of nodes")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: ./dev bench store [SEED_FOLDER] [OPTION...]")
+		fmt.Fprintln(os.Stderr, "usage: ./dev bench store|cluster [SEED_FOLDER] [OPTION...]")
 		flag.PrintDefaults()
 	}
 	if flag.Parse(); flag.NArg() > 0 {
@@ -78,6 +83,10 @@ func parseOptions() (o options, err error) {
 		return o, errors.New("give --keep to fill a folder, or --reuse to query one, but not both")
 	case o.url == "" && (o.pid != 0 || o.disk != ""):
 		return o, errors.New("--pid and --disk describe the server of --url, which is missing")
+	case o.backends != "" && (o.url != "" || o.keep != "" || o.reuse != ""):
+		return o, errors.New("the cluster's benchmark takes none of --url, --keep and --reuse")
+	case o.backends != "" && (o.nodes < 1 || o.nodes > connections):
+		return o, errors.New("--nodes must be from 1 to the number of connections")
 	}
 	return o, nil
 }
@@ -97,6 +106,9 @@ func run(o options) error {
 				return err
 			}
 		}
+	}
+	if o.backends != "" {
+		return runCluster(o, folder)
 	}
 	s, err := openServer(o, filepath.Join(folder, "data"))
 	if err != nil {

@@ -97,19 +97,28 @@ func race(s *server, p *peer, list []*question, r *report) error {
 func askCold(s *server, q *question) (starts []time.Duration, err error) {
 	for range q.rounds {
 		s.stop()
-		if err := s.dropFromCache(); err != nil {
+		start, err := q.askFirst(s, s.data)
+		if err != nil {
 			return nil, err
 		}
-		began := time.Now()
-		if err := s.start(); err != nil {
-			return nil, err
-		}
-		starts = append(starts, time.Since(began))
-		if err := q.ask(s); err != nil {
-			return nil, err
-		}
+		starts = append(starts, start)
 	}
 	return starts, nil
+}
+
+// askFirst starts the server with those folders out of the page cache, and asks. It tells how long the start took.
+func (q *question) askFirst(s *server, folders ...string) (start time.Duration, err error) {
+	for _, folder := range folders {
+		if err := dropFromCache(folder); err != nil {
+			return 0, err
+		}
+	}
+	began := time.Now()
+	if err := s.start(); err != nil {
+		return 0, err
+	}
+	start = time.Since(began)
+	return start, q.ask(s)
 }
 
 // askDuringIngest sends the profiles that follow the week as fast as they are taken, until all rounds are answered.
@@ -130,7 +139,7 @@ func askDuringIngest(s *server, q *question, w week, p *program) (sent flow, err
 		stop()
 		asked <- err
 	}()
-	sent, err = sendAll(ctx, s.url, postersOf(sources, true), w.uploads(), w.uploads()+mostUploads)
+	sent, err = sendAll(ctx, []string{s.url}, postersOf(sources, true), w.uploads(), w.uploads()+mostUploads)
 	stop()
 	if askErr := <-asked; err == nil {
 		err = askErr

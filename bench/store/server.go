@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -66,6 +67,7 @@ type server struct {
 	isIngle bool
 
 	program string // Only for one that was started here.
+	flags   []string
 	child   *child
 }
 
@@ -83,7 +85,8 @@ func openServer(o options, data string) (*server, error) {
 }
 
 func (s *server) start() (err error) {
-	if s.child, err = startChild("/ready", s.program, "serve", "--data", s.data, "--listen"); err == nil {
+	arguments := slices.Concat([]string{"serve", "--data", s.data}, s.flags, []string{"--listen"})
+	if s.child, err = startChild("/ready", s.program, arguments...); err == nil {
 		s.url, s.pid = s.child.url, s.child.command.Process.Pid
 	}
 	return err
@@ -151,9 +154,9 @@ func (s *server) diskBytes() (bytes int64, err error) {
 	return bytes, err
 }
 
-// dropFromCache makes the kernel forget the pages of the data files. The server must have stopped.
-func (s *server) dropFromCache() error {
-	return eachFile(s.data, func(path string) error {
+// dropFromCache makes the kernel forget the pages of the folder's files, but for those that a process has mapped.
+func dropFromCache(folder string) error {
+	return eachFile(folder, func(path string) error {
 		file, err := os.Open(path)
 		if err != nil {
 			return err

@@ -91,8 +91,8 @@ func prepare(posters []poster, first, end int) []poster {
 }
 
 // sendAll sends the numbers from first up to end in order, as fast as they are taken, with a connection for each poster.
-// It stops early, and without an error, when the context ends.
-func sendAll(ctx context.Context, address string, posters []poster, first, end int) (flow, error) {
+// The connections are dealt out to the addresses. It stops early, and without an error, when the context ends.
+func sendAll(ctx context.Context, addresses []string, posters []poster, first, end int) (flow, error) {
 	var (
 		next     atomic.Int64
 		group    sync.WaitGroup
@@ -105,7 +105,7 @@ func sendAll(ctx context.Context, address string, posters []poster, first, end i
 	for i, makePost := range posters {
 		group.Go(func() {
 			for number := int(next.Add(1) - 1); number < end && ctx.Err() == nil; number = int(next.Add(1) - 1) {
-				if err := flows[i].send(address, makePost(number)); err != nil {
+				if err := flows[i].send(addresses[i%len(addresses)], makePost(number)); err != nil {
 					failures <- fmt.Errorf("upload %d: %w", number, err)
 					stop()
 				}
