@@ -22,8 +22,9 @@ using testing::FleetTrial;
 using testing::must;
 
 struct Options {
-  uint64_t weeks = 30;
-  uint64_t first_seed = 1'000'000;  // Those below were used for tuning.
+  uint64_t weeks = 60;
+  uint64_t first_seed = 3'000'000;  // Those below were used for tuning.
+  int64_t nodes = 0;                // Only the fleets of this size, if not all.
   bool in_memory = false;
   bool verbose = false;
 };
@@ -94,6 +95,7 @@ Options options_of(const std::vector<std::string_view>& words) {
     const int64_t number = i + 1 < words.size() ? parse_integer(words[i + 1]).value_or(0) : 0;
     if (words[i] == "--weeks" && number > 0) options.weeks = number;
     if (words[i] == "--first-seed" && number >= 0) options.first_seed = number;
+    if (words[i] == "--nodes") options.nodes = number;
     options.in_memory |= words[i] == "--in-memory";
     options.verbose |= words[i] == "--verbose";
   }
@@ -103,12 +105,17 @@ Options options_of(const std::vector<std::string_view>& words) {
 }  // namespace
 }  // namespace ingle
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   const ingle::Options options = ingle::options_of({words + 1, words + count});
   fmt::print(stderr, "nodes  every  weeks  false a week   found  and dated  and tied\n");
   const std::string figures = ingle::json_object([&](ingle::JsonWriter& json) {
-    for (const ingle::FleetSize& size : ingle::kSizes) ingle::measure(size, options, json);
+    for (const ingle::FleetSize& size : ingle::kSizes) {
+      if (options.nodes == 0 || options.nodes == size.nodes) ingle::measure(size, options, json);
+    }
   });
   fmt::print(stderr, "targets: at most 1 false change a week; 90% found and dated\n\n");
   fmt::print("{}", figures);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

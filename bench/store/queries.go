@@ -48,6 +48,7 @@ func questions(w week, hottest string, isIngle bool) []*question {
 		&question{key: "history", title: "history of one function", route: "timeline", query: function, rounds: peerRounds},
 		&question{key: "category", title: "history of garbage collection", route: "timeline", query: all.with("category", "gc"), rounds: peerRounds},
 		&question{key: "breakdown", title: "one function by node", route: "breakdown", query: function.with("label", "node"), rounds: peerRounds},
+		&question{key: "changes", title: "search for changes", route: "changes", query: all, rounds: peerRounds},
 		&question{key: "export", title: "pprof with lines", route: "export", query: all.with("labels", "none"), rounds: seldom},
 	)
 }

@@ -95,6 +95,11 @@ func addRatios(r *report, f filling, library *peer, list []*question, peakMB flo
 	if list[1].key == "raw" {
 		r.add("rollup_ratio", rollupTarget, median(list[1].wall)/weekMS)
 	}
+	for _, q := range list {
+		if q.key == "changes" {
+			r.add("changes_cost", "at most 20", median(q.wall)/weekMS)
+		}
+	}
 	r.add("ingest_ratio", "at least 5", f.Compressed.PeerMS/f.Compressed.each(f.Compressed.ServerCPU))
 	r.add("size_ratio", "at least 20", library.gzipBytes(f)/float64(f.DiskBytes))
 	r.add("peak_mb", peakTarget, peakMB)

@@ -74,7 +74,7 @@ std::string evidence_command(const Options& options, const Setting& evidence) {
 std::string render(const Options& options, const Setting& answer) {
   const bool colour = output_takes_colour();
   const Summary summary = summary_in(answer);
-  const std::string text = heading(summary, {}, colour);
+  std::string text = heading(summary, {}, colour);
   const std::vector<Setting> changes = answer["changes"].items();
   if (!answer["history"]["enough"].flag(false)) return text;
   if (changes.empty())

@@ -127,10 +127,13 @@ std::optional<Reference> reference_for(const StackSeries& series, const NodeSet&
   const auto theirs_under = [&](uint32_t node) { return weight_before(all[node].end) - weight_before(node); };
 
   std::map<uint32_t, double> anchors;
-  for (const uint32_t node : nodes) {
-    uint32_t anchor = node;
-    while (anchor != 0 && all[anchor].total < (1 + kTellingPart) * theirs_under(anchor)) anchor = all[anchor].parent;
-    anchors[anchor] += all[node].self;
+  for (auto next = nodes.begin(); next != nodes.end();) {
+    uint32_t anchor = *next;
+    uint32_t end = anchor + 1;  // Of the widest subtree that is nearly all theirs, which shares one anchor.
+    for (; anchor != 0 && all[anchor].total < (1 + kTellingPart) * theirs_under(anchor); anchor = all[anchor].parent)
+      end = all[anchor].end;
+    anchors[anchor] += weight_before(end) - before[next - nodes.begin()];
+    next = std::lower_bound(next, nodes.end(), end);
   }
   Reference reference{kind, {}};
   bool is_narrower = false;

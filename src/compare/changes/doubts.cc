@@ -3,21 +3,28 @@
 #include <algorithm>
 #include <iterator>
 
-#include "compare/changes/routine.h"
-
 namespace ingle::changes {
 namespace {
 
 constexpr double kSureDeviations = 3.5;
+constexpr double kMostOfService = 0.7;
 constexpr double kLeastTrafficMove = 0.08;
+constexpr double kUsualMoveOfLoad = 0.2;
 // A rhythm explains a shift that is no more than so many times its swing.
 constexpr double kMostOverSwing = 4;
 // Parts of a caller that are lighter are not asked whether they moved with the rest.
 constexpr double kLeastPartOfCaller = 0.05;
+// Its other callers say nothing of a function if they have less of it.
+constexpr double kTellingPartOfCallee = 0.2;
 
 // Whether `other` clearly is less than `part` of `jump`.
-bool falls_short(const std::optional<Estimate>& other, double jump, double part, double deviations) {
+bool falls_short(const std::optional<Reaction>& other, double jump, double part, double deviations) {
   return other && other->value / jump < part && std::abs(jump - other->value) > deviations * other->error;
+}
+
+// The same, but not if it went the other way by as much, which tells of another cause at that time.
+bool stays(const std::optional<Reaction>& other, double jump, double part, double deviations) {
+  return other && other->value / jump > -part && falls_short(other, jump, part, deviations);
 }
 
 double sum_over(const Hourly& values, size_t from, size_t to) {
@@ -54,7 +61,7 @@ std::optional<Extent> Doubts::extent_of(const Lead& lead, const Ratio& ratio, do
   return extent;
 }
 
-std::optional<Estimate> Doubts::measure(const Lead& lead, const NodeSet& nodes, Reference::Kind kind) const {
+std::optional<Reaction> Doubts::measure(const Lead& lead, const NodeSet& nodes, Reference::Kind kind) const {
   const std::optional<Reference> reference = reference_for(series_, nodes, kind);
   if (!reference || nodes.empty()) return {};
   return measure_shift(ratio(nodes, *reference), *lead.shifts, lead.index);
@@ -84,22 +91,26 @@ bool Doubts::is_callees(const Lead& lead, double jump) const {
   const NodeSet& here = lead.account->nodes;
   NodeSet elsewhere;
   std::set_difference(all.begin(), all.end(), here.begin(), here.end(), std::back_inserter(elsewhere));
-  std::optional<Estimate> there = measure(lead, elsewhere, lead.reference.kind);
+  if (series_.weight_of(elsewhere) < kTellingPartOfCallee * series_.weight_of(all)) return true;
+  std::optional<Reaction> there = measure(lead, elsewhere, lead.reference.kind);
   if (!there) there = measure(lead, elsewhere, Reference::kService);
   return !falls_short(there, jump, 0.5, 2.5);
 }
 
 // The work of the whole fleet, or that of each process.
-bool Doubts::traffic_moved(const Lead& lead) const {
+void Doubts::note_traffic(const Lead& lead, Circumstances& circumstances) const {
   Hourly work = series_.total(0);
   const Hourly own = series_.sum(lead.account->nodes);
   for (size_t hour = 0; hour < work.size(); ++hour) work[hour] = std::max(0.0, work[hour] - own[hour]);
   if (lead.reference.kind == Reference::kRequests) work = series_.requests();
-  const auto moved_against = [&](const Hourly& seconds) {
-    const Estimate move = measure_shift(rate_of(series_, work, seconds, least_dispersion_), *lead.shifts, lead.index);
-    return std::abs(move.value) >= kLeastTrafficMove && move.deviations() >= kSureDeviations;
-  };
-  return moved_against(series_.seconds()) || moved_against(Hourly(work.size(), 1));
+  for (const Hourly& seconds : {series_.seconds(), Hourly(work.size(), 1)}) {
+    const Ratio rate = rate_of(series_, work, seconds, least_dispersion_);
+    const Estimate move = measure_shift(rate, *lead.shifts, lead.index);
+    circumstances.traffic_moved |= std::abs(move.value) >= kLeastTrafficMove && move.deviations() >= kSureDeviations;
+    const Shifts alone{{lead.shift()}};
+    circumstances.traffic_turned |=
+        std::abs(day_on_day(values_by_hour(rate), alone, 0, series_.hours()).value_or(0)) >= 2 * kLeastTrafficMove;
+  }
 }
 
 // A leak or a cache falls at a restart, and grows again. A step has a level on each side.
@@ -111,7 +122,8 @@ bool Doubts::is_steady(const Lead& lead, const Reference& reference) const {
   size_t to = std::min(shift.last + kHoursOfSide, series_.hours().size());
   for (const Shift& other : lead.shifts->list) {
     // Growth is fitted as further shifts, so only those that may be changes end a side.
-    if (!other.rollout && other.last > other.first + 1) continue;
+    const bool is_like_it = other.last <= other.first + 1 && std::abs(other.jump.value / shift.jump.value) >= 0.5;
+    if (!other.rollout && !is_like_it) continue;
     if (other.last < shift.first) from = std::max(from, other.last);
     if (other.first > shift.last) to = std::min(to, other.first);
   }
@@ -119,6 +131,7 @@ bool Doubts::is_steady(const Lead& lead, const Reference& reference) const {
   const auto level = [&](size_t first, size_t count) {
     return sum_over(all.part, first, first + count) / std::max(sum_over(all.expected, first, first + count), 1e-9);
   };
+  if (std::min(shift.first - from, to - shift.last) < (shift.last - shift.first) / 2) return false;
   const size_t before = (shift.first - from + 2) / 3;
   const size_t after = (to - shift.last + 2) / 3;
   const double step = std::abs(level(shift.last, after) - level(shift.first - before, before));
@@ -126,40 +139,63 @@ bool Doubts::is_steady(const Lead& lead, const Reference& reference) const {
          std::abs(level(to - after, after) - level(shift.last, after)) < kMostCreep * step;
 }
 
+// Also notes what only a roll-out saves it from.
+bool Doubts::is_traffics(const Lead& lead, bool is_apart, Upheld& upheld) const {
+  const Account& account = *lead.account;
+  Circumstances circumstances{.is_apart = is_apart,
+                              .has_rhythm = !is_apart && kMostOverSwing * lead.swing >= std::abs(upheld.jump.value)};
+  // What is left beside most of a service may be background work, which is no measure of the traffic.
+  const bool is_most =
+      account.part != Account::Part::kAll && account.weight > kMostOfService * series_.nodes()[0].total;
+  if (is_most && circumstances.has_rhythm) return true;
+  upheld.needs_both_builds = kind_ == Kind::kCounter && lead.reference.kind == Reference::kSeconds;
+  if (upheld.needs_both_builds && !lead.shift().rollout) return true;
+  note_traffic(lead, circumstances);
+  upheld.rests_on_rollout = is_routine(*lead.shifts, lead.index, series_.hours(), circumstances);
+  circumstances.has_rollout = lead.shift().rollout.has_value();
+  return is_routine(*lead.shifts, lead.index, series_.hours(), circumstances);
+}
+
 std::optional<Upheld> Doubts::uphold(const Lead& lead) const {
   const Account& account = *lead.account;
   const Ratio own = ratio(account.nodes, lead.reference);
-  Upheld upheld{lead.reference, measure_shift(own, *lead.shifts, lead.index)};
+  const Reaction reaction = measure_shift(own, *lead.shifts, lead.index);
+  Upheld upheld{lead.reference, reaction};
   const double jump = upheld.jump.value;
   if (upheld.jump.deviations() < kSureDeviations || jump / lead.shift().jump.value < 0.5 || !extent_of(lead, own, jump))
     return {};
 
   const auto against = [&](Reference::Kind kind) {
-    if (kind == lead.reference.kind) return std::optional(upheld.jump);
+    if (kind == lead.reference.kind) return std::optional(reaction);
     return account.part == Account::Part::kAll ? std::nullopt : measure(lead, account.nodes, kind);
   };
-  const std::optional<Estimate> service = against(Reference::kService);
-  if (falls_short(service, jump, 0.5, 2)) return {};  // Its neighbours moved, or all of the service did.
-  const std::optional<Estimate> callers = against(Reference::kCallers);
+  const std::optional<Reaction> service = against(Reference::kService);
+  if (stays(service, jump, 0.35, kSureDeviations)) return {};  // Its neighbours moved, or all of the service did.
+  const std::optional<Reaction> callers = against(Reference::kCallers);
   const bool callers_followed = falls_short(callers, jump, 0.5, 2);
   if (callers_followed && is_callers(lead, jump)) return {};
-  if (falls_short(against(Reference::kSeconds), jump, 0.2, 3)) return {};  // It costs what it did.
+  upheld.stands_out = callers && callers->deviations() >= kSureDeviations && callers->value / jump > 0;
+  const bool is_apart = callers && upheld.stands_out && !callers_followed && !callers->has_rhythm;
+  // It costs what it did, and the rest has moved. The load often does by a little, which may only hide a step.
+  if ((!is_apart || std::abs(jump) > kUsualMoveOfLoad) && stays(against(Reference::kSeconds), jump, 0.2, 3)) return {};
   if (account.part == Account::Part::kCall && is_callees(lead, jump)) return {};
   if (kind_ == Kind::kGauge && !is_steady(lead, lead.reference) && !is_steady(lead, {Reference::kSeconds, {}}))
     return {};
 
-  Circumstances circumstances{kMostOverSwing * lead.swing >= std::abs(jump), traffic_moved(lead)};
-  upheld.rests_on_rollout = is_routine(*lead.shifts, lead.index, series_.hours(), circumstances);
-  circumstances.has_rollout = lead.shift().rollout.has_value();
-  if (is_routine(*lead.shifts, lead.index, series_.hours(), circumstances)) return {};
-
-  upheld.stands_out = callers && callers->deviations() >= kSureDeviations && callers->value / jump > 0;
-  if (lead.reference.kind == Reference::kCallers && service && service->error < upheld.jump.error) {
-    upheld.reference = {};
-    upheld.jump = *service;
+  if (is_traffics(lead, is_apart, upheld)) return {};
+  // Processes differ less against the callers, but a neighbour that changed too spoils that measure.
+  if (callers && service && upheld.stands_out) {
+    const bool differ =
+        std::abs(service->value - callers->value) > kSureDeviations * std::hypot(service->error, callers->error);
+    const bool is_wider_better =
+        differ && service->value / jump > 0 && (callers_followed || service->error < callers->error);
+    upheld.reference =
+        reference_for(series_, account.nodes, is_wider_better ? Reference::kService : Reference::kCallers)
+            .value_or(Reference());
+    upheld.jump = is_wider_better ? *service : *callers;
   }
   const std::optional<Extent> extent = extent_of(lead, own, upheld.jump.value);
-  if (!extent) return {};
+  if (!extent || upheld.jump.value / lead.shift().jump.value < 0.5) return {};
   upheld.extent = *extent;
   return upheld;
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "compare/changes/shifts.h"
+#include "compare/changes/routine.h"
 
 namespace ingle::changes {
 
@@ -18,7 +18,7 @@ struct Lead {
   Reference reference;
   std::shared_ptr<const Shifts> shifts;
   size_t index = 0;
-  double swing = 0;  // The least daily rhythm of the ratios that show it.
+  double swing = 0;  // As in Shifts.
   double rank = 0;
 
   const Shift& shift() const { return shifts->list[index]; }
@@ -37,8 +37,9 @@ struct Upheld {
   Reference reference;
   Estimate jump;
   Extent extent;
-  bool stands_out = false;  // Against the other work of its callers, which are then not the cause.
-  bool rests_on_rollout = false;
+  bool stands_out = false;        // Against the other work of its callers, which are then not the cause.
+  bool rests_on_rollout = false;  // These two are as in Suspect.
+  bool needs_both_builds = false;
 };
 
 class Doubts {
@@ -58,10 +59,11 @@ class Doubts {
   std::optional<Upheld> uphold(const Lead& lead) const;
 
  private:
-  std::optional<Estimate> measure(const Lead& lead, const NodeSet& nodes, Reference::Kind kind) const;
+  std::optional<Reaction> measure(const Lead& lead, const NodeSet& nodes, Reference::Kind kind) const;
   bool is_callers(const Lead& lead, double jump) const;
   bool is_callees(const Lead& lead, double jump) const;
-  bool traffic_moved(const Lead& lead) const;
+  void note_traffic(const Lead& lead, Circumstances& circumstances) const;
+  bool is_traffics(const Lead& lead, bool is_apart, Upheld& upheld) const;
   bool is_steady(const Lead& lead, const Reference& reference) const;
 
   const StackSeries& series_;

@@ -8,8 +8,9 @@ namespace ingle::changes {
 namespace {
 
 // The variance of an hour's drift, as a part of that of its noise.
-constexpr std::array kDrifts = {0.0, 0.004, 0.024, 0.14, 0.8, 5.0, 50.0};
-constexpr double kPriceOfDrift = 3;
+constexpr Lanes kDrifts = {0, 0.003, 0.012, 0.05, 0.2, 1, 6, 50};
+// Code seldom drifts by much, and without a price drift would explain a slight step away.
+constexpr Lanes kPricesOfDrifts = {0, 2, 5, 8, 10, 10, 10, 10};
 // Over a gap of up to so many hours, the level may have followed a trend.
 constexpr double kLongestTrend = 12;
 
@@ -59,18 +60,28 @@ std::vector<Term> terms_of(const Ratio& ratio, Rhythm rhythm) {
 }
 
 // The correlation of the model's unexplained steps with those of the day before.
-double likeness_of_days(const Ratio& ratio, const LevelModel& model) {
+double likeness_of_days(const Ratio& ratio, const LevelModel& model, size_t lane) {
   std::array<double, kHoursInDay> last{};
   double products = 0;
   double squares = 0;
   for (size_t i = 0; i + 1 < ratio.size(); ++i) {
-    const double score = model.probe_step(i).score * std::sqrt(ratio.noise[i]);
+    const double score = model.probe_step(lane, i).score * std::sqrt(ratio.noise[i]);
     double& before = last[hour_of_day(ratio.times[i + 1])];
     products += score * before;
     squares += score * score;
     before = score;
   }
   return squares > 0 ? products / squares : 0;
+}
+
+LevelModel plain_model(const Ratio& ratio) {
+  const double usual_noise = median_of(ratio.noise);
+  std::vector<double> drift(ratio.size() - 1);
+  for (size_t i = 0; i < drift.size(); ++i) {
+    const double hours = static_cast<double>(ratio.times[i + 1] - ratio.times[i]) / kHour;
+    drift[i] = usual_noise * hours * std::min(hours, kLongestTrend);
+  }
+  return {ratio.values, ratio.noise, drift, kDrifts};
 }
 
 }  // namespace
@@ -85,90 +96,74 @@ Term Term::of_curve(const Ratio& ratio, const Hourly& curve) {
   return term;
 }
 
-Explanation::Explanation(const Ratio& ratio, bool may_drift) : ratio_(&ratio) {
-  const double usual_noise = median_of(ratio.noise);
-  std::vector<double> drift(ratio.size() - 1);
-  for (const double part : std::span(kDrifts).first(may_drift ? kDrifts.size() : 1)) {
-    for (size_t i = 0; i < drift.size(); ++i) {
-      const double hours = to_seconds(ratio.times[i + 1] - ratio.times[i]) / to_seconds(kHour);
-      drift[i] = part * usual_noise * hours * std::min(hours, kLongestTrend);
-    }
-    models_.emplace_back(ratio.values, ratio.noise, drift);
-  }
-}
-
-void Explanation::add(const Term& term) {
-  for (LevelModel& model : models_) model.add(term.first, term.increments);
-}
+Explanation::Explanation(const Ratio& ratio) : ratio_(&ratio), model_(plain_model(ratio)) {}
 
 Explanation Explanation::with(std::span<const Term> terms) const {
   Explanation more = *this;
-  for (const Term& term : terms) more.add(term);
+  for (const Term& term : terms) more.model_.add(term.first, term.increments);
   return more;
 }
 
 Explanation Explanation::with(Rhythm rhythm) const {
   Explanation more = with(terms_of(*ratio_, rhythm));
-  more.price_ += kPricesOfRhythms[static_cast<size_t>(rhythm)];
+  more.rhythm_ = rhythm;
   return more;
 }
 
-bool Explanation::suits(Rhythm rhythm) const {
+bool Explanation::suits(Rhythm rhythm, const Term* beside) const {
   const Nanos length = ratio_->times.back() - ratio_->times.front();
   if (rhythm == Rhythm::kLoad)
     return !ratio_->loads.empty() && std::abs(estimate(load_term(*ratio_)).value) <= kSteepestLoad;
   if (rhythm == Rhythm::kWaves) return length >= kShortestForWaves && ratio_->size() >= kHoursInDay;
-  return length >= kShortestForHours && ratio_->size() >= 2 * kHoursInDay &&
-         likeness_of_days(*ratio_, models_[best_model()]) >= kLeastLikenessOfDays;
+  if (length < kShortestForHours || ratio_->size() < 2 * kHoursInDay) return false;
+  const Explanation whole = with(std::span(beside, beside != nullptr ? 1 : 0));
+  return likeness_of_days(*ratio_, whole.model_, whole.best_lane()) >= kLeastLikenessOfDays;
 }
 
-Rhythm Explanation::best_rhythm() const {
-  Rhythm best = Rhythm::kNone;
-  Explanation so_far = *this;
+Explanation Explanation::with_best_rhythm(const Term* beside) const {
+  Explanation best = *this;
   for (const Rhythm rhythm : {Rhythm::kLoad, Rhythm::kWaves, Rhythm::kHours}) {
-    if (!(rhythm == Rhythm::kHours ? so_far : *this).suits(rhythm)) continue;
+    if (!(rhythm == Rhythm::kHours ? best : *this).suits(rhythm, beside)) continue;
     Explanation other = with(rhythm);
-    if (other.cost() >= so_far.cost()) continue;
-    best = rhythm;
-    so_far = std::move(other);
+    if (other.cost(beside) < best.cost(beside)) best = std::move(other);
   }
   return best;
 }
 
-double Explanation::scale(size_t model, double gain) const {
-  const double squares = std::max(0.0, models_[model].sum_of_squares() - gain) + kPointsOfPrior;
+double Explanation::scale(size_t lane, double gain) const {
+  const double squares = std::max(0.0, model_.sum_of_squares()[lane] - gain) + kPointsOfPrior;
   return squares / (static_cast<double>(ratio_->size() - 1) + kPointsOfPrior);
 }
 
-double Explanation::cost(size_t model, double gain) const {
-  const double own = scale(model, gain);
+double Explanation::cost(size_t lane, double gain) const {
+  const double own = scale(lane, gain);
   const double believed = std::max(own, kLeastScale);
   const double points = static_cast<double>(ratio_->size() - 1) + kPointsOfPrior;
-  return models_[model].log_determinant() + points * (std::log(believed) + own / believed) + price_ +
-         (model > 0 ? kPriceOfDrift : 0);
+  return model_.log_determinant()[lane] + points * (std::log(believed) + own / believed) +
+         kPricesOfRhythms[static_cast<size_t>(rhythm_)] + kPricesOfDrifts[lane];
 }
 
-size_t Explanation::best_model() const {
-  size_t best = 0;
-  for (size_t model = 1; model < models_.size(); ++model) best = cost(model) < cost(best) ? model : best;
-  return best;
+double Explanation::cost(const Term* beside) const {
+  const Probes probes = probe(beside);
+  const size_t lane = best_lane(probes);
+  return cost(lane, probes[lane].gain());
 }
 
-Estimate Explanation::estimate(size_t model, const Probe& probe) const {
+size_t Explanation::best_lane(const Probes& beside) const {
+  Lanes costs;
+  for (size_t lane = 0; lane < kLanes; ++lane) costs[lane] = cost(lane, beside[lane].gain());
+  return std::min_element(costs.begin(), costs.end()) - costs.begin();
+}
+
+Estimate Explanation::estimate(size_t lane, const Probe& probe) const {
   if (probe.information <= 0) return {};
-  return {probe.coefficient(), std::sqrt(std::max(scale(model, probe.gain()), kLeastScale) / probe.information)};
+  return {probe.coefficient(), std::sqrt(std::max(scale(lane, probe.gain()), kLeastScale) / probe.information)};
 }
 
 Estimate Explanation::estimate(const Term& term) const {
-  Estimate best;
-  double least_cost = 0;
-  for (size_t model = 0; model < models_.size(); ++model) {
-    const Probe probe = models_[model].probe(term.first, term.increments);
-    if (model > 0 && cost(model, probe.gain()) >= least_cost) continue;
-    least_cost = cost(model, probe.gain());
-    best = estimate(model, probe);
-  }
-  return best;
+  const Probes probes = probe(&term);
+  const size_t lane = best_lane(probes);
+  return estimate(lane, probes[lane]);
 }
 
 }  // namespace ingle::changes

@@ -36,32 +36,33 @@ enum class Rhythm {
 class Explanation {
  public:
   // With nothing but the level. The ratio has three points at least, and must outlive it.
-  explicit Explanation(const Ratio& ratio, bool may_drift = true);
+  explicit Explanation(const Ratio& ratio);
 
-  // The same with `rhythm`, and its price.
+  // These two are for one that has no rhythm yet. The best is judged as if `beside` were added, if that is not null.
   Explanation with(Rhythm rhythm) const;
+  Explanation with_best_rhythm(const Term* beside = nullptr) const;
   Explanation with(std::span<const Term> terms) const;
 
-  // The one that best explains the ratio, beside what this has.
-  Rhythm best_rhythm() const;
-
-  const std::vector<LevelModel>& models() const { return models_; }
-  size_t best_model() const;
-  double cost(size_t model, double gain = 0) const;  // If its sum of squares were lower by `gain`.
-  double cost() const { return cost(best_model()); }
+  Rhythm rhythm() const { return rhythm_; }
+  const LevelModel& model() const { return model_; }  // Its first lane has no drift.
+  size_t best_lane(const Probes& beside = {}) const;
+  double cost(size_t lane, double gain) const;  // If its sum of squares were lower by `gain`.
+  double cost(const Term* beside = nullptr) const;
 
   // The coefficient that the term would have, under the drift that would then fit best.
   Estimate estimate(const Term& term) const;
-  Estimate estimate(size_t model, const Probe& probe) const;
+  Estimate estimate(size_t lane, const Probe& probe) const;
 
  private:
-  double scale(size_t model, double gain) const;
-  void add(const Term& term);
-  bool suits(Rhythm rhythm) const;
+  Probes probe(const Term* term) const {
+    return term != nullptr ? model_.probe(term->first, term->increments) : Probes();
+  }
+  double scale(size_t lane, double gain) const;
+  bool suits(Rhythm rhythm, const Term* beside) const;
 
   const Ratio* ratio_;
-  std::vector<LevelModel> models_;  // The first has no drift.
-  double price_ = 0;
+  LevelModel model_;
+  Rhythm rhythm_ = Rhythm::kNone;
 };
 
 }  // namespace ingle::changes

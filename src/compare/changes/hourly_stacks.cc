@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "analysis/framework.h"
@@ -17,6 +18,8 @@ constexpr uint32_t kSmallTree = 4096;
 constexpr uint32_t kMostFunctionsOfDriver = 3;
 // Values that are no samples are counted in a unit that gives an average hour so many.
 constexpr double kUnitsInAnHour = 1e5;
+// A fleet with no more is read process by process, since one that comes or goes moves its sum by much.
+constexpr size_t kMostHoursOfProcesses = 3000;
 constexpr uint64_t kBytesPerNode = 48;
 
 bool is_driver(const CallTree& tree) {
@@ -29,10 +32,10 @@ bool is_driver(const CallTree& tree) {
 // Adds batches to their cells, and keeps those from growing past twice their distinct nodes.
 class Gatherer {
  public:
-  explicit Gatherer(StackFolder& folder) : folder_(folder) {}
+  Gatherer(StackFolder& folder, bool by_process) : folder_(folder), by_process_(by_process) {}
 
   void add(const StackBatch& batch) {
-    Pile& pile = piles_[{batch.hour, batch.build}];
+    Pile& pile = piles_[{batch.hour, batch.build, by_process_ ? batch.process : 0}];
     folder_.fold(batch, [&](uint32_t node, double value) {
       least_ = std::min(least_, value);
       total_ += value;
@@ -52,11 +55,12 @@ class Gatherer {
   uint64_t memory_bytes() const { return bytes_ + folder_.memory_bytes(); }
 
   HourlyStacks finish(const ServiceFacts& facts) && {
-    HourlyStacks out{folder_.tree()};
+    HourlyStacks out{.tree = folder_.tree(), .by_process = by_process_};
     for (auto& [key, pile] : piles_) {
       if (pile.entries.empty()) continue;
-      out.cells.push_back({key.first, key.second, std::move(pile.entries)});
-      if (out.hours.empty() || out.hours.back() != key.first) out.hours.push_back(key.first);
+      const auto [hour, build, process] = key;
+      out.cells.push_back({hour, build, process, std::move(pile.entries)});
+      if (out.hours.empty() || out.hours.back() != hour) out.hours.push_back(hour);
     }
     // An upload that names no period is given the usual one, which its values may belie.
     out.is_sampled = facts.type.kind == Kind::kCounter && facts.period > 0 && least_ >= facts.period / 2;
@@ -79,7 +83,8 @@ class Gatherer {
   }
 
   StackFolder& folder_;
-  std::map<std::pair<Nanos, uint32_t>, Pile> piles_;
+  bool by_process_;
+  std::map<std::tuple<Nanos, uint32_t, uint32_t>, Pile> piles_;
   std::vector<double> sums_;  // By node, for the batch in hand.
   std::vector<uint32_t> touched_;
   double least_ = std::numeric_limits<double>::infinity();
@@ -158,8 +163,9 @@ uint64_t HourlyStacks::memory_bytes() const {
 
 Result<HourlyStacks> read_hourly_stacks(const ServiceFacts& facts, TimeRange hours, StackSource& source,
                                         StackFolder& folder) {
-  Gatherer gatherer(folder);
-  INGLE_TRY(source.read(hours, false, [&](const StackBatch& batch) {
+  const bool by_process = facts.presences.size() <= kMostHoursOfProcesses;
+  Gatherer gatherer(folder, by_process);
+  INGLE_TRY(source.read(hours, by_process, [&](const StackBatch& batch) {
     gatherer.add(batch);
     return source.allow(gatherer.memory_bytes());
   }));

@@ -80,7 +80,7 @@ class StackFolder {
   std::vector<NodeId> path_;
 };
 
-// The stacks of one hour and build.
+// The stacks of one hour and build, and in a small fleet, of one process.
 struct Cell {
   struct Entry {
     uint32_t node = 0;
@@ -89,13 +89,15 @@ struct Cell {
 
   Nanos hour = 0;
   uint32_t build = 0;
+  uint32_t process = 0;
   std::vector<Entry> entries;  // A node may have several.
 };
 
 struct HourlyStacks {
   FunctionTree tree;
-  std::vector<Cell> cells;   // By hour.
+  std::vector<Cell> cells;   // By hour, and then by build.
   std::vector<Nanos> hours;  // Those that have a value.
+  bool by_process = false;
   double sample_value = 1;
   bool is_sampled = false;  // Otherwise `sample_value` is only a unit to count in.
 

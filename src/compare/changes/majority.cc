@@ -11,6 +11,7 @@ namespace {
 // The median process must show this much of the fleet's step, and by so many deviations of the processes.
 constexpr double kLeastPart = 0.45;
 constexpr double kLeastDeviations = 3;
+constexpr size_t kEnoughVotes = 5;
 // A process that was profiled for less than this part of the usual time has no vote.
 constexpr double kLeastSeconds = 0.3;
 // From the median distance to the standard deviation, and from the error of a mean to that of a median.
@@ -42,13 +43,13 @@ struct Sided {
 void expect_like_fleet(std::vector<Sided>& all, double factor) {
   std::map<size_t, std::pair<double, double>> hours;
   for (Sided& one : all) {
-    one.expected = one.testimony->reference * (one.side == kTarget ? factor : 1);
-    hours[one.testimony->hour].first += one.testimony->part;
+    one.expected = one.testimony->expected * (one.side == kTarget ? factor : 1);
+    hours[one.testimony->hour].first += one.testimony->expected;
     hours[one.testimony->hour].second += one.expected;
   }
   for (Sided& one : all) {
-    const auto [part, expected] = hours[one.testimony->hour];
-    one.expected *= expected > 0 ? part / expected : 0;
+    const auto [plain, raised] = hours[one.testimony->hour];
+    one.expected *= raised > 0 ? plain / raised : 0;
   }
 }
 
@@ -99,7 +100,9 @@ std::optional<Estimate> usual_jump(const std::vector<Sided>& all, const ServiceF
   if (fewer == 0) return {};
   std::vector<double> differences = paired_differences(sides);
   if (2 * differences.size() < fewer) differences = paired_differences(votes_of(all, facts, &Lineage::host));
-  if (may_pair && 2 * differences.size() >= fewer) {
+  // The only pair may be the odd process.
+  const bool is_alone = differences.size() == 1 && sides[kBase].size() + sides[kTarget].size() > 2;
+  if (may_pair && 2 * differences.size() >= fewer && !is_alone) {
     const Estimate excess = middle_of(differences, jump);
     return Estimate{jump + excess.value, excess.error};
   }
@@ -108,8 +111,10 @@ std::optional<Estimate> usual_jump(const std::vector<Sided>& all, const ServiceF
     for (const auto& [process, vote] : sides[side]) excesses[side].push_back(vote.excess());
   }
   const Both<Estimate> middles = {middle_of(excesses[kBase], -jump), middle_of(excesses[kTarget], jump)};
+  // A few that happen to agree are not that sure.
+  const double least_error = fewer < kEnoughVotes ? std::abs(jump) / (2 * kLeastDeviations) : 0;
   return Estimate{jump + middles[kTarget].value - middles[kBase].value,
-                  std::hypot(middles[kBase].error, middles[kTarget].error)};
+                  std::max(least_error, std::hypot(middles[kBase].error, middles[kTarget].error))};
 }
 
 bool bears_out(const std::optional<Estimate>& usual, double jump) {
@@ -168,8 +173,8 @@ Ruling rule_on(const Suspect& suspect, const std::vector<Testimony>& testimonies
   expect_like_fleet(all, factor);
   const std::optional<Estimate> beside = usual_jump(side_by_side(all), facts, jump, false);
   if (suspect.needs_both_builds && !bears_out(beside, jump)) return Ruling::kRejected;
-  const bool are_alike = beside && beside->error > 0 && beside->value / jump < kLeastPart / 2 &&
-                         std::abs(jump - beside->value) > 2 * kLeastDeviations * beside->error;
+  const bool are_alike = beside && beside->value / jump < kLeastPart / 2 &&
+                         std::abs(jump - beside->value) > 3 * kLeastDeviations * beside->error;
   if (!are_alike) return bears_out(usual_jump(all, facts, jump, true), jump) ? Ruling::kConfirmed : Ruling::kRejected;
   const bool stands = !suspect.rests_on_rollout && is_confirmed_by_time(suspect, testimonies, facts);
   return stands ? Ruling::kApartFromRollout : Ruling::kRejected;

@@ -40,6 +40,12 @@ double dispersion_of(const Ratio& ratio, const std::vector<double>& samples) {
     const double bend = ratio.values[i - 1] - 2 * ratio.values[i] + ratio.values[i + 1];
     squares.push_back(bend * bend / (ratio.noise[i - 1] + 4 * ratio.noise[i] + ratio.noise[i + 1]));
   }
+  // A step makes two of them, which among few would move the median.
+  constexpr size_t kFew = 12;
+  if (squares.size() > 2 && squares.size() <= kFew) {
+    std::sort(squares.begin(), squares.end());
+    squares.resize(squares.size() - 2);
+  }
   return median_of(std::move(squares)) / kMedianSquare;
 }
 
@@ -59,10 +65,14 @@ void add_scatter(Ratio& ratio, const std::vector<double>& samples, const Hourly&
 
 void drop_spikes(Ratio& ratio) {
   const std::vector<double> usual = running_median(ratio.values);
+  std::vector<double> slopes;
+  for (size_t i = 1; i < ratio.size(); ++i) slopes.push_back(std::abs(ratio.values[i] - ratio.values[i - 1]));
+  // Beside a step against a trend, an hour is off the median by twice the slope.
+  const double least = kDeviationsOfSpike * median_of(std::move(slopes));
   std::vector<bool> is_spike(ratio.size());
   for (size_t i = 0; i < ratio.size(); ++i) {
-    const double distance = ratio.values[i] - usual[i];
-    is_spike[i] = distance * distance > kDeviationsOfSpike * kDeviationsOfSpike * ratio.noise[i];
+    is_spike[i] =
+        std::abs(ratio.values[i] - usual[i]) > std::max(least, kDeviationsOfSpike * std::sqrt(ratio.noise[i]));
   }
   const auto drop = [&](auto& list) {
     size_t kept = 0;

@@ -14,6 +14,8 @@ constexpr std::array<size_t, 4> kLengthsOfRamps = {2, 4, 7, 12};
 // Without drift and rhythm any step stands out more than with them. A ratio in which none gains this much has none.
 constexpr double kLeastPlainGain = 10;
 constexpr size_t kMostTerms = 24;
+constexpr size_t kMostOtherSteps = 4;
+constexpr double kPriceOfOtherStep = 12;
 // A shift shows from this much of its size on, and is nearly whole from that much.
 constexpr double kShows = 0.15;
 constexpr double kNearlyWhole = 0.9;
@@ -70,11 +72,11 @@ class MoveChooser {
     return moves;
   }
 
-  // The greatest gain of a step under that model.
-  std::pair<size_t, double> best_step(const LevelModel& model) const {
+  // The greatest gain of a step in that lane, and its increment.
+  std::pair<size_t, double> best_step(const LevelModel& model, size_t lane) const {
     std::pair<size_t, double> best = {kFewestHoursOfLevel - 1, 0};
     for (size_t i = kFewestHoursOfLevel - 1; i + kFewestHoursOfLevel < ratio_.size(); ++i) {
-      if (const double gain = model.probe_step(i).gain(); gain > best.second) best = {i, gain};
+      if (const double gain = model.probe_step(lane, i).gain(); gain > best.second) best = {i, gain};
     }
     return best;
   }
@@ -89,38 +91,36 @@ class MoveChooser {
     }
   }
 
-  Move best_ramp(const Explanation& explanation, size_t model) const {
-    Move best{.price = price_ + kSurchargeOfRamp};
-    double most = 0;
+  // The best in each lane.
+  std::array<Term, kLanes> best_ramps(const LevelModel& model) const {
+    std::array<Term, kLanes> best;
+    Lanes most = {};
     for (const size_t length : kLengthsOfRamps) {
       const std::vector<double> increments(length, 1 / static_cast<double>(length));
       for (size_t first = kFewestHoursOfLevel - 1; first + length + kFewestHoursOfLevel <= ratio_.size();
-           first += 1 + length / 5) {
-        const double gain = explanation.models()[model].probe(first, increments).gain();
-        if (gain > most) best.term = {first, increments};
-        most = std::max(most, gain);
+           first += 1 + length / 4) {
+        const Probes probes = model.probe(first, increments);
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          if (probes[lane].score * probes[lane].score <= most[lane] * probes[lane].information) continue;
+          if (probes[lane].information > 0) best[lane] = {first, increments};
+          most[lane] = std::max(most[lane], probes[lane].gain());
+        }
       }
     }
     return best;
   }
 
+  // Ramps are slow to try, and where one fits, a step fits in part.
   Move best_move(const Explanation& explanation) const {
     Move best;
-    size_t model_of_best = 0;
     const auto offer = [&](const Move& move) {
-      for (size_t model = 0; model < explanation.models().size(); ++model) {
-        const double gain = explanation.models()[model].probe(move.term.first, move.term.increments).gain();
-        const double cost = explanation.cost(model, gain) + move.price;
-        if (cost >= best.cost) continue;
-        (best = move).cost = cost;
-        model_of_best = model;
-      }
+      const double cost = explanation.cost(&move.term) + move.price;
+      if (cost < best.cost) (best = move).cost = cost;
     };
-    for (const LevelModel& model : explanation.models()) offer({{best_step(model).first, {1}}, {}, price_});
+    for (size_t lane = 0; lane < kLanes; ++lane) offer({{best_step(explanation.model(), lane).first, {1}}, {}, price_});
     for (const Move& rollout : rollouts_) offer(rollout);
-    const size_t model_with_step = model_of_best;
-    offer(best_ramp(explanation, model_with_step));
-    if (explanation.best_model() != model_with_step) offer(best_ramp(explanation, explanation.best_model()));
+    if (explanation.best_lane() == 0 && explanation.cost() - best.cost < -price_ / 2) return best;
+    for (Term& ramp : best_ramps(explanation.model())) offer({std::move(ramp), {}, price_ + kSurchargeOfRamp});
     return best;
   }
 
@@ -210,48 +210,78 @@ double swing_of(const Ratio& ratio, const std::vector<Shift>& shifts) {
   for (const std::vector<double>& values : by_time_of_day) {
     if (!values.empty()) levels.push_back(median_of(values));
   }
-  return *std::max_element(levels.begin(), levels.end()) - *std::min_element(levels.begin(), levels.end());
+  // Noise alone sets a dozen medians about three of their errors apart.
+  const double error =
+      std::sqrt(1.57 * median_of(ratio.noise) * static_cast<double>(levels.size()) / static_cast<double>(ratio.size()));
+  const auto [low, high] = std::minmax_element(levels.begin(), levels.end());
+  return std::max(0.0, *high - *low - 3 * error);
+}
+
+// A ratio may have steps of its own, as at a weekend, which would bend the measure of a term near them.
+std::optional<Term> other_step(const Explanation& explanation, const Term& term, size_t points) {
+  constexpr size_t kLeastDistance = 3;
+  const size_t lane = explanation.best_lane();
+  Term best{0, {1}};
+  double most = 0;
+  for (size_t i = 0; i + 1 < points; ++i) {
+    if (i + kLeastDistance > term.first && i + 1 < term.first + term.increments.size() + kLeastDistance) continue;
+    const double gain = explanation.model().probe_step(lane, i).gain();
+    if (gain > most) best.first = i;
+    most = std::max(most, gain);
+  }
+  return most > 0 && explanation.cost() - explanation.cost(&best) > kPriceOfOtherStep ? std::optional(best)
+                                                                                      : std::nullopt;
 }
 
 }  // namespace
 
+std::vector<std::optional<double>> values_by_hour(const Ratio& ratio) {
+  std::vector<std::optional<double>> values(ratio.part.size());
+  for (size_t i = 0; i < ratio.size(); ++i) values[ratio.indexes[i]] = ratio.values[i];
+  return values;
+}
+
 Shifts find_shifts(const Ratio& ratio, const ShiftOptions& options) {
   if (ratio.size() < 2 * kFewestHoursOfLevel) return {};
   const MoveChooser chooser(ratio, options);
-  if (chooser.best_step(Explanation(ratio, false).models()[0]).second < kLeastPlainGain) return {};
-
-  // Steps that are not yet known can hide a rhythm, or pass for one.
   const Explanation plain(ratio);
-  Rhythm rhythm = plain.best_rhythm();
-  Explanation base = plain.with(rhythm);
+  if (chooser.best_step(plain.model(), 0).second < kLeastPlainGain) return {};
+  Explanation base = plain.with_best_rhythm();
   std::vector<Move> moves = chooser.choose(base);
   if (moves.empty()) return {};
-  if (const Rhythm better = plain.with(terms_of(moves)).best_rhythm(); better != rhythm) {
-    base = plain.with(rhythm = better);
-    moves = chooser.choose(base);
+  // Steps that were not yet known may have hidden a rhythm, or passed for a smooth one.
+  if (base.rhythm() != Rhythm::kHours) {
+    if (const Rhythm better = plain.with(terms_of(moves)).with_best_rhythm().rhythm(); better != base.rhythm())
+      moves = chooser.choose(base = plain.with(better));
   }
 
   Shifts shifts{.further = std::vector<Estimate>(options.hours.size()), .noise = median_of(ratio.noise)};
   for (const Move& move : moves) shifts.list.push_back(shift_of(move, ratio, options));
-  if (rhythm != Rhythm::kNone) shifts.swing = swing_of(ratio, shifts.list);
+  if (base.rhythm() != Rhythm::kNone) shifts.swing = swing_of(ratio, shifts.list);
   shifts.list = join_neighbours(std::move(shifts.list), options);
   for (Shift& shift : shifts.list) tie_to_rollouts(shift, options);
+  shifts.values = values_by_hour(ratio);
   const Explanation whole = base.with(terms_of(moves));
-  const size_t model = whole.best_model();
+  const size_t lane = whole.best_lane();
   for (size_t i = 0; i + 1 < ratio.size(); ++i)
-    shifts.further[ratio.indexes[i + 1]] = whole.estimate(model, whole.models()[model].probe_step(i));
+    shifts.further[ratio.indexes[i + 1]] = whole.estimate(lane, whole.model().probe_step(lane, i));
   return shifts;
 }
 
-Estimate measure_shift(const Ratio& ratio, const Shifts& shifts, size_t index) {
+Reaction measure_shift(const Ratio& ratio, const Shifts& shifts, size_t index) {
   if (ratio.size() < 2 * kFewestHoursOfLevel) return {};
   std::vector<Term> others;
   for (size_t i = 0; i < shifts.list.size(); ++i) {
     if (i != index) others.push_back(Term::of_curve(ratio, shifts.list[i].progress));
   }
   const Term term = Term::of_curve(ratio, shifts.list[index].progress);
-  const Explanation rest = Explanation(ratio).with(others);
-  return rest.with(rest.with({&term, 1}).best_rhythm()).estimate(term);
+  Explanation rest = Explanation(ratio).with(others).with_best_rhythm(&term);
+  for (size_t count = 0; count < kMostOtherSteps; ++count) {
+    const std::optional<Term> step = other_step(rest.with({&term, 1}), term, ratio.size());
+    if (!step) break;
+    rest = rest.with({&*step, 1});
+  }
+  return {rest.estimate(term), rest.rhythm() != Rhythm::kNone};
 }
 
 }  // namespace ingle::changes

@@ -24,10 +24,11 @@ struct Shift {
 };
 
 struct Shifts {
-  std::vector<Shift> list;        // By time.
-  std::vector<Estimate> further;  // By hour: what one more step into that hour would be.
-  double swing = 0;               // From the low to the high of the daily rhythm, in logarithms.
-  double noise = 0;               // The usual variance of an hour.
+  std::vector<Shift> list;                    // By time.
+  std::vector<Estimate> further;              // By hour: what one more step into that hour would be.
+  std::vector<std::optional<double>> values;  // By hour: those of the ratio.
+  double swing = 0;                           // From the low to the high of the daily rhythm, in logarithms.
+  double noise = 0;                           // The usual variance of an hour.
 };
 
 struct ShiftOptions {
@@ -37,9 +38,16 @@ struct ShiftOptions {
   Nanos settling = 0;  // Moves that follow each other more closely are one.
 };
 
+std::vector<std::optional<double>> values_by_hour(const Ratio& ratio);
+
 Shifts find_shifts(const Ratio& ratio, const ShiftOptions& options);
 
-// How far another ratio moves with the shift of that index.
-Estimate measure_shift(const Ratio& ratio, const Shifts& shifts, size_t index);
+// How far a ratio moves with a shift.
+struct Reaction : Estimate {
+  bool has_rhythm = false;
+};
+
+// The shifts may be another ratio's.
+Reaction measure_shift(const Ratio& ratio, const Shifts& shifts, size_t index);
 
 }  // namespace ingle::changes

@@ -78,6 +78,20 @@ Both<SiteTree> sides_at(const Boundary& boundary, const HourlyStacks& stacks, co
   return {plant(tree, values[kBase], stacks.sample_value), plant(tree, values[kTarget], stacks.sample_value)};
 }
 
+// Whether one of the functions that the base lacks, but is matched to, is there in the boundary's first hour.
+bool starts_here(const Boundary& boundary, const HourlyStacks& stacks, const SiteTree& base, const Edits& edits) {
+  std::vector<bool> is_new(edits.size());
+  for (const auto& [frame, site] : base.frames) is_new[edits[at(frame)].function] = true;
+  for (const auto& [frame, site] : base.frames) is_new[at(frame)] = false;
+  std::vector<bool> holds(stacks.tree.size());
+  for (uint32_t node = 1; node < holds.size(); ++node)
+    holds[node] = holds[stacks.tree[node].parent] || is_new[stacks.tree[node].function];
+  return std::any_of(stacks.cells.begin(), stacks.cells.end(), [&](const Cell& cell) {
+    return cell.hour == boundary.sides.start &&
+           std::any_of(cell.entries.begin(), cell.entries.end(), [&](const Cell::Entry& e) { return holds[e.node]; });
+  });
+}
+
 // For the cells of each spelling. A name that has gone is replaced in all of them, since some hours hold both.
 Both<Edits> edits_of(const Both<SiteTree>& trees, const Matching& matching, const Edits& none) {
   Both<Edits> edits = {none, none};
@@ -141,7 +155,11 @@ bool unify_at(Boundary& boundary, HourlyStacks& stacks, const std::vector<Functi
   if (!matching) return false;
   Edits none(functions.size());
   for (uint32_t function = 0; function < none.size(); ++function) none[function].function = function;
-  const Both<Edits> edits = edits_of(trees, *matching, none);
+  Both<Edits> edits = edits_of(trees, *matching, none);
+  // Names that pass to other code, as closures' numbers do, must be changed in just the right hours.
+  if (!boundary.new_build && edits[kBase] != edits[kTarget] &&
+      !starts_here(boundary, stacks, trees[kBase], edits[kBase]))
+    return false;
   if (edits[kBase] == none && edits[kTarget] == none) return false;
   respell(stacks, edits, boundary.sides);
   return true;

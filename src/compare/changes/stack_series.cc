@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compare/changes/evening.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -45,16 +47,11 @@ std::vector<uint32_t> prune(const FunctionTree& tree, std::vector<double> totals
 StackSeries::StackSeries(const HourlyStacks& stacks, const std::vector<Function>& functions, const ServiceFacts& facts)
     : hours_(stacks.hours) {
   plant(stacks, functions);
-  self_.resize(nodes_.size() * hours_.size());
-  std::vector<double> sums(nodes_.size());
-  for (const Cell& cell : stacks.cells) {
-    std::fill(sums.begin(), sums.end(), 0);
-    for (const Cell::Entry& entry : cell.entries) sums[images_[entry.node]] += entry.value;
-    const size_t hour = stacks.index_of(cell.hour);
-    for (size_t node = 0; node < sums.size(); ++node) {
-      self_[node * hours_.size() + hour] += static_cast<float>(sums[node] / stacks.sample_value);
-      nodes_[node].total = nodes_[node].self += sums[node] / stacks.sample_value;
-    }
+  self_ = even_sums(stacks, images_, nodes_.size(), facts);
+  for (size_t node = 0; node < nodes_.size(); ++node) {
+    const std::span row(&self_[node * hours_.size()], hours_.size());
+    nodes_[node].total = nodes_[node].self = std::accumulate(row.begin(), row.end(), 0.0);
+    costly_before_.push_back(costly_before_.back() + (nodes_[node].self > 0 ? 1 : 0));
   }
   for (size_t node = nodes_.size() - 1; node > 0; --node) nodes_[nodes_[node].parent].total += nodes_[node].total;
   recorded_ = self_;
@@ -65,7 +62,8 @@ StackSeries::StackSeries(const HourlyStacks& stacks, const std::vector<Function>
 
 uint64_t StackSeries::most_bytes(const HourlyStacks& stacks) {
   // Three matrices, and as much again for the accounts and their steps.
-  return uint64_t{std::min(stacks.tree.size(), 2 * kHeavyNodes)} * (stacks.hours.size() + 64) * sizeof(float) * 6;
+  const size_t nodes = std::min(stacks.tree.size(), 2 * kHeavyNodes);
+  return nodes * (stacks.hours.size() + 64) * sizeof(float) * 6 + bytes_for_even_sums(stacks, nodes);
 }
 
 void StackSeries::plant(const HourlyStacks& stacks, const std::vector<Function>& functions) {
@@ -133,18 +131,40 @@ NodeSet StackSeries::subtree(uint32_t node) const {
   return nodes;
 }
 
-Hourly StackSeries::sum_in(const std::vector<float>& matrix, std::span<const uint32_t> nodes) const {
+void StackSeries::add_row(const std::vector<float>& matrix, uint32_t node, Hourly& sums) {
+  const float* row = &matrix[node * sums.size()];
+  for (size_t hour = 0; hour < sums.size(); ++hour) sums[hour] += row[hour];
+}
+
+Hourly StackSeries::recorded(std::span<const uint32_t> nodes) const {
   Hourly sums(hours_.size());
-  for (const uint32_t node : nodes) {
-    const float* row = &matrix[node * sums.size()];
-    for (size_t hour = 0; hour < sums.size(); ++hour) sums[hour] += row[hour];
+  for (const uint32_t node : nodes) add_row(recorded_, node, sums);
+  return sums;
+}
+
+// Most sets are a few whole subtrees, whose totals are at hand.
+Hourly StackSeries::sum(std::span<const uint32_t> nodes) const {
+  const auto is_led_by_subtree = [&](uint32_t top) {
+    const size_t count = costly_before_[nodes_[top].end] - costly_before_[top];
+    return costly_before_[top] == costly_before_[nodes[0]] && count <= nodes.size() &&
+           nodes[count - 1] < nodes_[top].end;
+  };
+  Hourly sums(hours_.size());
+  while (!nodes.empty()) {
+    uint32_t top = nodes[0];
+    const bool is_whole = nodes_[top].self > 0 && is_led_by_subtree(top);
+    while (is_whole && top != 0 && is_led_by_subtree(nodes_[top].parent)) top = nodes_[top].parent;
+    add_row(is_whole ? totals_ : self_, top, sums);
+    nodes = nodes.subspan(is_whole ? costly_before_[nodes_[top].end] - costly_before_[top] : 1);
   }
   return sums;
 }
 
-Hourly StackSeries::recorded(std::span<const uint32_t> nodes) const { return sum_in(recorded_, nodes); }
-Hourly StackSeries::sum(std::span<const uint32_t> nodes) const { return sum_in(self_, nodes); }
-Hourly StackSeries::total(uint32_t node) const { return sum_in(totals_, {&node, 1}); }
+Hourly StackSeries::total(uint32_t node) const {
+  Hourly sums(hours_.size());
+  add_row(totals_, node, sums);
+  return sums;
+}
 
 void StackSeries::take_out(const NodeSet& nodes, const Hourly& factors) {
   for (const uint32_t node : nodes) {

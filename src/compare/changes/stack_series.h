@@ -9,9 +9,9 @@
 namespace ingle::changes {
 
 using Hourly = std::vector<double>;     // By the index of an hour.
-using NodeSet = std::vector<uint32_t>;  // Ascending.
+using NodeSet = std::vector<uint32_t>;  // Ascending. Of several, each has a cost of its own.
 
-// Nodes are in depth-first order, so a subtree is one run of them. Values are in samples.
+// Nodes are in depth-first order, so a subtree is one run of them. Values are in samples, as even_sums() gives them.
 class StackSeries {
  public:
   struct Node {
@@ -36,6 +36,7 @@ class StackSeries {
   double weight_of(std::span<const uint32_t> nodes) const;
   NodeSet subtree(uint32_t node) const;
   Hourly recorded(std::span<const uint32_t> nodes) const;
+  double recorded(size_t node, size_t hour) const { return recorded_[node * hours_.size() + hour]; }
 
   // These two are without the steps that were taken out.
   Hourly sum(std::span<const uint32_t> nodes) const;
@@ -47,12 +48,13 @@ class StackSeries {
   void plant(const HourlyStacks& stacks, const std::vector<Function>& functions);
   void note_presences(const ServiceFacts& facts, const HourlyStacks& stacks);
   void add_up();
-  Hourly sum_in(const std::vector<float>& matrix, std::span<const uint32_t> nodes) const;
+  static void add_row(const std::vector<float>& matrix, uint32_t node, Hourly& sums);
 
   std::vector<Nanos> hours_;
   std::vector<Node> nodes_;
   std::vector<uint32_t> images_;
-  std::vector<float> recorded_;  // These three have a row of hours for each node.
+  std::vector<uint32_t> costly_before_ = {0};  // By node: how many earlier ones have a cost of their own.
+  std::vector<float> recorded_;                // These three have a row of hours for each node.
   std::vector<float> self_;
   std::vector<float> totals_;
   Hourly seconds_;

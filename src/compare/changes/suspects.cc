@@ -8,9 +8,9 @@ namespace {
 
 // What a step must lower the cost of an explanation by, in a week of a function that holds `kUsualShare`. Lighter
 // functions are many and matter less, so they need more.
-constexpr double kUsualPrice = 22;
+constexpr double kUsualPrice = 18;
 constexpr double kUsualShare = 0.05;
-constexpr double kMostSurcharge = 8;
+constexpr double kMostSurcharge = 10;
 constexpr double kHoursInWeek = 168;
 // Samples that scatter less than chance allows are believed down to this part of it.
 constexpr double kLeastDispersionOfSamples = 0.25;
@@ -21,12 +21,26 @@ constexpr Nanos kSettlingOfGauge = 18 * kHour;
 constexpr double kShareOfLargeStep = 0.04;
 constexpr int kMostSweeps = 4;
 constexpr size_t kMostSuspects = 64;
+// A ratio with a wide rhythm also wanders, which adds to the merit of its shifts.
+constexpr double kDistrustOfRhythm = 30;
 // A part is charged in place of the whole if it made this much of the change.
 constexpr double kMostOfChange = 0.7;
 
 bool coincide(const Shift& a, const Shift& b) {
   constexpr size_t kSlack = 3;
   return a.jump.value * b.jump.value > 0 && a.first <= b.last + kSlack && b.first <= a.last + kSlack;
+}
+
+// Taking a step out leaves a little of it, and moves the parts that had no share in it the other way.
+bool is_trace_of(const Lead& lead, const Suspect& suspect) {
+  const Shift& shift = lead.shift();
+  const NodeSet& own = lead.account->nodes;
+  const NodeSet& theirs = suspect.account.nodes;
+  if (shift.jump.value * suspect.shift.jump.value > 0) return own == theirs && coincide(suspect.shift, shift);
+  const bool is_swayed = std::abs(suspect.shift.jump.value) > std::abs(shift.jump.value) &&
+                         lead.account->weight > suspect.account.weight / 5;
+  return is_swayed && suspect.shift.first <= shift.last && shift.first <= suspect.shift.last &&
+         std::includes(theirs.begin(), theirs.end(), own.begin(), own.end());
 }
 
 double usual_dispersion(const StackSeries& series, const std::vector<Account>& accounts, bool is_sampled) {
@@ -77,16 +91,17 @@ class Inquiry {
     return kUsualPrice + std::clamp(lightness, 0.0, kMostSurcharge) + 2 * std::log(weeks);
   }
 
-  // A shift that two references show is taken from the one that shows it best.
+  // A shift that two references show is tried first as the one shows it that is more to be trusted.
   void add_lead(Lead lead, size_t first_of_account) {
+    const auto trust = [](const Lead& one) {
+      return one.shift().merit - (one.swing > std::abs(one.shift().jump.value) ? kDistrustOfRhythm : 0);
+    };
     for (Lead& known : std::span(leads_).subspan(first_of_account)) {
       if (known.shifts == lead.shifts || !coincide(known.shift(), lead.shift())) continue;
-      const double swing = std::min(known.swing, lead.swing);
       const double rank = std::max(known.rank, lead.rank);
-      if (lead.shift().merit > known.shift().merit) known = lead;
-      known.swing = swing;
-      known.rank = rank;
-      return;
+      const bool is_better = trust(lead) > trust(known);
+      (is_better ? lead : known).rank = rank;
+      (is_better ? known : lead).rank = std::nextafter(rank, 0.0);
     }
     leads_.push_back(std::move(lead));
   }
@@ -150,10 +165,8 @@ class Inquiry {
 
   std::optional<Upheld> try_lead(size_t index) {
     const Lead& lead = leads_[index];
-    const auto is_it = [&](const Suspect& suspect) {
-      return suspect.account.nodes == lead.account->nodes && coincide(suspect.shift, lead.shift());
-    };
-    if (is_spent_[index] || std::any_of(suspects_.begin(), suspects_.end(), is_it)) return {};
+    const auto is_its_trace = [&](const Suspect& suspect) { return is_trace_of(lead, suspect); };
+    if (is_spent_[index] || std::any_of(suspects_.begin(), suspects_.end(), is_its_trace)) return {};
     std::optional<Upheld> upheld = doubts_.uphold(lead);
     is_spent_[index] = !upheld;
     return upheld;
@@ -188,7 +201,7 @@ class Inquiry {
     Suspect& suspect = suspects_.emplace_back(Suspect{*lead.account, upheld.reference, lead.shift(), upheld.extent,
                                                       lead.shifts->noise, upheld.rests_on_rollout});
     suspect.shift.jump = upheld.jump;
-    suspect.needs_both_builds = kind_ == Kind::kCounter && upheld.reference.kind == Reference::kSeconds;
+    suspect.needs_both_builds = upheld.needs_both_builds;
     const double jump = std::abs(upheld.jump.value);
     const double low = upheld.extent.low_part;
     Hourly factors = suspect.shift.progress;

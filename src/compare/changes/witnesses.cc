@@ -13,6 +13,8 @@ namespace {
 
 // Each side is read for as long as it takes to see the step by so many deviations.
 constexpr double kWantedDeviations = 8;
+// With so few in an hour, a gap may leave the odd process alone for a while, so all of each side is read.
+constexpr size_t kMostProcessesOfSmallFleet = 5;
 
 // What is added up for one suspect.
 struct Question {
@@ -20,18 +22,21 @@ struct Question {
   std::vector<std::array<float, 2>> weights;  // By node: in the part, and in the reference.
 };
 
-TimeRange hours_around(const Suspect& suspect, const std::vector<Nanos>& hours) {
+TimeRange hours_around(const Suspect& suspect, const std::vector<Nanos>& hours, const ServiceFacts& facts) {
   const Shift& shift = suspect.shift;
   const double needed = 2 * suspect.noise * std::pow(kWantedDeviations / shift.jump.value, 2);
-  const auto length = static_cast<size_t>(std::clamp<double>(needed, kFewestHoursOfLevel, 1000));
+  const bool is_small = facts.presences.size() <= kMostProcessesOfSmallFleet * hours.size();
+  const auto length = static_cast<size_t>(std::clamp<double>(needed, is_small ? 1000 : kFewestHoursOfLevel, 1000));
   const size_t from = std::max(suspect.extent.from, shift.first - std::min(shift.first, length));
   return {hours[from], hours[std::min(suspect.extent.to, shift.last + 1 + length) - 1] + kHour};
 }
 
 // Other steps at the same time are left out of the reference, and those that were found before, out of the part.
-Question question_of(const std::vector<Suspect>& suspects, size_t index, const StackSeries& series) {
+Question question_of(const std::vector<Suspect>& suspects, size_t index, const StackSeries& series,
+                     const ServiceFacts& facts) {
   const Suspect& suspect = suspects[index];
-  Question question{hours_around(suspect, series.hours()), std::vector<std::array<float, 2>>(series.nodes().size())};
+  Question question{hours_around(suspect, series.hours(), facts),
+                    std::vector<std::array<float, 2>>(series.nodes().size())};
   for (const Reference::Stratum& stratum : suspect.reference.strata) {
     for (uint32_t node = stratum.node; node < series.nodes()[stratum.node].end; ++node)
       question.weights[node][1] += static_cast<float>(stratum.weight);
@@ -54,12 +59,24 @@ Question question_of(const std::vector<Suspect>& suspects, size_t index, const S
   return question;
 }
 
+double ratio_in_series(const Question& question, Reference::Kind kind, const StackSeries& series, size_t hour) {
+  double part = 0;
+  double reference = 0;
+  for (size_t node = 0; node < question.weights.size(); ++node) {
+    part += question.weights[node][0] * series.recorded(node, hour);
+    reference += question.weights[node][1] * series.recorded(node, hour);
+  }
+  if (kind == Reference::kSeconds) reference = series.seconds()[hour];
+  if (kind == Reference::kRequests) reference = series.requests()[hour];
+  return reference > 0 ? part / reference : 0;
+}
+
 class Hearing {
  public:
   Hearing(const std::vector<Suspect>& suspects, const ServiceFacts& facts, const StackPath& path)
       : suspects_(suspects), path_(path), sums_(path.series.nodes().size()), answers_(suspects.size()) {
     for (size_t index = 0; index < suspects.size(); ++index)
-      times_.push_back(questions_.emplace_back(question_of(suspects, index, path.series)).hours);
+      times_.push_back(questions_.emplace_back(question_of(suspects, index, path.series, facts)).hours);
     times_ = merged_ranges(std::move(times_));
     for (const Presence& presence : facts.presences)
       presences_.try_emplace({presence.hour(), presence.process, presence.build}, &presence);
@@ -100,9 +117,13 @@ class Hearing {
     std::vector<std::vector<Testimony>> all(answers_.size());
     for (size_t index = 0; index < all.size(); ++index) {
       const Reference::Kind kind = suspects_[index].reference.kind;
+      std::map<size_t, double> ratios;  // By hour.
       for (auto& [presence, testimony] : answers_[index]) {
         if (kind == Reference::kSeconds) testimony.reference = presence->seconds;
         if (kind == Reference::kRequests) testimony.reference = presence->requests;
+        const auto [ratio, is_new] = ratios.try_emplace(testimony.hour);
+        if (is_new) ratio->second = ratio_in_series(questions_[index], kind, path_.series, testimony.hour);
+        testimony.expected = testimony.reference * ratio->second;
         if (testimony.reference >= 0) all[index].push_back(testimony);
       }
     }

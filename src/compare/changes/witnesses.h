@@ -15,6 +15,7 @@ struct Testimony {
   double part = 0;
   double reference = 0;
   double whole = 0;
+  double expected = 0;  // The part, if it were to the reference as in the series.
 };
 
 // How stored stacks come to be nodes of the series.

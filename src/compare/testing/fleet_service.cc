@@ -1,11 +1,15 @@
 #include "compare/testing/fleet_service.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "profile/tree_builder.h"
 
 namespace ingle::testing {
 namespace {
@@ -74,6 +78,25 @@ FleetService::FleetService(const FleetSchedule& schedule, double samples) : sche
   for (const Cost& cost : costs_) oddity_.push_back((cost.source == busy ? 3 : 1) * (random() % 20 == 0 ? 4 : 1));
   set_share(kCaller, 0.05);
   set_share(kLeaf, 0.05);
+  grow_tree();
+}
+
+void FleetService::plant(const PlantedStep& step) {
+  for (Cost& cost : costs_) {
+    if (holds(cost.stacks[0], step.function)) cost.steps.push_back(step);
+  }
+}
+
+void FleetService::grow_tree() {
+  TreeBuilder tree;
+  for (Cost& cost : costs_) {
+    for (const std::string& stack : cost.stacks) {
+      NodeId& node = cost.nodes.emplace_back();
+      for (const std::string_view name : split(stack, ';'))
+        node = tree.child(node, tree.intern(Frame{.name = tree.intern(name)}));
+    }
+  }
+  tree_ = tree.snapshot();
 }
 
 void FleetService::add_cost(const std::string& stack, double weight) {
@@ -90,10 +113,10 @@ void FleetService::add_endpoint(const std::string& name, double share, std::mt19
   add("");
   for (const char* shared : kShared) add(std::string(";") + shared);
   for (const char* closure : {".func1", ".func2"})
-    add(";main.handle" + name + closure + ";main.visit" + name + (closure[5] == '1' ? "Keys" : "Rows"));
+    add(fmt::format(";main.handle{0}{1};main.visit{0}{2}", name, closure, closure[5] == '1' ? "Keys" : "Rows"));
   for (size_t verb = 0; verb < kVerbs.size(); ++verb) {
     const std::string caller = verb < 3 ? "" : ";main." + std::string(kVerbs[verb % 3]) + name;
-    add(caller + ";main." + kVerbs[verb] + name);
+    add(fmt::format("{};main.{}{}", caller, kVerbs[verb], name));
   }
   if (name == kEndpoints[0]) add(';' + std::string(kLeaf));
   if (name != kEndpoints[1]) return;
@@ -108,7 +131,7 @@ void FleetService::respell(int version, std::mt19937_64& random) {
   const uint64_t way = random() % 3;
   for (Cost& cost : costs_) {
     std::string stack = cost.stacks.back() + ';';
-    replace_in(stack, "main." + verb + endpoint + ';', "main." + verb + endpoint + "V" + number + ';');
+    replace_in(stack, fmt::format("main.{}{};", verb, endpoint), fmt::format("main.{}{}V{};", verb, endpoint, number));
     if (way == 0) replace_in(stack, "main.route;", "main.route;main.middleware" + number + ';');
     for (int ordinal = version + 1; way == 1 && ordinal > 0; --ordinal) {
       replace_in(stack, endpoint + ".func" + std::to_string(ordinal) + ';',
@@ -146,27 +169,44 @@ double FleetService::expected(const Cost& cost, const FleetTurn& turn, double ac
   const size_t index = &cost - costs_.data();
   double mean = samples_ * activity * cost.weight * quirks_[turn.process][index] * (turn.is_odd ? oddity_[index] : 1) *
                 cost.drift[(turn.time - schedule_.plan().start) / kHour];
-  for (const PlantedStep& step : steps_) {
+  for (const PlantedStep& step : cost.steps) {
     const bool has_come =
         step.deploy ? schedule_.processes()[turn.process].version > *step.deploy : turn.time >= step.time;
-    if (has_come && holds(cost.stacks[0], step.function)) mean *= step.factor;
+    if (has_come) mean *= step.factor;
   }
   return mean;
 }
 
-Stacks FleetService::profile(const FleetTurn& turn) const {
+std::vector<int64_t> FleetService::counts(const FleetTurn& turn) const {
   std::mt19937_64 random(hash_words(schedule_.plan().seed, turn.process, turn.time));
   // The requests of one profile are a draw too.
   std::vector<double> activities;
   activities.reserve(sources_.size());
   for (const Source& source : sources_)
     activities.push_back(activity(source, turn.time, turn.load) * std::exp(0.1 * draw_normal(random)));
+  std::vector<int64_t> all;
+  all.reserve(costs_.size());
+  for (const Cost& cost : costs_) all.push_back(draw_poisson(expected(cost, turn, activities[cost.source]), random));
+  return all;
+}
+
+Stacks FleetService::profile(const FleetTurn& turn) const {
+  const std::vector<int64_t> all = counts(turn);
   Stacks stacks;
-  for (const Cost& cost : costs_) {
-    if (const int64_t count = draw_poisson(expected(cost, turn, activities[cost.source]), random))
-      stacks[cost.stacks[schedule_.processes()[turn.process].version]] += count;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i] != 0) stacks[costs_[i].stacks[schedule_.processes()[turn.process].version]] = all[i];
   }
   return stacks;
+}
+
+Profile FleetService::cpu_profile(const FleetTurn& turn) const {
+  constexpr Nanos kPeriod = 10 * kMillisecond;
+  Profile profile{.tree = tree_, .label_sets = {{}}, .metadata = {.period = {"cpu", "nanoseconds", kPeriod}}};
+  std::vector<int64_t> values = counts(turn);
+  for (int64_t& value : values) value *= kPeriod;
+  for (const Cost& cost : costs_) profile.samples.push_back({cost.nodes[schedule_.processes()[turn.process].version]});
+  profile.columns.push_back({{"cpu", "nanoseconds"}, std::move(values)});
+  return profile;
 }
 
 }  // namespace ingle::testing

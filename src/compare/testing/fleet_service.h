@@ -30,10 +30,13 @@ class FleetService {
   // A profile at the usual load has about `samples`. The schedule must outlive it.
   explicit FleetService(const FleetSchedule& schedule, double samples = 1000);
 
-  void plant(PlantedStep step) { steps_.push_back(std::move(step)); }
+  void plant(const PlantedStep& step);
 
   // Counts of samples. The same turn always gives the same.
   Stacks profile(const FleetTurn& turn) const;
+
+  // The same in nanoseconds at 100 Hz, which is far quicker. All turns share one tree.
+  Profile cpu_profile(const FleetTurn& turn) const;
 
  private:
   // An endpoint, or one kind of work in the background.
@@ -51,13 +54,17 @@ class FleetService {
     double weight = 0;
     std::vector<std::string> stacks;  // By version.
     std::vector<double> drift;        // By hour.
+    std::vector<NodeId> nodes;        // By version.
+    std::vector<PlantedStep> steps;
   };
 
   void add_endpoint(const std::string& name, double share, std::mt19937_64& random);
   void add_cost(const std::string& stack, double weight);
   void respell(int version, std::mt19937_64& random);
+  void grow_tree();
   void set_share(std::string_view function, double share);
   double activity(const Source& source, Nanos time, double load) const;
+  std::vector<int64_t> counts(const FleetTurn& turn) const;  // By cost.
   double expected(const Cost& cost, const FleetTurn& turn, double activity) const;
 
   const FleetSchedule& schedule_;
@@ -66,7 +73,7 @@ class FleetService {
   std::vector<Cost> costs_;
   std::vector<std::vector<double>> quirks_;  // By process and cost.
   std::vector<double> oddity_;               // By cost.
-  std::vector<PlantedStep> steps_;
+  CallTree tree_;
 };
 
 }  // namespace ingle::testing

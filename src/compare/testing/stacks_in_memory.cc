@@ -23,7 +23,7 @@ NodeId StacksInMemory::node_of(const std::string& stack) {
   return entry->second;
 }
 
-void StacksInMemory::add(const Labels& labels, Nanos time, const Stacks& counts, double requests) {
+StacksInMemory::Hour& StacksInMemory::note_profile(const Labels& labels, Nanos time, double requests) {
   const auto [process, is_new] = processes_.try_emplace(labels, processes_.size());
   const uint64_t host = hash_bytes(label_value(labels, "node"));
   if (is_new) facts_.processes.push_back({hash_words(host, hash_bytes(label_value(labels, "pod"))), host});
@@ -39,6 +39,11 @@ void StacksInMemory::add(const Labels& labels, Nanos time, const Stacks& counts,
               {presence.seconds > 0 ? presence.time.from : time, time + kProfiled},
               presence.seconds + to_seconds(kProfiled),
               requests < 0 ? -1 : std::max(presence.requests, 0.0) + requests};
+  return hour;
+}
+
+void StacksInMemory::add(const Labels& labels, Nanos time, const Stacks& counts, double requests) {
+  Hour& hour = note_profile(labels, time, requests);
   const double unit = facts_.type.kind == Kind::kGauge ? to_seconds(kProfiled) : std::max(facts_.period, 1.0);
   for (const auto& [stack, count] : counts) {
     hour.nodes.push_back(node_of(stack));
@@ -47,8 +52,14 @@ void StacksInMemory::add(const Labels& labels, Nanos time, const Stacks& counts,
 }
 
 void StacksInMemory::add(const FleetSchedule& schedule, const FleetService& service) {
-  for (const FleetTurn& turn : schedule.turns())
-    add(schedule.processes()[turn.process].labels, turn.time, service.profile(turn));
+  for (const FleetTurn& turn : schedule.turns()) {
+    const Profile profile = service.cpu_profile(turn);
+    if (!tree_of_fleet_) tree_of_fleet_ = profile.tree;
+    Hour& hour = note_profile(schedule.processes()[turn.process].labels, turn.time, -1);
+    for (const Sample& sample : profile.samples) hour.nodes.push_back(sample.node);
+    for (const int64_t value : std::get<0>(profile.columns[0].values))
+      hour.total += hour.values.emplace_back(static_cast<double>(value));
+  }
 }
 
 std::vector<FoundChange> StacksInMemory::search() {
@@ -63,7 +74,7 @@ std::vector<FoundChange> StacksInMemory::search() {
 }
 
 Status StacksInMemory::read(TimeRange hours, bool /*by_process*/, const Take& take) {
-  const CallTree tree = tree_.snapshot();
+  const CallTree tree = tree_of_fleet_.value_or(tree_.snapshot());
   for (const auto& [key, hour] : hours_) {
     if (hours.holds(key.first))
       INGLE_TRY(take({tree, 0, hour.nodes, hour.values, key.first, hour.presence.build, key.second}));

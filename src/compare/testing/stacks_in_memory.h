@@ -19,6 +19,7 @@ class StacksInMemory : public changes::StackSource {
 
   // A profile of ten seconds. Its labels are as FleetProcess has them.
   void add(const Labels& labels, Nanos time, const Stacks& counts, double requests = -1);
+  // In place of any others.
   void add(const FleetSchedule& schedule, const FleetService& service);
 
   // The largest first.
@@ -36,9 +37,11 @@ class StacksInMemory : public changes::StackSource {
   };
 
   NodeId node_of(const std::string& stack);
+  Hour& note_profile(const Labels& labels, Nanos time, double requests);
 
   changes::ServiceFacts facts_;
   TreeBuilder tree_;
+  std::optional<CallTree> tree_of_fleet_;
   std::unordered_map<std::string, NodeId> nodes_;
   std::map<Labels, uint32_t> processes_;
   std::map<std::pair<Nanos, uint32_t>, Hour> hours_;  // By hour and process.
