@@ -258,7 +258,8 @@ class FileCopier {
     INGLE_TRY(journal_.write());
     INGLE_ASSIGN(const StoredBinary copy, cluster_.binaries().add(binary, *bytes));
     if (const Result<std::string> back = witness_.binaries().read(copy); !back)
-      return fail(back.error().fault == Fault::kInternal ? Fault::kCheckFailed : back.error().fault, back.error().message);
+      return fail(back.error().fault == Fault::kInternal ? Fault::kCheckFailed : back.error().fault,
+                  back.error().message);
     advance(binary.bytes);
     return {};
   }

@@ -1,5 +1,6 @@
 // Copies the packs, blobs and binaries of a folder, with the rows that list them. Each is checked, written under a new
-// name, and read back, packs and blobs before they are listed. So a later run passes over the packs and blobs that are listed.
+// name, and read back, packs and blobs before they are listed. So a later run passes over the packs and blobs that are
+// listed.
 #pragma once
 
 #include <set>

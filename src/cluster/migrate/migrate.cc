@@ -29,7 +29,8 @@ Status check_integrity(sql::Database& folder) {
 }
 
 // Files never change, so their rows stand for them. An empty table does not count, since a newer server adds some.
-Result<FolderSurvey> survey(sql::Database& folder, const std::vector<std::string>& binary_infos, sql::Database& cluster) {
+Result<FolderSurvey> survey(sql::Database& folder, const std::vector<std::string>& binary_infos,
+                            sql::Database& cluster) {
   FolderSurvey found;
   INGLE_ASSIGN(found.tables, survey_tables(folder, cluster));
   INGLE_ASSIGN(const sql::Lent db, folder.read());
