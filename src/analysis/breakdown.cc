@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "analysis/median.h"
+
 namespace ingle {
 namespace {
 
@@ -15,11 +17,6 @@ constexpr double kLeastVariation = 0.05;
 
 // The median absolute deviation of a normal distribution is this part of its standard deviation.
 constexpr double kMadPerSigma = 0.6745;
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
 
 // `measure` is proportional to a count of samples, whose own noise is allowed for: a pod that lived for a minute would
 // otherwise always stand out.

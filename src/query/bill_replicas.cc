@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/median.h"
 #include "analysis/time_ranges.h"
 
 namespace ingle {
@@ -29,12 +30,6 @@ std::vector<Nanos> turns_in(const std::vector<Reading>& readings) {
   return turns;
 }
 
-Nanos median_of(std::vector<Nanos> values) {
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 struct Replica {
   Nanos turn = 0;
   std::vector<TimeRange> stays;  // Each profile is held for a turn. Long pauses part them.
@@ -44,7 +39,7 @@ struct Replica {
 
   Replica(const std::vector<Reading>& readings, Nanos usual_turn) {
     std::vector<Nanos> turns = turns_in(readings);
-    turn = turns.size() >= kFewestTurns ? median_of(std::move(turns)) : usual_turn;
+    turn = turns.size() >= kFewestTurns ? lower_median(std::move(turns)) : usual_turn;
     double stood = 0;
     double spanned = 0;
     for (const Reading& reading : readings) {
@@ -153,7 +148,7 @@ std::vector<double> replica_shares(const std::vector<std::vector<Reading>>& proc
   for (const std::vector<Reading>& readings : processes) {
     for (const Nanos turn : turns_in(readings)) turns.push_back(turn);
   }
-  const Nanos usual_turn = turns.empty() ? kUnknownTurn : median_of(std::move(turns));
+  const Nanos usual_turn = turns.empty() ? kUnknownTurn : lower_median(std::move(turns));
   std::vector<Replica> replicas;
   std::vector<TimeRange> times;
   for (const std::vector<Reading>& readings : processes) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <numbers>
 
+#include "analysis/median.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -75,7 +77,7 @@ double likeness_of_days(const Ratio& ratio, const LevelModel& model, size_t lane
 }
 
 LevelModel plain_model(const Ratio& ratio) {
-  const double usual_noise = median_of(ratio.noise);
+  const double usual_noise = median(ratio.noise);
   std::vector<double> drift(ratio.size() - 1);
   for (size_t i = 0; i < drift.size(); ++i) {
     const double hours = static_cast<double>(ratio.times[i + 1] - ratio.times[i]) / kHour;

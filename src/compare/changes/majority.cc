@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/median.h"
 #include "compare/both.h"
 
 namespace ingle::changes {
@@ -64,7 +65,7 @@ Both<Votes> votes_of(const std::vector<Sided>& all, const ServiceFacts& facts, u
   for (Votes& votes : sides) {
     std::vector<double> seconds;
     for (const auto& [process, vote] : votes) seconds.push_back(vote.seconds);
-    const double least = kLeastSeconds * median_of(std::move(seconds));
+    const double least = kLeastSeconds * median(std::move(seconds));
     std::erase_if(votes, [&](const auto& entry) { return entry.second.seconds < least; });
   }
   return sides;
@@ -73,13 +74,13 @@ Both<Votes> votes_of(const std::vector<Sided>& all, const ServiceFacts& facts, u
 // Of two values either may be the odd one, so the lower is taken, or with a `lean` below 0 the higher.
 Estimate middle_of(const std::vector<double>& values, double lean) {
   if (values.size() == 2) return {(lean > 0) == (values[0] < values[1]) ? values[0] : values[1], 0};
-  const double middle = median_of(values);
+  const double middle = median(values);
   std::vector<double> distances;
   distances.reserve(values.size());
   for (const double value : values) distances.push_back(std::abs(value - middle));
   // The median's own distance of 0 would make a few values seem closer than they are.
   if (values.size() % 2 == 1) distances.erase(std::min_element(distances.begin(), distances.end()));
-  const double deviation = values.size() == 3 ? std::min(distances[0], distances[1]) : median_of(distances);
+  const double deviation = values.size() == 3 ? std::min(distances[0], distances[1]) : median(distances);
   return {middle, kErrorOfMedian * kDeviationsInMedian * deviation / std::sqrt(static_cast<double>(values.size()))};
 }
 

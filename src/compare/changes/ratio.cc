@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/median.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -46,7 +48,7 @@ double dispersion_of(const Ratio& ratio, const std::vector<double>& samples) {
     std::sort(squares.begin(), squares.end());
     squares.resize(squares.size() - 2);
   }
-  return median_of(std::move(squares)) / kMedianSquare;
+  return median(std::move(squares)) / kMedianSquare;
 }
 
 // Scatter beyond `least_dispersion` is taken to be in proportion to the value, and to average out over seconds.
@@ -55,9 +57,9 @@ void add_scatter(Ratio& ratio, const std::vector<double>& samples, const Hourly&
   for (size_t i = 0; i < ratio.size(); ++i) {
     if (samples[i] >= kFewestSamples) busy.push_back(ratio.noise[i]);
   }
-  ratio.chance = median_of(busy.empty() ? ratio.noise : busy);
+  ratio.chance = median(busy.empty() ? ratio.noise : busy);
   ratio.dispersion = dispersion_of(ratio, samples);
-  const double further = std::max(0.0, ratio.dispersion - least_dispersion) * ratio.chance * median_of(seconds);
+  const double further = std::max(0.0, ratio.dispersion - least_dispersion) * ratio.chance * median(seconds);
   for (size_t i = 0; i < ratio.size(); ++i) {
     ratio.noise[i] = std::max(kLeastVariance, least_dispersion * ratio.noise[i] + further / seconds[ratio.indexes[i]]);
   }
@@ -68,7 +70,7 @@ void drop_spikes(Ratio& ratio) {
   std::vector<double> slopes;
   for (size_t i = 1; i < ratio.size(); ++i) slopes.push_back(std::abs(ratio.values[i] - ratio.values[i - 1]));
   // Beside a step against a trend, an hour is off the median by twice the slope.
-  const double least = kDeviationsOfSpike * median_of(std::move(slopes));
+  const double least = kDeviationsOfSpike * median(std::move(slopes));
   std::vector<bool> is_spike(ratio.size());
   for (size_t i = 0; i < ratio.size(); ++i) {
     is_spike[i] =
@@ -119,13 +121,6 @@ Ratio make_ratio(const StackSeries& series, Hourly part, Hourly reference, doubl
 }
 
 }  // namespace
-
-double median_of(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return values.size() % 2 == 1 ? *middle : (*middle + *std::max_element(values.begin(), middle)) / 2;
-}
 
 Ratio rate_of(const StackSeries& series, Hourly values, const Hourly& seconds, double least_dispersion) {
   return make_ratio(series, std::move(values), seconds, 0, {}, least_dispersion);

@@ -10,8 +10,6 @@ namespace ingle::changes {
 // This part of the service, and one sample, are added to both sides of a ratio, so that a cost of 0 has a logarithm.
 inline constexpr double kFloorShare = 0.0003;
 
-double median_of(std::vector<double> values);  // 0 of none.
-
 // Each list but `part` and `expected` has an entry for each point. Hours that are spikes, or idle, have none.
 struct Ratio {
   Hourly part;

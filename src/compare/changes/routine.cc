@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/median.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -62,7 +64,7 @@ class Echoes {
       }
     }
     if (differences.size() < kFewestHoursOfLevel) return {};
-    return median_of(differences) / shift_.jump.value * (starts ? 1 : -1);
+    return median(differences) / shift_.jump.value * (starts ? 1 : -1);
   }
 
   // It comes again after `period`, and was undone in between.
@@ -122,7 +124,7 @@ bool is_one_of_many(const Shifts& shifts, size_t index, const std::vector<Nanos>
   }
   const auto weeks = static_cast<size_t>(1 + (hours.back() - hours.front() - kDay) / kWeek);
   return sizes.size() > kMostShiftsInWeek * weeks &&
-         std::abs(shifts.list[index].jump.value) < kWidestRatio * median_of(sizes);
+         std::abs(shifts.list[index].jump.value) < kWidestRatio * median(sizes);
 }
 
 // A rhythm that is not quite the same each day, or that a short history shows only once, can be fitted as shifts.
@@ -157,7 +159,7 @@ std::optional<double> day_on_day(const std::vector<std::optional<double>>& value
       differences.push_back(*later - *earlier);
   }
   constexpr size_t kFewestPairs = 12;
-  return differences.size() < kFewestPairs ? std::nullopt : std::optional(median_of(differences));
+  return differences.size() < kFewestPairs ? std::nullopt : std::optional(median(differences));
 }
 
 bool is_routine(const Shifts& shifts, size_t index, const std::vector<Nanos>& hours, Circumstances circumstances) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "analysis/median.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -208,11 +210,11 @@ double swing_of(const Ratio& ratio, const std::vector<Shift>& shifts) {
   }
   std::vector<double> levels;
   for (const std::vector<double>& values : by_time_of_day) {
-    if (!values.empty()) levels.push_back(median_of(values));
+    if (!values.empty()) levels.push_back(median(values));
   }
   // Noise alone sets a dozen medians about three of their errors apart.
   const double error =
-      std::sqrt(1.57 * median_of(ratio.noise) * static_cast<double>(levels.size()) / static_cast<double>(ratio.size()));
+      std::sqrt(1.57 * median(ratio.noise) * static_cast<double>(levels.size()) / static_cast<double>(ratio.size()));
   const auto [low, high] = std::minmax_element(levels.begin(), levels.end());
   return std::max(0.0, *high - *low - 3 * error);
 }
@@ -255,7 +257,7 @@ Shifts find_shifts(const Ratio& ratio, const ShiftOptions& options) {
       moves = chooser.choose(base = plain.with(better));
   }
 
-  Shifts shifts{.further = std::vector<Estimate>(options.hours.size()), .noise = median_of(ratio.noise)};
+  Shifts shifts{.further = std::vector<Estimate>(options.hours.size()), .noise = median(ratio.noise)};
   for (const Move& move : moves) shifts.list.push_back(shift_of(move, ratio, options));
   if (base.rhythm() != Rhythm::kNone) shifts.swing = swing_of(ratio, shifts.list);
   shifts.list = join_neighbours(std::move(shifts.list), options);

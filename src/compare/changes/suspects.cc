@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "analysis/median.h"
+
 namespace ingle::changes {
 namespace {
 
@@ -51,7 +53,7 @@ double usual_dispersion(const StackSeries& series, const std::vector<Account>& a
       all.push_back(dispersion);
   }
   // Heavy functions scatter by more than sampling explains, which says nothing of light ones.
-  const double usual = std::min(median_of(all), is_sampled ? 1.0 : median_of(all) / 2);
+  const double usual = std::min(median(all), is_sampled ? 1.0 : median(all) / 2);
   return is_sampled ? std::max(usual, kLeastDispersionOfSamples) : usual;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/median.h"
 #include "compare/statistics.h"
 
 namespace ingle::leaks {
@@ -64,7 +65,7 @@ double roughness(Curve curve) {
     const Curve second = curve.subspan(i + 1, 2);
     bends.push_back(std::abs(rate_of(second) - rate_of(first)) * std::min(length_of(first), length_of(second)));
   }
-  return median_of(std::move(bends));
+  return lower_median(std::move(bends));
 }
 
 Line fit_line(Curve curve) {
@@ -115,13 +116,6 @@ size_t find_onset(Curve curve) {
   }
   const bool halves_the_error = whole - most_explained < (whole - explained) / 2;
   return 2 * best > curve.size() || (halves_the_error && 10 * best > curve.size()) ? best : 0;
-}
-
-double median_of(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + static_cast<ptrdiff_t>((values.size() - 1) / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
 }
 
 double chance_of_mean(std::span<const double> values) {

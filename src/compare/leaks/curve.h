@@ -45,9 +45,6 @@ Line fit_line(Curve curve);
 // The point up to which it is flat and from which it rises, if that fits much better than one line. Otherwise 0.
 size_t find_onset(Curve curve);
 
-// The lower of the two middle ones, or 0 if there are none.
-double median_of(std::vector<double> values);
-
 // The chance that values which have no leaning would average this far above zero.
 double chance_of_mean(std::span<const double> values);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "analysis/median.h"
+
 namespace ingle::leaks {
 namespace {
 
@@ -163,8 +165,8 @@ void Census::add(size_t process, const std::string& version, const SiteTable& ta
     const size_t end = i == restarts.size() ? table.times.size() : restarts[i];
     std::vector<double> totals;
     for (size_t index = first; index < end; ++index) totals.push_back(table.whole[index].value);
-    const Life& life = lives.emplace_back(
-        Life{process, version, {table.times[first], table.times[end - 1]}, end - first, median_of(std::move(totals))});
+    const Life& life = lives.emplace_back(Life{
+        process, version, {table.times[first], table.times[end - 1]}, end - first, lower_median(std::move(totals))});
     if (life.snapshots < kFewestPooledSnapshots) continue;
 
     LifeReview review(life, rules, growth_of_load(load, to_hours(life.time.from), to_hours(life.time.to)));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/median.h"
+
 namespace ingle::leaks {
 namespace {
 
@@ -34,7 +36,7 @@ struct Signs {
 Witness witness_of(Curve curve) {
   std::vector<double> steps;
   for (size_t i = 1; i < curve.size(); ++i) steps.push_back(std::abs(rise_of(curve.subspan(i - 1, 2))));
-  return {curve, median_of(std::move(steps))};
+  return {curve, lower_median(std::move(steps))};
 }
 
 // Just before its end, without a spike there.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "analysis/median.h"
 #include "compare/leaks/alibi.h"
 
 namespace ingle::leaks {
@@ -21,7 +22,7 @@ template <class Get>
 double median_by(const Records& records, Get get) {
   std::vector<double> values;
   for (const Record* record : records) values.push_back(get(*record));
-  return median_of(std::move(values));
+  return lower_median(std::move(values));
 }
 
 template <class Test>

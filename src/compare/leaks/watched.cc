@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/median.h"
+
 namespace ingle::leaks {
 namespace {
 
@@ -27,7 +29,7 @@ std::vector<size_t> pick_snapshots(std::span<const Glance> all, size_t most) {
 std::vector<Nanos> ends_of_gaps(std::span<const Glance> all) {
   std::vector<double> steps;
   for (size_t i = 1; i < all.size(); ++i) steps.push_back(to_seconds(all[i].time - all[i - 1].time));
-  const double longest_usual = 1.75 * median_of(steps);
+  const double longest_usual = 1.75 * lower_median(steps);
   std::vector<Nanos> ends;
   for (size_t i = 0; i < steps.size(); ++i) {
     if (longest_usual > 0 && steps[i] > longest_usual) ends.push_back(all[i + 1].time);
