@@ -8,22 +8,15 @@
 #include <map>
 
 #include "base/text.h"
+#include "profile/perf_event.h"
 
 namespace ingle::assembly {
 namespace {
 
-// "cycles" of "cycles:u", "cycles/period=1000/u", "cpu_core/cycles/u" and "cpu_core/cycles,period=1000/".
-std::string_view event_of(std::string_view counter) {
-  const std::vector<std::string_view> parts = split(counter, '/');
-  if (parts.size() != 3) return counter.substr(0, counter.find(':'));
-  const std::string_view first_term = parts[1].substr(0, parts[1].find(','));
-  return first_term.empty() || first_term.find('=') != std::string_view::npos ? parts[0] : first_term;
-}
-
 size_t distance_from_time(std::string_view counter) {
   constexpr std::array<std::string_view, 5> kNearest = {"cycles", "cpu-cycles", "cpu-clock", "task-clock",
                                                         "instructions"};
-  return std::find(kNearest.begin(), kNearest.end(), event_of(counter)) - kNearest.begin();
+  return std::find(kNearest.begin(), kNearest.end(), bare_perf_event(counter)) - kNearest.begin();
 }
 
 double sum_of_functions(const lnt::Index& index, std::string_view counter) {
@@ -59,9 +52,7 @@ std::vector<Cost> costs_of(const lnt::Index& index, std::string_view counter) {
   return costs;
 }
 
-std::string_view unit_of(std::string_view counter) {
-  return event_of(counter) == "cpu-clock" || event_of(counter) == "task-clock" ? "nanoseconds" : "count";
-}
+std::string_view unit_of(std::string_view counter) { return perf_event_unit(counter); }
 
 Result<std::string> choose_counter(const std::vector<const lnt::Index*>& profiles,
                                    const std::optional<std::string>& wanted) {
@@ -75,7 +66,7 @@ Result<std::string> choose_counter(const std::vector<const lnt::Index*>& profile
   std::optional<std::tuple<size_t, size_t, std::string>> best;
   for (const auto& [name, count] : lacking) {
     const std::tuple rank(count, distance_from_time(name), name);
-    if ((takes_any || event_of(name) == *wanted) && (!best || rank < *best)) best = rank;
+    if ((takes_any || bare_perf_event(name) == *wanted) && (!best || rank < *best)) best = rank;
   }
   if (best) return std::get<std::string>(*best);
   if (takes_any) return std::string();

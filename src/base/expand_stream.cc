@@ -11,6 +11,7 @@
 #include <new>
 #include <utility>
 
+#include "base/expand_errors.h"
 #include "base/gzip.h"
 
 namespace ingle {
@@ -38,10 +39,6 @@ Packing packing_of(std::string_view start) {
   return (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START ? Packing::kSkippable : Packing::kNone;
 }
 
-Failure broken(uint64_t position, std::string_view cause) {
-  return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position, cause));
-}
-
 // Expands frames of one kind, one after another.
 class Codec {
  public:
@@ -61,12 +58,12 @@ class Codec {
   std::string_view name() const { return name_; }
 
   Failure cut_off(const ByteStream& in) const {
-    return broken(in.position() + in.window().size(), fmt::format("the {} data is cut off", name_));
+    return broken_at(in.position() + in.window().size(), fmt::format("the {} data is cut off", name_));
   }
 
  protected:
   Failure damaged(const ByteStream& in, std::string_view cause) const {
-    return broken(in.position(), fmt::format("the {} data is damaged: {}", name_, cause));
+    return broken_at(in.position(), fmt::format("the {} data is damaged: {}", name_, cause));
   }
 
  private:
@@ -91,7 +88,7 @@ class GzipMembers : public Codec {
     state_.avail_out = space;
     const int code = isal_inflate(&state_);
     in.consume(offered - state_.avail_in);
-    if (code != ISAL_DECOMP_OK) return damaged(in, cause(code));
+    if (code != ISAL_DECOMP_OK) return damaged(in, inflate_error(code));
     in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
     return Step{space - state_.avail_out, !in_member_};
   }
@@ -100,12 +97,6 @@ class GzipMembers : public Codec {
   static constexpr size_t kMaxStep = size_t{1} << 30;
   // ISA-L forgets a header's flags between calls, so it gets the header in one piece.
   static constexpr size_t kHeaderBytes = size_t{8} << 10;
-
-  static std::string_view cause(int code) {
-    if (code == ISAL_INCORRECT_CHECKSUM) return "its checksum or length does not match";
-    if (code == ISAL_INVALID_WRAPPER || code == ISAL_UNSUPPORTED_METHOD) return "its header is not valid";
-    return "a compressed block is not valid";
-  }
 
   inflate_state state_ = {};
   bool in_member_ = false;
@@ -226,8 +217,8 @@ class ExpandStream : public ByteStream {
     const Packing packing = packing_of(in_.window());
     if (packing == Packing::kSkippable) return skip_frame();
     if (packing == Packing::kNone) {
-      return broken(in_.position(),
-                    fmt::format("the {} data is followed by something else", codec_ ? codec_->name() : "compressed"));
+      return broken_at(in_.position(), fmt::format("the {} data is followed by something else",
+                                                   codec_ ? codec_->name() : "compressed"));
     }
     if (packing != packing_) codec_ = codec_for(packing);
     packing_ = packing;
@@ -240,7 +231,7 @@ class ExpandStream : public ByteStream {
     uint64_t left = 2 * kWordBytes + first_word(in_.window().substr(kWordBytes));
     while (left != 0) {
       INGLE_TRY(in_.fill(1));
-      if (in_.window().empty()) return broken(in_.position(), "the compressed data is cut off");
+      if (in_.window().empty()) return broken_at(in_.position(), "the compressed data is cut off");
       const size_t size = std::min<uint64_t>(left, in_.window().size());
       in_.consume(size);
       left -= size;

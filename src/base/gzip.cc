@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "base/expand_errors.h"
 #include "base/gzip_codec.h"
 #include "base/limits.h"
 
@@ -15,10 +16,6 @@ namespace {
 
 Failure too_large(uint64_t max_bytes) { return over_limit("the profile", max_bytes, "max_profile_bytes"); }
 
-Failure broken(size_t position, std::string_view cause) {
-  return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position, cause));
-}
-
 // Expands an input without keeping the result, so that a bomb is refused before it takes any memory.
 class Survey {
  public:
@@ -26,7 +23,7 @@ class Survey {
 
   Result<uint64_t> expanded_size() {
     while (read_ < input_.size()) {
-      if (!is_gzip(input_.substr(read_))) return broken(read_, "the gzip data is followed by something else");
+      if (!is_gzip(input_.substr(read_))) return broken_at(read_, "the gzip data is followed by something else");
       INGLE_TRY(read_member());
     }
     return written_;
@@ -38,10 +35,12 @@ class Survey {
     state_.crc_flag = ISAL_GZIP;
     while (state_.block_state != ISAL_BLOCK_FINISH) {
       const int code = inflate_some();
-      if (code != ISAL_DECOMP_OK) return broken(position(), fmt::format("the gzip data is damaged: {}", cause(code)));
+      if (code != ISAL_DECOMP_OK) {
+        return broken_at(position(), fmt::format("the gzip data is damaged: {}", inflate_error(code)));
+      }
       if (written_ > max_bytes_) return too_large(max_bytes_);
       const bool starved = read_ == input_.size() && state_.avail_out != 0;
-      if (starved && state_.block_state != ISAL_BLOCK_FINISH) return broken(read_, "the gzip data is cut off");
+      if (starved && state_.block_state != ISAL_BLOCK_FINISH) return broken_at(read_, "the gzip data is cut off");
     }
     return {};
   }
@@ -61,12 +60,6 @@ class Survey {
   // Less the bytes that the decoder has taken but not yet used.
   size_t position() const { return read_ - std::min<size_t>(read_, std::max(state_.read_in_length, 0) / 8); }
 
-  static std::string_view cause(int code) {
-    if (code == ISAL_INCORRECT_CHECKSUM) return "its checksum or length does not match";
-    if (code == ISAL_INVALID_WRAPPER || code == ISAL_UNSUPPORTED_METHOD) return "its header is not valid";
-    return "a compressed block is not valid";
-  }
-
   std::string_view input_;
   uint64_t max_bytes_;
   size_t read_ = 0;
@@ -76,6 +69,16 @@ class Survey {
 };
 
 }  // namespace
+
+Failure broken_at(uint64_t position, std::string_view cause) {
+  return fail(Fault::kBadInput, fmt::format("at byte {}: {}", position, cause));
+}
+
+std::string_view inflate_error(int code) {
+  if (code == ISAL_INCORRECT_CHECKSUM) return "its checksum or length does not match";
+  if (code == ISAL_INVALID_WRAPPER || code == ISAL_UNSUPPORTED_METHOD) return "its header is not valid";
+  return "a compressed block is not valid";
+}
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with(kGzipMagic); }
 
@@ -92,7 +95,7 @@ Result<std::string_view> Gzip::expand(std::string_view input, uint64_t max_bytes
   INGLE_ASSIGN(const uint64_t size, std::make_unique<Survey>(input, max_bytes)->expanded_size());
   result = state_->expand(input, size, max_bytes);
   if (result.end == GzipCodec::Expansion::kDone) return result.bytes;
-  return broken(result.member, "the gzip member that starts here is damaged");
+  return broken_at(result.member, "the gzip member that starts here is damaged");
 }
 
 // A delta may be of any size up to that of the expanded profile.

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "formats/julia_tree_line.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 #include "formats/lines.h"
 #include "profile/profile_builder.h"
 
@@ -13,12 +13,11 @@ namespace ingle {
 namespace {
 
 using julia::kEllipsis;
-using legacy::Scanner;
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kLongestBanner = size_t{64} << 10;
 
-bool is_header(std::string_view line) { return Scanner(line).take("Overhead ╎"); }
+bool is_header(std::string_view line) { return LineScanner(line).take("Overhead ╎"); }
 
 // Julia cuts the front off a path, more so at each depth: "…p/shop.jl", "@Base/…ding.jl", or in old versions "...l".
 // Each is given the longest spelling in the file, unless it could be the end of two paths.
@@ -92,14 +91,14 @@ class TreeReader {
       thread_ = task_ = "";
       needs_total_ = line.find("Line;") == kNowhere;  // Of the versions that print ";", some have no total.
     } else if (line.find_first_not_of("= \t") != kNowhere) {
-      return read_summary(Scanner(line));
+      return read_summary(LineScanner(line));
     }
     return true;
   }
 
   // "Thread 1 (default) Task 0x7f.. Total snapshots: 44. Utilization: 100%", or some of those parts. The total comes
   // before the tree of a group, and after any other.
-  bool read_summary(Scanner line) {
+  bool read_summary(LineScanner line) {
     bool is_group = false;
     while (read_group(line)) is_group = true;
     if (is_group) {
@@ -114,14 +113,14 @@ class TreeReader {
     return true;
   }
 
-  bool read_group(Scanner& line) {
-    Scanner ahead = line;
+  bool read_group(LineScanner& line) {
+    LineScanner ahead = line;
     const std::string_view kind = ahead.word();
     const std::string_view id = ahead.word();
     if (id.size() > std::string_view("0x0123456789abcdef").size()) return false;
     if (kind == "Thread" && parse_integer(id)) {
       thread_ = id;
-      if (ahead.take("(")) ahead = Scanner(ahead.rest().substr(ahead.rest().find(')') + 1));
+      if (ahead.take("(")) ahead = LineScanner(ahead.rest().substr(ahead.rest().find(')') + 1));
     } else if (kind == "Task" && id.starts_with("0x")) {
       task_ = id;
     } else {

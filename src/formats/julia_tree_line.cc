@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 
 namespace ingle::julia {
 namespace {
-
-using legacy::Scanner;
 
 constexpr size_t kNowhere = std::string_view::npos;
 
@@ -47,7 +45,7 @@ bool read_frame(std::string_view text, NodeLine& node) {
     if (end == colon + 1 || (end < text.size() && text[end] != ';' && text[end] != ' ' && text[end] != '\t')) continue;
     node.file = text.substr(0, colon);
     node.line = std::max<int64_t>(0, parse_integer(text.substr(colon + 1, end - colon - 1)).value_or(0));
-    Scanner call(text.substr(end));
+    LineScanner call(text.substr(end));
     call.take(";");
     const auto address = call.address();  // With combine=false.
     node.function = function_name(call.rest());
@@ -57,7 +55,7 @@ bool read_frame(std::string_view text, NodeLine& node) {
   return false;
 }
 
-bool read_unknown_frame(Scanner text, NodeLine& node) {
+bool read_unknown_frame(LineScanner text, NodeLine& node) {
   if (text.take("[unknown function] (pointer:") || text.take("unknown function (pointer:")) {
     node.address = text.address().value_or(0);
     return true;
@@ -84,7 +82,7 @@ std::optional<NodeLine> parse_node(std::string_view line) {
     line.remove_prefix(bar + kBar.size());
   }
   NodeLine node{.indent = take_indent(line, bar == kNowhere ? 0 : bar + 1)};
-  Scanner fields(line);
+  LineScanner fields(line);
   if (fields.take("+")) {  // The indent stops at half the width. "+N " is drawn within it, and gives the rest.
     const auto more = fields.integer();
     if (!more || *more < 0) return {};

@@ -8,10 +8,10 @@
 
 #include "base/text.h"
 #include "formats/json_text.h"
-#include "formats/perf_samples.h"
 #include "lnt/reader.h"
 #include "lnt/sections.h"
 #include "lnt/version1.h"
+#include "profile/perf_event.h"
 #include "profile/profile_builder.h"
 
 namespace ingle {
@@ -143,8 +143,8 @@ class Converter {
   void add_column(Tally& tally) {
     balance(tally);
     SampleBuilder& samples = out_.samples();
-    const size_t column =
-        samples.add_column({tally.name, tally.is_percent ? "percent" : perf::period_unit(tally.name)});
+    const std::string unit(tally.is_percent ? "percent" : perf_event_unit(tally.name));
+    const size_t column = samples.add_column({tally.name, unit});
     for (const auto& [row, amount] : tally.rows) {
       if (amount == std::floor(amount) && std::abs(amount) < 0x1p63) {
         samples.add(row, column, static_cast<int64_t>(amount));
@@ -158,7 +158,7 @@ class Converter {
   std::string default_type() const {
     const auto rank = [](const lnt::Total& total) {
       const bool is_time = total.name.find("cycles") != std::string::npos && !total.name.starts_with("stalled");
-      return std::pair(total.value > 0 && (is_time || perf::period_unit(total.name) != "count"), total.value);
+      return std::pair(total.value > 0 && (is_time || perf_event_unit(total.name) != "count"), total.value);
     };
     const auto best = std::max_element(index_.counters.begin(), index_.counters.end(),
                                        [&](const auto& a, const auto& b) { return rank(a) < rank(b); });

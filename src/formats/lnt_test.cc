@@ -50,6 +50,16 @@ TEST(Lnt, PercentagesBecomeCountsAndTheRestIsShown) {
   EXPECT_NE(profile.warnings.at(0).find("look like percentages"), std::string::npos);
 }
 
+TEST(Lnt, AClockIsTimeHoweverItIsSpelt) {
+  for (const std::string name : {"software/cpu-clock/", "software/task-clock,freq=99/u", "cpu-clock/no-inherit/"}) {
+    const Profile profile =
+        must(read_profile(blob_of({{name, 8000}, {"software/page-faults/", 9000}}, {{"f", {{name, 62.5}}}}), {}));
+    EXPECT_EQ(profile.columns[column_named(profile, name)].type.unit, "nanoseconds") << name;
+    EXPECT_EQ(profile.columns[column_named(profile, "software/page-faults/")].type.unit, "count");
+    EXPECT_EQ(profile.metadata.default_type, name);
+  }
+}
+
 TEST(Lnt, CountsStayAsTheyAre) {
   const Profile profile = profile_with(1001, {700, 300});
   EXPECT_EQ(stacks_of(profile), (Stacks{{"a", 700}, {"b", 300}, {kRest, 1}}));

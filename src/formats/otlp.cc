@@ -11,6 +11,7 @@
 #include "formats/otlp/json.h"
 #include "formats/otlp/sample_labels.h"
 #include "formats/otlp/stacks.h"
+#include "formats/sample_type_limit.h"
 #include "profile/profile_builder.h"
 
 namespace ingle {
@@ -242,8 +243,7 @@ class FileReader {
       out_.samples().count_profiles(known->second, 1);
       return known->second;
     }
-    if (columns_.size() >= limits_.max_sample_types)
-      return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
+    if (columns_.size() >= limits_.max_sample_types) return too_many_sample_types(limits_);
     return columns_[type] = out_.samples().add_column(type);
   }
 

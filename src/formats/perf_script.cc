@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "formats/lines.h"
-#include "formats/perf_line.h"
-#include "formats/perf_samples.h"
+#include "formats/perf_script/line.h"
+#include "formats/perf_script/samples.h"
 
 namespace ingle {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/testing/data.h"
 #include "base/testing/results.h"
 #include "formats/addresses.h"
-#include "formats/perf_line.h"
+#include "formats/perf_script/line.h"
 #include "profile/testing/stacks.h"
 
 namespace ingle::testing {
@@ -108,6 +108,18 @@ TEST_P(PerfRecording, AnyFrontPartReadsWithoutInventingFunctions) {
       ASSERT_TRUE(names.contains(part.tree.function_name(FrameId{id}))) << text.substr(0, size);
     }
   }
+}
+
+TEST(PerfScript, AClockIsTimeHoweverItIsSpelt) {
+  const auto period_type = [](const std::string& event) {
+    return types_of(read("app  4242   100.000001:     250000 " + event + ": \n\t            1139 main (/bin/app)\n\n"))
+        .at(1);
+  };
+  for (const std::string event : {"cpu-clock:u", "task-clock/period=250000/u", "cpu-clock/no-inherit/",
+                                  "software/cpu-clock/", "software/task-clock,period=250000/u"}) {
+    EXPECT_EQ(period_type(event), event + " nanoseconds");
+  }
+  EXPECT_EQ(period_type("cpu_core/cycles/"), "cpu_core/cycles/ count");
 }
 
 TEST(PerfScript, ReadsSourceLinesAndInlinedFrames) {

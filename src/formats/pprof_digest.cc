@@ -1,7 +1,7 @@
 #include "formats/pprof_digest.h"
 
-#include "formats/pprof_convert.h"
-#include "formats/pprof_digest_parts.h"
+#include "formats/pprof/convert.h"
+#include "formats/pprof/digest_parts.h"
 
 namespace ingle::pprof {
 namespace {

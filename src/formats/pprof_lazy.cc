@@ -3,10 +3,10 @@
 // refuses it or has it written anew in the usual way.
 #include "formats/pprof_lazy.h"
 
-#include "formats/pprof_convert.h"
-#include "formats/pprof_digest_parts.h"
-#include "formats/pprof_outline.h"
-#include "formats/pprof_stack_ids.h"
+#include "formats/pprof/convert.h"
+#include "formats/pprof/digest_parts.h"
+#include "formats/pprof/outline.h"
+#include "formats/pprof/stack_ids.h"
 #include "formats/spelling.h"
 
 namespace ingle::pprof {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 
 namespace ingle::pprof {
 namespace {

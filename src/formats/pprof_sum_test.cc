@@ -5,7 +5,7 @@
 #include "base/protobuf.h"
 #include "base/testing/results.h"
 #include "formats/pprof.h"
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 #include "profile/testing/stacks.h"
 
 namespace ingle {

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "formats/json_reader.h"
+#include "formats/sample_type_limit.h"
 #include "formats/speedscope_write.h"
 #include "profile/profile_builder.h"
 
@@ -198,7 +199,7 @@ class SpeedscopeReader {
         type_of(part, part.name.substr(0, part.name.size() - (negative ? kSpeedscopeNegatives.size() : 0)));
     const auto [entry, is_new] = columns_.emplace(type, columns_.size());
     if (columns_.size() > limits_.max_sample_types) {
-      json_.reject(over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types"));
+      json_.reject(too_many_sample_types(limits_));
     }
     if (json_.failed()) return;
 

@@ -1,15 +1,9 @@
 #include "native/build_id.h"
 
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace ingle::native {
-
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const char byte : bytes) text += {kDigits[static_cast<uint8_t>(byte) >> 4], kDigits[byte & 15]};
-  return text;
-}
 
 std::string build_key(std::string_view build_id) {
   constexpr size_t kMostDigits = 40;

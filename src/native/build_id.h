@@ -5,9 +5,6 @@
 
 namespace ingle::native {
 
-// In lower case.
-std::string to_hex(std::string_view bytes);
-
 // Equal for all spellings of one build id, and only hexadecimal digits. perf cuts ids to 20 bytes and may pad shorter
 // ones with zeros, and the id of Go's linker is text. Empty if there is no id.
 std::string build_key(std::string_view build_id);

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "base/hex.h"
 #include "base/text.h"
-#include "native/build_id.h"
 #include "native/limits.h"
 
 namespace ingle::native {

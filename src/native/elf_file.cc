@@ -10,8 +10,8 @@
 #include <array>
 #include <cstring>
 
+#include "base/hex.h"
 #include "base/text.h"
-#include "native/build_id.h"
 
 namespace ingle::native {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "native/build_id.h"
 #include "native/fit.h"
@@ -12,8 +13,6 @@
 
 namespace ingle::native {
 namespace {
-
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // "shop.debug" goes with "shop", and "libz.so.1.3" with "libz.so.1".
 bool is_named_like(std::string_view given, std::string_view mapped) {

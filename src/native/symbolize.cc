@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "native/load_bias.h"
-#include "profile/sample_builder.h"
+#include "profile/restack.h"
 #include "symbols/demangle.h"
 
 namespace ingle::native {
@@ -13,25 +14,6 @@ namespace {
 uint8_t flags_of(const Binary& binary) {
   constexpr int kAll = Mapping::kFunctions | Mapping::kFiles | Mapping::kLines | Mapping::kInlinedFrames;
   return binary.facts().has_dwarf ? kAll : int{Mapping::kFunctions};
-}
-
-// The same samples on other stacks, some of which may now be equal. `extend` is that of NodeMap::map(), and grows
-// `tree`.
-template <class Extend>
-Profile with_stacks(Profile profile, const TreeBuilder& tree, Extend extend) {
-  NodeMap<NodeId> images(profile.tree);
-  SampleBuilder samples;
-  std::vector<uint32_t> rows;
-  rows.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples)
-    rows.push_back(static_cast<uint32_t>(samples.row({images.map(sample.node, extend), sample.labels})));
-  for (const Column& column : profile.columns)
-    samples.add(rows, samples.add_column(column.type, column.profiles), column.values);
-  Profile out = std::move(samples).finish(tree.snapshot());
-  out.label_sets = std::move(profile.label_sets);
-  out.metadata = std::move(profile.metadata);
-  out.warnings = std::move(profile.warnings);
-  return out;
 }
 
 // By frame. A profiler that read only the symbol table gave no lines and no inlined functions, so DWARF names all its
@@ -59,7 +41,7 @@ bool is_bare(const CallTree& tree, const Frame& frame) {
   const std::string_view name = tree.text(frame.name);
   if (!name.starts_with('[') || !name.ends_with(']')) return false;
   const std::string_view file = tree.text(tree.mapping(frame.mapping).file);
-  return name.substr(1, name.size() - 2) == file.substr(file.rfind('/') + 1);
+  return name.substr(1, name.size() - 2) == base_name(file);
 }
 
 std::optional<uint64_t> address_of(const CallTree& tree, const Frame& frame, const Binary& binary) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formats/formats.h"
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 #include "symbols/demangle.h"
 
 namespace ingle {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <unordered_map>
 
 #include "base/text.h"
+#include "profile/restack.h"
 #include "profile/tree_copy.h"
 #include "symbols/libiberty.h"
 #include "symbols/short_name.h"
@@ -149,24 +149,6 @@ class Renamer {
   std::vector<MappingId> mappings_;
 };
 
-// Two samples become equal where a profile has one function both mangled and demangled.
-void merge_equal_samples(Profile& profile) {
-  std::unordered_map<uint64_t, size_t> rows;
-  rows.reserve(profile.samples.size());
-  for (size_t row = 0; row < profile.samples.size(); ++row) {
-    const Sample sample = profile.samples[row];
-    const auto found = rows.try_emplace(uint64_t{at(sample.node)} << 32 | at(sample.labels), rows.size());
-    const size_t kept = found.first->second;
-    if (kept == row) continue;
-    profile.samples[kept] = sample;
-    for (Column& column : profile.columns) {
-      std::visit([&](auto& values) { values[kept] = values[row] + (found.second ? 0 : values[kept]); }, column.values);
-    }
-  }
-  profile.samples.resize(rows.size());
-  for (Column& column : profile.columns) std::visit([&](auto& values) { values.resize(rows.size()); }, column.values);
-}
-
 }  // namespace
 
 std::optional<std::string> demangle(std::string_view name) {
@@ -183,14 +165,10 @@ Profile with_demangled_names(Profile profile) {
   const CallTree source = profile.tree;
   TreeBuilder tree;
   Renamer renamer(source, tree);
-  NodeMap<NodeId> nodes(source);
-  const auto extend = [&](NodeId parent, NodeId node) {
+  // Two samples become equal where a profile has one function both mangled and demangled.
+  return with_stacks(std::move(profile), tree, [&](NodeId parent, NodeId node) {
     return tree.child(parent, renamer.copy(source.node(node).frame));
-  };
-  for (Sample& sample : profile.samples) sample.node = nodes.map(sample.node, extend);
-  profile.tree = tree.snapshot();
-  merge_equal_samples(profile);
-  return profile;
+  });
 }
 
 std::string display_name(std::string_view name) {

@@ -18,7 +18,7 @@ add_library(delta STATIC ${sources} ${src}/base/cpu.cc)
 add_executable(print_deltas print_deltas.cc)
 target_link_libraries(print_deltas PRIVATE delta)
 
-set(helpers base/protobuf.cc formats/pprof_parse.cc formats/pprof_serialize.cc delta/testing/made_profile.cc
+set(helpers base/protobuf.cc formats/pprof/parse.cc formats/pprof/serialize.cc delta/testing/made_profile.cc
             collect/reference_delta.cc collect/reference_delta_identity.cc collect/testing/delta_comparison.cc
             collect/testing/random_process.cc)
 list(TRANSFORM helpers PREPEND ${src}/)

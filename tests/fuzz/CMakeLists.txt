@@ -27,7 +27,7 @@ function(add_sources name)
   target_link_libraries(${name} PUBLIC PkgConfig::libraries)
 endfunction()
 
-add_sources(wire base/protobuf.cc formats/pprof_parse.cc formats/pprof_serialize.cc)
+add_sources(wire base/protobuf.cc formats/pprof/parse.cc formats/pprof/serialize.cc)
 add_sources(deltas base/cpu.cc delta/*.cc collect/reference_delta*.cc collect/testing/delta_comparison.cc)
 # A new reader needs no entry. What no reader uses is left out, to keep the build short.
 add_sources(readers base/*.cc profile/*.cc lnt/*.cc formats/*.cc formats/*/*.cc
@@ -35,7 +35,7 @@ add_sources(readers base/*.cc profile/*.cc lnt/*.cc formats/*.cc formats/*/*.cc
             EXCEPT "base/(cpu|json_writer|deadline|log|metrics|pattern|protobuf|repeater|worker_pool)"
                    "testing/[^/]*"
                    "profile/(filter|label_matcher|model_bytes|series|summary|transfer)"
-                   "formats/(pprof_parse|pprof_serialize|pprof_sum|folded_write|speedscope_write|merged_stacks)")
+                   "formats/(pprof/parse|pprof/serialize|pprof_sum|folded_write|speedscope_write|merged_stacks)")
 target_link_libraries(deltas PUBLIC wire)
 target_link_libraries(readers PUBLIC wire BZip2::BZip2 simdjson::simdjson ${libiberty})
 

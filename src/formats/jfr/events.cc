@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <memory>
 
+#include "formats/sample_type_limit.h"
+
 namespace ingle::jfr {
 namespace {
 
@@ -248,7 +250,7 @@ Status tally_events(Chunk& chunk, const Sampling& sampling, Stacks& stacks, cons
         std::count_if(type.fields.begin(), type.fields.end(), [](const Field& f) { return !weight_unit(f).empty(); });
     EventTally& tally = tallies[type.name];
     if (std::max<size_t>(weights, tally.measures.size()) > limits.max_sample_types) {
-      status = over_limit("the number of sample types", limits.max_sample_types, "max_sample_types");
+      status = too_many_sample_types(limits);
       return nullptr;
     }
     return owned.emplace_back(std::make_unique<EventReader>(chunk, type, sampling, stacks, tally)).get();

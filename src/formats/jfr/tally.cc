@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/hash.h"
+#include "formats/sample_type_limit.h"
 
 namespace ingle::jfr {
 namespace {
@@ -89,9 +90,7 @@ Status add_columns(const Tallies& tallies, bool prefer_wall, const Limits& limit
   std::map<std::string_view, size_t> columns;
   for (const Source& source : sources) {
     const auto [entry, is_new] = columns.emplace(source.measure->type.name, out.columns().size());
-    if (columns.size() > limits.max_sample_types) {
-      return over_limit("the number of sample types", limits.max_sample_types, "max_sample_types");
-    }
+    if (columns.size() > limits.max_sample_types) return too_many_sample_types(limits);
     if (is_new) out.add_column(source.measure->type);
     add_values(source, entry->second, out);
   }

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "base/text.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 
 namespace ingle::legacy {
 namespace {
@@ -12,8 +13,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 // Linux's PATH_MAX. It bounds the work for each address in a mapping.
 constexpr size_t kLongestPath = 4096;
-
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // A map that went through glog has "I0102 15:04:05 42 file.cc:12] " before each line.
 std::string_view without_log_prefix(std::string_view line) {
@@ -31,8 +30,8 @@ std::string_view without_address(std::string_view name) {
 }
 
 // Passes over permissions such as "r-xp". Where there are none, the region may hold code.
-bool take_executable(Scanner& line) {
-  Scanner ahead = line;
+bool take_executable(LineScanner& line) {
+  LineScanner ahead = line;
   const std::string_view permissions = ahead.word();
   if (permissions.size() < 3 || permissions.find_first_not_of("-rwxps") != kNowhere) return true;
   line = ahead;
@@ -40,8 +39,8 @@ bool take_executable(Scanner& line) {
 }
 
 // The offset, device and inode of /proc/PID/maps.
-std::optional<uint64_t> take_proc_fields(Scanner& line) {
-  Scanner ahead = line;
+std::optional<uint64_t> take_proc_fields(LineScanner& line) {
+  LineScanner ahead = line;
   const auto offset = ahead.hex();
   if (!offset || !ahead.hex() || !ahead.take(":") || !ahead.hex() || !ahead.integer()) return {};
   line = ahead;
@@ -53,7 +52,7 @@ std::optional<uint64_t> take_proc_fields(Scanner& line) {
 bool AddressBook::read_mapping(std::string_view line) {
   if (line.size() > 2 * kLongestPath) return false;
   line = without_log_prefix(line);
-  Scanner fields(line);
+  LineScanner fields(line);
   const auto start = fields.hex();
   fields.take("-");
   const auto end = fields.hex();
@@ -94,7 +93,7 @@ std::string AddressBook::with_variable(std::string_view path) const {
 }
 
 bool AddressBook::read_java_symbol(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   const auto id = fields.address();
   if (!id || fields.at_end()) return false;
   std::string_view name = fields.rest();
@@ -115,7 +114,7 @@ bool AddressBook::read_java_symbol(std::string_view line) {
 }
 
 bool AddressBook::read_raw_symbol(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   const auto address = fields.address();
   if (!address) return line.starts_with("binary=");
   std::string_view names = fields.rest();

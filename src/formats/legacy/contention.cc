@@ -9,19 +9,19 @@ namespace ingle::legacy {
 namespace {
 
 bool is_first_line(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   return fields.take("--- contentionz") || fields.take("--- contention:") || fields.take("--- mutex:");
 }
 
 class Contention : public Body {
  public:
   Contention(std::string_view first_line, Draft& draft)
-      : draft_(draft), rows_(draft), is_go_mutex_(Scanner(first_line).take("--- mutex:")) {}
+      : draft_(draft), rows_(draft), is_go_mutex_(LineScanner(first_line).take("--- mutex:")) {}
 
   bool read(std::string_view line) override {
-    if (!has_types() && read_setting(Scanner(line))) return true;
+    if (!has_types() && read_setting(LineScanner(line))) return true;
     if (is_java_ && draft_.book().read_java_symbol(line)) return true;
-    Scanner fields(line);
+    LineScanner fields(line);
     const auto delay = fields.integer();
     const auto count = fields.integer();
     const Numbers numbers = is_java_ ? Numbers::kIds : Numbers::kReturnAddresses;
@@ -50,7 +50,7 @@ class Contention : public Body {
  private:
   bool has_types() { return !draft_.samples().columns().empty(); }
 
-  bool read_setting(Scanner line) {
+  bool read_setting(LineScanner line) {
     if (line.take("format = java")) return is_java_ = true;
     if (line.take("resolution =")) {
       unit_ = line.rest();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/sample_type_limit.h"
 #include "profile/tree_copy.h"
 
 namespace ingle::legacy {
@@ -72,9 +73,7 @@ Status Draft::check_limits() const { return check_frames(frames_ + record_.stack
 Result<Profile> Draft::finish() && {
   close_record();
   INGLE_TRY(check_limits());
-  if (samples().columns().size() > limits_.max_sample_types) {
-    return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
-  }
+  if (samples().columns().size() > limits_.max_sample_types) return too_many_sample_types(limits_);
   if (book_.empty() && has_bare_addresses_ && !has_names_) {
     samples().warn("no memory map or table of names follows the stacks, so frames are bare addresses");
   }

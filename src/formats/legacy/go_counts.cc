@@ -12,7 +12,7 @@ struct Header {
 
 // "goroutine profile: total 9"
 std::optional<Header> parse_header(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   const std::string_view name = fields.word();
   if (!fields.take("profile: total")) return {};
   const auto total = fields.integer();
@@ -28,7 +28,7 @@ class Counts : public Body {
   }
 
   bool read(std::string_view line) override {
-    Scanner fields(line);
+    LineScanner fields(line);
     const auto count = fields.integer();
     Record* record = count ? rows_.open(fields) : nullptr;
     if (record == nullptr) return rows_.read_other(line);

@@ -10,7 +10,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 // What is between the brackets of "goroutine 7 [chan receive, 5 minutes]:". A crash puts "gp=0x.. m=0" before them.
 std::optional<std::string_view> status_of(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   if (!fields.take("goroutine") || !fields.integer() || !line.ends_with("]:")) return {};
   const size_t open = line.find('[');
   if (open == kNowhere) return {};
@@ -20,13 +20,13 @@ std::optional<std::string_view> status_of(std::string_view line) {
 LabelSet labels_of(std::string_view status) {
   LabelSet labels;
   if (const size_t own = status.find(" labels:{"); own != kNowhere) {
-    Scanner fields(status.substr(status.find('{', own)));
+    LineScanner fields(status.substr(status.find('{', own)));
     labels = take_go_labels(fields).value_or(LabelSet());
     status = status.substr(0, own);
   }
   labels.push_back({"state", std::string(status.substr(0, status.find(',')))});
   for (const std::string_view part : split(status, ',')) {
-    Scanner fields(part);
+    LineScanner fields(part);
     const auto minutes = fields.integer();
     if (minutes && fields.take("minutes")) labels.push_back({.key = "waited", .number = *minutes, .unit = "minutes"});
   }
@@ -48,7 +48,7 @@ class Dump : public Body {
     }
     if (awaited_ != Awaited::kNothing && read_place(line)) return true;
     Record& record = *draft_.record();
-    if (Scanner creator(line); creator.take("created by")) {
+    if (LineScanner creator(line); creator.take("created by")) {
       if (!stack_ended_) record.labels.push_back({"created_by", std::string(creator.word())});
       stack_ended_ = true;
       awaited_ = Awaited::kUnusedPlace;

@@ -13,7 +13,7 @@ struct Header {
 
 // "heap profile: 65: 524768 [141: 540576] @ heap/1048576"
 std::optional<Header> parse_header(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   if (!fields.take("heap profile:")) return {};
   const auto totals = take_heap_counts(fields);
   if (!totals || !fields.take("@")) return {};
@@ -50,7 +50,7 @@ class Heap : public Body {
   }
 
   bool read(std::string_view line) override {
-    Scanner fields(line);
+    LineScanner fields(line);
     const auto counts = take_heap_counts(fields);
     Record* record = counts ? rows_.open(fields) : nullptr;
     if (record == nullptr) return rows_.read_other(line);
@@ -87,7 +87,7 @@ class JavaHeap : public Body {
   }
 
   bool read(std::string_view line) override {
-    Scanner fields(line);
+    LineScanner fields(line);
     if (fields.take("format = java") || fields.take("resolution = bytes")) return true;
     if (draft_.book().read_java_symbol(line)) return true;
     const auto bytes = fields.integer();
@@ -109,7 +109,7 @@ class JavaHeap : public Body {
 }  // namespace
 
 const Family kHeap = {[](std::string_view line) { return parse_header(line).has_value(); }, open_body<Heap>};
-const Family kJavaHeap = {[](std::string_view line) { return Scanner(line).take("--- heapz 1 ---"); },
+const Family kJavaHeap = {[](std::string_view line) { return LineScanner(line).take("--- heapz 1 ---"); },
                           open_body<JavaHeap>};
 
 }  // namespace ingle::legacy

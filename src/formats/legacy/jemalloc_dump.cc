@@ -15,7 +15,7 @@ constexpr size_t kLongestThreadName = 256;
 
 // From "heap_v2/524288".
 std::optional<int64_t> rate_of(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   if (!fields.take("heap_v2/")) return {};
   const auto rate = fields.integer();
   return fields.at_end() ? rate : std::nullopt;
@@ -51,7 +51,7 @@ class Dump : public Body {
   }
 
   bool read(std::string_view line) override {
-    Scanner fields(line);
+    LineScanner fields(line);
     if (line.starts_with('@')) {
       close_stack();
       in_header_ = false;

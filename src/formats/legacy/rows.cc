@@ -22,7 +22,7 @@ bool take_escape(std::string_view& text, std::string& out) {
     out += control == kNowhere ? kind : static_cast<char>('\a' + control);
     return true;
   }
-  const auto code = Scanner(text.substr(0, digits)).hex();
+  const auto code = LineScanner(text.substr(0, digits)).hex();
   if (!code || text.size() < digits) return false;
   text.remove_prefix(digits);
   if (kind == 'x') {
@@ -34,7 +34,7 @@ bool take_escape(std::string_view& text, std::string& out) {
 }
 
 // A string as Go's %q writes it.
-std::optional<std::string> take_quoted(Scanner& line) {
+std::optional<std::string> take_quoted(LineScanner& line) {
   std::string_view text = line.rest();
   if (!text.starts_with('"')) return {};
   text.remove_prefix(1);
@@ -43,7 +43,7 @@ std::optional<std::string> take_quoted(Scanner& line) {
     const char next = text.front();
     text.remove_prefix(1);
     if (next == '"') {
-      line = Scanner(text);
+      line = LineScanner(text);
       return out;
     }
     if (next != '\\') {
@@ -55,7 +55,7 @@ std::optional<std::string> take_quoted(Scanner& line) {
   return {};
 }
 
-std::optional<Allocations> take_allocations(Scanner& line) {
+std::optional<Allocations> take_allocations(LineScanner& line) {
   const auto objects = line.integer();
   if (!objects || !line.take(":")) return {};
   const auto bytes = line.integer();
@@ -65,7 +65,7 @@ std::optional<Allocations> take_allocations(Scanner& line) {
 
 }  // namespace
 
-std::optional<std::vector<Frame>> take_stack(Scanner& line, Numbers numbers) {
+std::optional<std::vector<Frame>> take_stack(LineScanner& line, Numbers numbers) {
   if (!line.take("@")) return {};
   std::vector<Frame> stack;
   while (const auto number = line.address()) {
@@ -75,7 +75,7 @@ std::optional<std::vector<Frame>> take_stack(Scanner& line, Numbers numbers) {
   return stack;
 }
 
-std::optional<LabelSet> take_go_labels(Scanner& line) {
+std::optional<LabelSet> take_go_labels(LineScanner& line) {
   if (!line.take("{")) return {};
   LabelSet labels;
   while (!line.take("}")) {
@@ -98,7 +98,7 @@ bool set_place(Frame& frame, std::string_view text, Draft& draft) {
   return true;
 }
 
-Record* Rows::open(Scanner rest, Numbers numbers) {
+Record* Rows::open(LineScanner rest, Numbers numbers) {
   auto stack = take_stack(rest, numbers);
   if (!stack) return nullptr;
   named_ = false;
@@ -108,7 +108,7 @@ Record* Rows::open(Scanner rest, Numbers numbers) {
 }
 
 bool Rows::read_other(std::string_view line) {
-  Scanner comment(line);
+  LineScanner comment(line);
   if (!comment.take("#")) {
     // The comments below a damaged row do not belong to the row before it.
     if (line.find('@') != kNowhere) draft_.close_record();
@@ -132,7 +132,7 @@ bool Rows::read_frame(uint64_t address, std::string_view text, Record& record) {
   if (!text.empty()) {
     const size_t plus = text.find("+0x");
     if (plus == kNowhere) return false;
-    Scanner rest(text.substr(plus + 1));
+    LineScanner rest(text.substr(plus + 1));
     entry = address - rest.address().value_or(0);
     if (!rest.at_end() && !set_place(frame, rest.rest(), draft_)) return false;
     frame.name = draft_.intern(text.substr(0, plus));
@@ -154,7 +154,7 @@ double Allocations::scale(int64_t rate) const {
   return -1 / std::expm1(-mean_size / static_cast<double>(rate));
 }
 
-std::optional<HeapCounts> take_heap_counts(Scanner& line) {
+std::optional<HeapCounts> take_heap_counts(LineScanner& line) {
   const auto in_use = take_allocations(line);
   if (!in_use || !line.take("[")) return {};
   const auto ever = take_allocations(line);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/legacy/draft.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 
 namespace ingle::legacy {
 
@@ -15,10 +15,10 @@ namespace ingle::legacy {
 enum class Numbers { kReturnAddresses, kIds };
 
 // "@ 0x4a1 0x4b2", up to the end of the line.
-std::optional<std::vector<Frame>> take_stack(Scanner& line, Numbers numbers);
+std::optional<std::vector<Frame>> take_stack(LineScanner& line, Numbers numbers);
 
 // Go's {"key":"value", "other":"value"}.
-std::optional<LabelSet> take_go_labels(Scanner& line);
+std::optional<LabelSet> take_go_labels(LineScanner& line);
 
 // Sets the file and line from "path:12". False if `text` is not like that.
 bool set_place(Frame& frame, std::string_view text, Draft& draft);
@@ -29,7 +29,7 @@ class Rows {
   explicit Rows(Draft& draft) : draft_(draft) {}
 
   // `rest` is what follows the row's values. Null if it is no stack.
-  Record* open(Scanner rest, Numbers numbers = Numbers::kReturnAddresses);
+  Record* open(LineScanner rest, Numbers numbers = Numbers::kReturnAddresses);
 
   // For a line that is no row. False unless it is a comment.
   bool read_other(std::string_view line);
@@ -56,7 +56,7 @@ struct HeapCounts {
 };
 
 // "1: 480 [3: 1440]"
-std::optional<HeapCounts> take_heap_counts(Scanner& line);
+std::optional<HeapCounts> take_heap_counts(LineScanner& line);
 
 // Warns if the rows hold less than the first line says.
 void check_total(double found, int64_t stated, std::string_view what, Draft& draft);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 #include "formats/lines.h"
 
 namespace ingle::legacy {
@@ -19,7 +19,7 @@ const Family* family_of(std::string_view line) {
 }
 
 bool starts_symbols(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   return fields.take("--- symbol") && fields.at_end();
 }
 

@@ -1,18 +1,18 @@
 // The stacks of a C++ program's threads.
 #include "formats/legacy/family.h"
-#include "formats/legacy/scanner.h"
+#include "formats/line_scanner.h"
 
 namespace ingle::legacy {
 namespace {
 
 // From "--- Thread 7f794ab90940 (name: main/14748) stack: ---".
 std::optional<std::string_view> thread_name(std::string_view line) {
-  Scanner fields(line);
+  LineScanner fields(line);
   if (!fields.take("--- Thread") || !fields.hex() || !fields.take("(name:")) return {};
   return fields.rest().substr(0, fields.rest().rfind('/'));
 }
 
-bool is_first_line(std::string_view line) { return Scanner(line).take("--- threadz") || thread_name(line); }
+bool is_first_line(std::string_view line) { return LineScanner(line).take("--- threadz") || thread_name(line); }
 
 class Threads : public Body {
  public:
@@ -34,7 +34,7 @@ class Threads : public Body {
       if (record->stack.empty()) record->stack = previous_;
       return true;
     }
-    return line.starts_with("creator:") || read_frames(Scanner(line), record->stack);
+    return line.starts_with("creator:") || read_frames(LineScanner(line), record->stack);
   }
 
   Status finish() override { return {}; }
@@ -48,7 +48,7 @@ class Threads : public Body {
   }
 
   // Bare addresses, or one such as "PC: 0x00bc8f1c: helper(int)".
-  bool read_frames(Scanner line, std::vector<Frame>& stack) {
+  bool read_frames(LineScanner line, std::vector<Frame>& stack) {
     line.take("PC:");
     const size_t before = stack.size();
     while (const auto address = line.address()) stack.push_back({.offset = stack.empty() ? *address : *address - 1});

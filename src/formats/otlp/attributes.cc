@@ -5,6 +5,7 @@
 #include <bit>
 #include <optional>
 
+#include "base/hex.h"
 #include "formats/otlp/fields.h"
 
 namespace ingle::otlp {
@@ -58,7 +59,7 @@ class ValueReader {
     } else if (in.take_bytes(6, bytes)) {
       return read_items(bytes, true, depth);
     } else if (in.take_bytes(7, bytes)) {
-      text += in_hex(bytes);
+      text += to_hex(bytes);
     } else if (in.take_number(8, number)) {
       INGLE_ASSIGN(bytes, in_context("an attribute", dictionary_.string(number)));
       text += bytes;
@@ -142,14 +143,6 @@ bool is_kept(std::string_view key) {
   // The processor would part a stack's samples as many ways as the machine has them.
   return !key.empty() && !key.starts_with("pprof.") && key != "process.command_line" && key != "process.command_args" &&
          key != "cpu.logical_number";
-}
-
-std::string in_hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const char byte : bytes) (hex += kDigits[static_cast<uint8_t>(byte) >> 4]) += kDigits[byte & 15];
-  return hex;
 }
 
 }  // namespace ingle::otlp

@@ -29,6 +29,4 @@ Result<uint64_t> add_key_values(std::string_view message, uint8_t field, const D
 // False for what says nothing of the work, or may hold secrets.
 bool is_kept(std::string_view key);
 
-std::string in_hex(std::string_view bytes);
-
 }  // namespace ingle::otlp

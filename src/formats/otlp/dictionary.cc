@@ -4,8 +4,8 @@
 
 #include "formats/otlp/attributes.h"
 #include "formats/otlp/fields.h"
-#include "formats/pprof_convert.h"
-#include "formats/pprof_digest_parts.h"
+#include "formats/pprof/convert.h"
+#include "formats/pprof/digest_parts.h"
 
 namespace ingle::otlp {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "base/digest128.h"
 #include "base/result.h"
+#include "formats/pprof/stack_ids.h"
 #include "formats/pprof_message.h"
-#include "formats/pprof_stack_ids.h"
 
 namespace ingle::otlp {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "formats/pprof_quick_reader.h"
+#include "formats/pprof/quick_reader.h"
 
 namespace ingle::otlp {
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "base/hex.h"
 #include "formats/otlp/attributes.h"
-#include "formats/pprof_digest_parts.h"
+#include "formats/pprof/digest_parts.h"
 
 namespace ingle::otlp {
 namespace {
@@ -18,7 +19,7 @@ std::string service_of_program(const std::string& program) { return "unknown_ser
 void set_id(LabelSet& set, std::string_view key, std::string_view id) {
   if (id.find_first_not_of('\0') == std::string_view::npos) return;
   std::erase_if(set, [&](const SampleLabel& label) { return label.key == key; });
-  set.push_back({.key = std::string(key), .text = in_hex(id)});
+  set.push_back({.key = std::string(key), .text = to_hex(id)});
 }
 
 }  // namespace

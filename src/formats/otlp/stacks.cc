@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/pprof_convert.h"
-#include "formats/pprof_frames.h"
+#include "formats/pprof/convert.h"
+#include "formats/pprof/frames.h"
 #include "formats/spelling.h"
 
 namespace ingle::otlp {

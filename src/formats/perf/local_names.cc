@@ -10,6 +10,8 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/hex.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "formats/lines.h"
 #include "formats/perf/replay.h"
@@ -45,14 +47,14 @@ std::string build_id_in_notes(std::string_view notes) {
     const uint32_t type = fields.u32();
     const std::string_view name = fields.text(padded(name_bytes));
     const std::string_view content = fields.bytes(padded(content_bytes)).substr(0, content_bytes);
-    if (type == NT_GNU_BUILD_ID && name == "GNU") return hexadecimal(content);
+    if (type == NT_GNU_BUILD_ID && name == "GNU") return to_hex(content);
   }
   return "";
 }
 
 // "/lib/modules/6.1/snd-pcm.ko.xz" and "[snd_pcm]" are both snd_pcm. Empty for any other file.
 std::string module_name(std::string_view file) {
-  file.remove_prefix(file.rfind('/') + 1);
+  file = base_name(file);
   const bool in_brackets = file.starts_with('[') && file.ends_with(']');
   if (!in_brackets && !file.ends_with(".ko") && file.find(".ko.") == std::string_view::npos) return "";
   std::string name(in_brackets ? file.substr(1, file.size() - 2) : file.substr(0, file.find('.')));

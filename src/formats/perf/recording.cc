@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <new>
 
+#include "base/hex.h"
+
 namespace ingle::perf {
 namespace {
 
@@ -181,9 +183,9 @@ void Recording::take_build_id(const Record& record) {
   }
   // A kernel that was found as a vmlinux file is listed under that path.
   const bool is_kernel = mode == PERF_RECORD_MISC_KERNEL && file.find("vmlinux") != std::string_view::npos;
-  const auto [entry, is_new] = build_ids_.emplace(is_kernel ? kKernelFile : file, hexadecimal(id));
+  const auto [entry, is_new] = build_ids_.emplace(is_kernel ? kKernelFile : file, to_hex(id));
   // Two builds were at one path, as in two containers, and nothing says which process had which.
-  if (!is_new && entry->second != hexadecimal(id)) entry->second.clear();
+  if (!is_new && entry->second != to_hex(id)) entry->second.clear();
 }
 
 std::optional<Nanos> Recording::time_of_day(uint64_t time) const {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/hex.h"
+
 namespace ingle::perf {
 namespace {
 
@@ -49,13 +51,6 @@ Region in_kernel(Region region) {
 void add_saturating(uint64_t& sum, uint64_t more) { sum += std::min(more, UINT64_MAX - sum); }
 
 }  // namespace
-
-std::string hexadecimal(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const char byte : bytes) text += {kDigits[static_cast<uint8_t>(byte) >> 4], kDigits[byte & 15]};
-  return text;
-}
 
 bool Replay::plays(uint32_t type) {
   constexpr auto kPlayed = std::to_array<uint32_t>({PERF_RECORD_SAMPLE, PERF_RECORD_SWITCH, PERF_RECORD_MMAP2,
@@ -197,7 +192,7 @@ void Replay::play_mapping(const Record& record, Fields& fields) {
     const size_t size = fields.u32() & 0xFF;
     const std::string_view identity = fields.bytes(kBuildIdBytes);
     if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
-      region.build_id = hexadecimal(identity.substr(0, size));
+      region.build_id = to_hex(identity.substr(0, size));
     } else if (!fields.failed()) {
       region.inode = Fields(identity.substr(4)).u64();  // After the two numbers of its device.
     }

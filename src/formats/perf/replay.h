@@ -50,8 +50,6 @@ class Listener {
   virtual void on_loss(uint64_t /*time*/) {}
 };
 
-std::string hexadecimal(std::string_view bytes);
-
 class Replay {
  public:
   // All three must outlive it.

@@ -1,7 +1,6 @@
 #include "formats/perf/rewrite.h"
 
-#include "profile/sample_builder.h"
-#include "profile/tree_copy.h"
+#include "profile/restack.h"
 
 namespace ingle::perf {
 namespace {
@@ -24,30 +23,14 @@ FrameId changed_frame(const CallTree& source, FrameId id, TreeBuilder& target,
 }  // namespace
 
 Profile with_changed_frames(Profile profile, const std::function<void(FrameFacts&)>& change) {
-  const CallTree& source = profile.tree;
+  const CallTree source = profile.tree;
   TreeBuilder tree;
   std::vector<FrameId> frames(source.size().frames);
-  const auto extend = [&](NodeId parent, NodeId node) {
+  return with_stacks(std::move(profile), tree, [&](NodeId parent, NodeId node) {
     const FrameId frame = source.node(node).frame;
     if (frames[at(frame)] == FrameId{}) frames[at(frame)] = changed_frame(source, frame, tree, change);
     return tree.child(parent, frames[at(frame)]);
-  };
-  NodeMap<NodeId> nodes(source);
-  SampleBuilder samples;
-  samples.reserve(profile.samples.size());
-  std::vector<uint32_t> rows;
-  rows.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) {
-    rows.push_back(static_cast<uint32_t>(samples.row({nodes.map(sample.node, extend), sample.labels})));
-  }
-  for (const Column& column : profile.columns) {
-    samples.add(rows, samples.add_column(column.type, column.profiles), column.values);
-  }
-  Profile changed = std::move(samples).finish(tree.snapshot());
-  changed.label_sets = std::move(profile.label_sets);
-  changed.metadata = std::move(profile.metadata);
-  changed.warnings = std::move(profile.warnings);
-  return changed;
+  });
 }
 
 }  // namespace ingle::perf

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/perf/rewrite.h"
+#include "formats/sample_type_limit.h"
 
 namespace ingle::perf {
 namespace {
@@ -96,9 +97,7 @@ Result<size_t> Tally::column_of(uint32_t event) {
   if (event >= events_.size()) events_.resize(event + 1);
   std::optional<size_t>& column = events_[event].column;
   if (column) return *column;
-  if (samples_.columns().size() + 2 > limits_.max_sample_types) {
-    return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
-  }
+  if (samples_.columns().size() + 2 > limits_.max_sample_types) return too_many_sample_types(limits_);
   column = samples_.add_column({std::to_string(event) + "_samples"});
   samples_.add_column({std::to_string(event)});
   return *column;

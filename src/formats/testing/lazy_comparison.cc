@@ -5,7 +5,7 @@
 
 #include "base/digest_chain.h"
 #include "formats/pprof.h"
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 #include "formats/pprof_lazy.h"
 #include "profile/tree_copy.h"
 #include "symbols/demangle.h"

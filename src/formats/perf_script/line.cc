@@ -5,7 +5,7 @@
 //
 // Thread names, payloads, symbols and paths may hold anything, so fields are found from the time or the event outwards.
 // Where two numbers could be confused, the width that perf pads them to decides.
-#include "formats/perf_line.h"
+#include "formats/perf_script/line.h"
 
 #include <algorithm>
 

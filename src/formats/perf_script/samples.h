@@ -10,14 +10,11 @@
 #include "base/id_index.h"
 #include "base/limits.h"
 #include "formats/lines.h"
-#include "formats/perf_line.h"
+#include "formats/perf_script/line.h"
 #include "profile/sample_builder.h"
 #include "profile/tree_builder.h"
 
 namespace ingle::perf {
-
-// The periods of the two software clocks are times. All others count events.
-std::string period_unit(std::string_view event);
 
 // Numbers texts 0, 1, 2... in the order in which they are first seen.
 class TextIndex {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "formats/pprof.h"
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 
 namespace ingle {
 

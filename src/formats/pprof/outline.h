@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/pprof_id_table.h"
+#include "formats/pprof/id_table.h"
 #include "formats/pprof_message.h"
 
 namespace ingle::pprof {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "formats/pprof_quick_reader.h"
+#include "formats/pprof/quick_reader.h"
 
 namespace ingle::pprof {
 

@@ -1,9 +1,12 @@
-#include "formats/perf_samples.h"
+#include "formats/perf_script/samples.h"
 
 #include <algorithm>
 #include <charconv>
 
 #include "base/hash.h"
+#include "base/path.h"
+#include "formats/sample_type_limit.h"
+#include "profile/perf_event.h"
 
 namespace ingle::perf {
 namespace {
@@ -17,11 +20,6 @@ bool lacks_symbol(std::string_view place) {
 }
 
 }  // namespace
-
-std::string period_unit(std::string_view event) {
-  const std::string_view name = event.substr(0, event.find_first_of(":/"));
-  return name == "cpu-clock" || name == "task-clock" ? "nanoseconds" : "count";
-}
 
 uint32_t TextIndex::intern(std::string_view text) {
   const uint32_t id = index_.find_or_add(hash_bytes(text), [&](uint32_t known) { return this->text(known) == text; });
@@ -111,10 +109,11 @@ Status Samples::add_columns(Event& event) {
     event.count_column = samples_.add_column({event.name.empty() ? "samples" : event.name + "_samples", "count"});
   }
   if (period_ && !event.period_column) {
-    event.period_column = samples_.add_column({event.name.empty() ? "period" : event.name, period_unit(event.name)});
+    const std::string unit(perf_event_unit(event.name));
+    event.period_column = samples_.add_column({event.name.empty() ? "period" : event.name, unit});
   }
   if (samples_.columns().size() <= limits_.max_sample_types) return {};
-  return over_limit("the number of sample types", limits_.max_sample_types, "max_sample_types");
+  return too_many_sample_types(limits_);
 }
 
 FrameId Samples::frame_of(const FrameLine& line, Address kind) {
@@ -149,7 +148,7 @@ FrameId Samples::unknown_at(FrameId id, const FrameLine& line, Address kind) {
   if (is_new) {
     const std::string_view module = parse_place(line.place).module;
     const bool is_file = module.starts_with('/') && !module.starts_with("//") && !module.ends_with(".map");
-    if (is_file) known->second = tree_.intern('[' + std::string(module.substr(module.rfind('/') + 1)) + ']');
+    if (is_file) known->second = tree_.intern('[' + std::string(base_name(module)) + ']');
   }
   if (known->second == kEmptyString) return id;
   Frame frame = frames_[at(id)];

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/digest_chain.h"
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 
 namespace ingle::pprof {
 

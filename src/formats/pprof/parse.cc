@@ -7,8 +7,8 @@
 
 #include "base/huge_pages.h"
 #include "base/protobuf.h"
-#include "formats/pprof_outline.h"
-#include "formats/pprof_quick_reader.h"
+#include "formats/pprof/outline.h"
+#include "formats/pprof/quick_reader.h"
 
 namespace ingle::pprof {
 namespace {

@@ -5,19 +5,19 @@
 #include <optional>
 #include <string_view>
 
-namespace ingle::legacy {
+namespace ingle {
 
 // Takes a line apart from left to right. Blanks before each part are passed over, and what does not match is left.
-class Scanner {
+class LineScanner {
  public:
-  explicit Scanner(std::string_view line) : rest_(line) { skip_blanks(); }
+  explicit LineScanner(std::string_view line) : rest_(line) { skip_blanks(); }
 
   std::string_view rest() const { return rest_; }
   bool at_end() const { return rest_.empty(); }
 
   // A space in `words` stands for any number of blanks.
   bool take(std::string_view words) {
-    Scanner ahead = *this;
+    LineScanner ahead = *this;
     for (const char wanted : words) {
       if (wanted == ' ') {
         ahead.skip_blanks();
@@ -27,14 +27,14 @@ class Scanner {
         return false;
       }
     }
-    *this = Scanner(ahead.rest_);
+    *this = LineScanner(ahead.rest_);
     return true;
   }
 
   // Up to the next blank.
   std::string_view word() {
     const std::string_view taken = rest_.substr(0, rest_.find_first_of(" \t"));
-    *this = Scanner(rest_.substr(taken.size()));
+    *this = LineScanner(rest_.substr(taken.size()));
     return taken;
   }
 
@@ -56,11 +56,11 @@ class Scanner {
     T value = 0;
     const auto [end, error] = std::from_chars(rest_.data() + prefix, rest_.data() + rest_.size(), value, base);
     if (error != std::errc()) return {};
-    *this = Scanner(rest_.substr(end - rest_.data()));
+    *this = LineScanner(rest_.substr(end - rest_.data()));
     return value;
   }
 
   std::string_view rest_;
 };
 
-}  // namespace ingle::legacy
+}  // namespace ingle

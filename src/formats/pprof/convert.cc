@@ -1,9 +1,10 @@
-#include "formats/pprof_convert.h"
+#include "formats/pprof/convert.h"
 
 #include <algorithm>
 
 #include "base/hash.h"
-#include "formats/pprof_frames.h"
+#include "formats/pprof/frames.h"
+#include "formats/sample_type_limit.h"
 
 namespace ingle::pprof {
 namespace {
@@ -32,9 +33,7 @@ uint64_t count_copied_text(const Message& message) {
 
 Result<Message> parse_within(std::string_view bytes, const Limits& limits) {
   INGLE_ASSIGN(Message message, parse(bytes));
-  if (message.sample_types.size() > limits.max_sample_types) {
-    return over_limit("the number of sample types", limits.max_sample_types, "max_sample_types");
-  }
+  if (message.sample_types.size() > limits.max_sample_types) return too_many_sample_types(limits);
   if (has_more_frames(message, limits.max_profile_frames)) {
     return too_many_frames(limits);
   }
