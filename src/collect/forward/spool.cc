@@ -42,6 +42,8 @@ bool is_shortage(const Error& error) {
   return is_cause(EMFILE) || is_cause(ENFILE) || is_cause(ENOMEM);
 }
 
+std::string_view reason_to_drop(const Error& error) { return error.fault == Fault::kTooLarge ? "full" : "unwritable"; }
+
 uint64_t in_blocks(uint64_t bytes) {
   return std::max<uint64_t>(1, (bytes + Spool::kBlockBytes - 1) / Spool::kBlockBytes) * Spool::kBlockBytes;
 }
@@ -60,17 +62,29 @@ Spool::Spool(std::string folder, Descriptor lock, uint64_t max_disk_bytes, Metri
   metrics_.add(kDropped, {{"reason", "full"}}, 0);
 }
 
-Spool::~Spool() { write_out_memory(); }
+Spool::~Spool() {
+  write_out_memory();
+  for (const Item& item : items_) {
+    if (item.disk_bytes == 0) count_drop("unwritable", fmt::format("no file can be opened in the spool {}", folder_));
+  }
+}
 
 Status Spool::add(std::string entry) {
   const Unmetered unmetered;  // A refusal half-way would leave the sizes wrong.
   const std::lock_guard lock(mutex_);
   Item item{next_number_++};
-  if (server_keeps_up_ && disk_bytes_ == 0 && memory_bytes_ + entry.size() <= kMemoryBytes) {
+  const bool fits_in_memory = memory_bytes_ + entry.size() <= kMemoryBytes;
+  if (!server_keeps_up_ || disk_bytes_ != 0 || !fits_in_memory) {
+    const Result<uint64_t> bytes = write(item.number, entry);
+    if (!bytes && !(fits_in_memory && is_shortage(bytes.error()))) {
+      count_drop(reason_to_drop(bytes.error()), bytes.error().message);
+      return Failure(bytes.error());
+    }
+    item.disk_bytes = bytes.value_or(0);
+  }
+  if (item.disk_bytes == 0) {
     memory_bytes_ += entry.size();
     item.entry = std::move(entry);
-  } else {
-    INGLE_ASSIGN(item.disk_bytes, write(item.number, entry));
   }
   items_.push_back(std::move(item));
   publish();
@@ -149,30 +163,31 @@ Result<std::string> Spool::read(const Item& item) const {
 Result<uint64_t> Spool::write(uint64_t number, std::string_view entry) {
   const uint64_t bytes = in_blocks(kHeaderBytes + entry.size());
   if (!make_room(bytes)) {
-    const std::string cause = fmt::format("a profile of {} bytes does not fit in the spool {}", entry.size(), folder_);
-    count_drop("full", cause);
-    return fail(Fault::kTooLarge, cause);
+    return fail(Fault::kTooLarge,
+                fmt::format("a profile of {} bytes does not fit in the spool {}", entry.size(), folder_));
   }
-  if (const Status written = write_file(path_of(number), header_for(entry).append(entry)); !written) {
-    count_drop("unwritable", written.error().message);
-    return Failure(written.error());
-  }
+  INGLE_TRY(write_file(path_of(number), header_for(entry).append(entry)));
   disk_bytes_ += bytes;
   return bytes;
 }
 
+// In a shortage the rest stays in memory.
 void Spool::write_out_memory() {
+  // Writing may erase items, and so move the others.
+  const auto first_in_memory = [this] {
+    return std::find_if(items_.begin(), items_.end(), [](const Item& item) { return item.disk_bytes == 0; });
+  };
   while (memory_bytes_ > 0) {
-    const auto first_in_memory = [this] {
-      return std::find_if(items_.begin(), items_.end(), [](const Item& item) { return item.disk_bytes == 0; });
-    };
-    const uint64_t number = first_in_memory()->number;
-    const std::string entry = std::exchange(first_in_memory()->entry, {});
-    memory_bytes_ -= entry.size();
-    if (const Result<uint64_t> bytes = write(number, entry)) {
+    const std::string entry = first_in_memory()->entry;
+    const Result<uint64_t> bytes = write(first_in_memory()->number, entry);
+    if (!bytes && is_shortage(bytes.error())) return;
+    if (bytes) {
+      memory_bytes_ -= entry.size();
+      std::string().swap(first_in_memory()->entry);
       first_in_memory()->disk_bytes = *bytes;
     } else {
-      items_.erase(first_in_memory());
+      count_drop(reason_to_drop(bytes.error()), bytes.error().message);
+      erase(first_in_memory());
     }
   }
 }

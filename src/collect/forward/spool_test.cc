@@ -102,6 +102,28 @@ TEST_F(SpoolTest, PassesOverAMissingFileButWaitsForDescriptors) {
   EXPECT_EQ(all(), "bc");
 }
 
+TEST_F(SpoolTest, KeepsInMemoryWhatItHasNoDescriptorToWrite) {
+  Spool& spool = reopen(10);
+  must(spool.add("a"));
+  EXPECT_FALSE(read_file("/no/such/file", 1));  // For UBSan, as above.
+
+  rlimit usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &usual), 0);
+  const rlimit none{0, usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &none), 0);
+  spool.set_server_keeps_up(false);
+  const Status added = spool.add("b");
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &usual), 0);
+  EXPECT_TRUE(added);
+  EXPECT_TRUE(files().empty());
+
+  must(spool.add("c"));
+  EXPECT_EQ(all(), "abc");
+  reopen(10);
+  EXPECT_EQ(all(), "abc");
+  EXPECT_FALSE(counted("unwritable"));
+}
+
 TEST_F(SpoolTest, KeepsOrderThroughOutagesAndRestarts) {
   std::mt19937 random(10);
   Spool* spool = &reopen(1000);
