@@ -35,8 +35,8 @@ Result<ChargeRule> ChargeRule::parse(std::string_view text) {
     if (kind == "pid" && pid > 0 && pid <= INT32_MAX) return ChargeRule{service, kPid, "", static_cast<uint32_t>(pid)};
     if (kind == "name" && !value.empty()) return ChargeRule{service, kName, std::string(value.substr(0, kLongestName))};
     if (kind == "cgroup" && value.starts_with('/')) {
-      for (const std::string_view mount : {"/sys/fs/cgroup/unified/", "/sys/fs/cgroup/"}) {
-        if (value.starts_with(mount)) value.remove_prefix(mount.size() - 1);
+      for (const std::string mount : {"/sys/fs/cgroup/unified", "/sys/fs/cgroup"}) {
+        if (value == mount || value.starts_with(mount + '/')) value.remove_prefix(mount.size());
       }
       while (value.ends_with('/')) value.remove_suffix(1);
       return ChargeRule{service, kCgroup, std::string(value)};

@@ -173,6 +173,14 @@ TEST(Charging, GoesByAncestryThenCgroupThenSystemdService) {
                                                          {"store shop", 1}}));
 }
 
+TEST(Charging, ACgroupMayBeGivenWithItsMount) {
+  const auto path = [](const std::string& text) { return must(ChargeRule::parse("a=cgroup:" + text)).text; };
+  for (const char* root : {"/", "/sys/fs/cgroup", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified"})
+    EXPECT_EQ(path(root), "") << root;
+  EXPECT_EQ(path("/sys/fs/cgroup/unified/pods/"), "/pods");
+  EXPECT_EQ(path("/sys/fs/cgroup/unified.slice"), "/unified.slice");
+}
+
 TEST(Charging, RefusesWhatIsNoRule) {
   for (const char* text : {"", "shop", "=name:x", "a=x", "a=name:", "a=pid:0", "a=pid:x", "a=cgroup:b", "a=user:b"}) {
     EXPECT_TRUE(fails_with(ChargeRule::parse(text), "is not SERVICE=name:NAME")) << text;

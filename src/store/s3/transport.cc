@@ -19,7 +19,9 @@ constexpr int kPollMilliseconds = 100;
 constexpr Nanos kLongestExchange = 10 * kMinute;
 
 bool is_loopback(std::string_view host) {
-  return host.starts_with("127.") || host.starts_with("[::1]") || host.substr(0, host.find(':')) == "localhost";
+  const std::string_view name = host.substr(0, host.find(':'));
+  const bool is_number = name.find_first_not_of("0123456789.") == std::string_view::npos;
+  return (is_number && name.starts_with("127.")) || name == "localhost" || host.starts_with("[::1]");
 }
 
 }  // namespace
