@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
@@ -120,6 +121,10 @@ Status run(const ServeOptions& options) {
   INGLE_TRY(apply_storage_flags(options, config.storage));
   INGLE_TRY(apply_cluster_flags(options, config.cluster));
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.scrape.method));
+  if (config.storage.retention < kHour) {
+    log_warning(fmt::format("profiles are kept for only {}; m means minutes, and a month is 30d",
+                            format_duration(config.storage.retention)));
+  }
   prepare_process(config.load.max_work_bytes);
   INGLE_ASSIGN(const auto server, Server::start({config.serving.listen, options.data, method}, config, system_clock()));
   announce("Ingle", server->url());
