@@ -11,6 +11,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/write_all.h"
+
 namespace ingle {
 namespace {
 
@@ -40,13 +42,8 @@ Result<std::string> read_all(int file, const std::string& name, uint64_t max_byt
   return fail(Fault::kTooLarge, fmt::format("{} is over the limit of {} bytes", name, max_bytes));
 }
 
-Status write_all(int file, const std::string& name, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t put = write(file, bytes.data(), bytes.size());
-    if (put < 0 && errno != EINTR) return system_failure("write " + name);
-    bytes.remove_prefix(std::max<ssize_t>(put, 0));
-  }
-  return {};
+Status write_to(int file, const std::string& name, std::string_view bytes) {
+  return write_all(file, bytes) ? Status() : system_failure("write " + name);
 }
 
 Status replace_file(const std::string& path, std::string_view bytes, bool durably) {
@@ -54,7 +51,7 @@ Status replace_file(const std::string& path, std::string_view bytes, bool durabl
   const std::string draft = target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), getpid());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) return system_failure("write " + path);
-  Status status = write_all(file.get(), path, bytes);
+  Status status = write_to(file.get(), path, bytes);
   if (status && ((durably && fsync(file.get()) != 0) || rename(draft.c_str(), path.c_str()) != 0)) {
     status = system_failure("write " + path);
   }
@@ -81,13 +78,13 @@ Result<std::string> read_file(const std::string& path, uint64_t max_bytes) {
 }
 
 Status write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-") return write_all(STDOUT_FILENO, "standard output", bytes);
+  if (path == "-") return write_to(STDOUT_FILENO, "standard output", bytes);
   struct stat info {};
   if (lstat(path.c_str(), &info) != 0 || S_ISREG(info.st_mode)) return replace_file(path, bytes, false);
   // A device, pipe or link is written through: renaming over it would replace the thing itself.
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) return system_failure("write " + path);
-  return write_all(file.get(), path, bytes);
+  return write_to(file.get(), path, bytes);
 }
 
 Status write_file_durably(const std::string& path, std::string_view bytes) {

@@ -40,8 +40,7 @@ Result<const ExportFormat*> output_format(const ConvertOptions& options) {
 }
 
 bool wants_gzip(const ConvertOptions& options, const ExportFormat& format) {
-  const std::string name = to_lower(options.output);
-  return !options.uncompressed && !name.ends_with(".pb") && (format.gzipped || name.ends_with(".gz"));
+  return !options.uncompressed && is_gzipped_at(options.output, format);
 }
 
 void note_chosen_type(const View& view, const ExportFormat& format) {

@@ -148,9 +148,7 @@ Status RecordOutput::write(const std::string& path, Profile& profile) {
     return write_file(path, blob);
   }
   const ExportFormat& format = *export_format_for_path(path);
-  const std::string name = to_lower(path);
-  const bool is_gzipped = !name.ends_with(".pb") && (format.gzipped || name.ends_with(".gz"));
-  return write_file(path, export_profile(profile, format, is_gzipped, {targets_.title}));
+  return write_file(path, export_profile(profile, format, is_gzipped_at(path, format), {targets_.title}));
 }
 
 void RecordOutput::report(const std::vector<std::string>& written) const {

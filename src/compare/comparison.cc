@@ -9,11 +9,11 @@
 #include "base/text.h"
 #include "compare/findings.h"
 #include "compare/odd_runs.h"
+#include "compare/side_names.h"
 
 namespace ingle {
 namespace {
 
-constexpr Both<std::string_view> kSideNames = {"base", "target"};
 // With fewer runs on a side, the tests lean on the chance of sampling, which leaves out a noisy machine.
 constexpr size_t kEnoughRuns = 3;
 constexpr size_t kMostRoutineMatches = 1000;

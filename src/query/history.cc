@@ -15,13 +15,12 @@
 namespace ingle {
 namespace {
 
-// A step below an hour means reading every profile. By default that is done for only so many vectors.
+// As kMostTotalsByDefault, where each profile must be opened.
 constexpr uint64_t kMostVectorsByDefault = 20'000;
 
 Result<Nanos> choose_step(Query& query, const History& hours, bool reads_vectors) {
   INGLE_ASSIGN(const Summary summary, query.summary(query.type()));
-  const bool too_many = summary.profiles > (reads_vectors ? kMostVectorsByDefault : kMostTotalsByDefault);
-  return std::max(default_step(hours), too_many && query.range().length() >= 6 * kHour ? kHour : 0);
+  return step_to_draw(hours, summary.profiles > (reads_vectors ? kMostVectorsByDefault : kMostTotalsByDefault));
 }
 
 // A step that a line only reaches into, or is held over, has the shares of the one before.
@@ -137,8 +136,17 @@ Result<Charted> chart_stored(Query& query, const HistoryOptions& options, Histor
 
 }  // namespace
 
-Result<Charted> chart(Query& query, const HistoryOptions& options) {
+Status check_is_over_time(const Query& query) {
   if (query.selection().at) return fail(Fault::kUsage, "at picks one moment, and does not go with a view over time");
+  return {};
+}
+
+Nanos step_to_draw(const History& hours, bool has_too_many) {
+  return std::max(default_step(hours), has_too_many && hours.range.length() >= 6 * kHour ? kHour : 0);
+}
+
+Result<Charted> chart(Query& query, const HistoryOptions& options) {
+  INGLE_TRY(check_is_over_time(query));
   const bool reads_vectors =
       !options.topic.is_everything() || query.picks_samples() || is_on_samples(query, options.group_by);
   INGLE_ASSIGN(const ArchivedDays archived, read_archive(query, options.topic, options.group_by));

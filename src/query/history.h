@@ -17,6 +17,12 @@ struct Charted {
   Timeline timeline;
 };
 
+// Fails if the selection has `at`.
+Status check_is_over_time(const Query& query);
+
+// A step below an hour means reading every profile. If those are too many, it is kept for short ranges.
+Nanos step_to_draw(const History& hours, bool has_too_many);
+
 // The height of the whole comes from digests, and the topic's share of it from vectors.
 Result<Charted> chart(Query& query, const HistoryOptions& options);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "query/in_matches.h"
 #include "query/tally.h"
 #include "store/shape_build.h"
 
@@ -25,13 +26,6 @@ Page<Item> page_of(std::map<std::string, Item> all, const Paging& paging) {
     if (!page.has_more) page.items.push_back(std::move(entry->second));
   }
   return page;
-}
-
-std::set<const Shape*> shapes_in_use(const Matches& matches) {
-  std::vector<const Shape*> used(matches.shapes.size());
-  for (const Slice& slice : matches.slices) used[slice.shape] = matches.shapes[slice.shape];
-  std::erase(used, nullptr);
-  return {used.begin(), used.end()};
 }
 
 // Adds the values that are wanted, or the first so many of them. Returns whether that is all.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "query/in_matches.h"
 #include "query/query.h"
 
 namespace ingle {
@@ -76,7 +77,7 @@ Result<PinId> Query::settle_range() {
   }
   if (selection_.profile) range_ = {selection_.profile->start, selection_.profile->start + 1};
   if (selection_.selector.matchers.size() > Selector::kMaxMatchers)
-    return fail(Fault::kUsage, "a selection may have 64 matchers at most");
+    return fail(Fault::kUsage, fmt::format("a selection may have {} matchers at most", Selector::kMaxMatchers));
   if (range_.from <= range_.to) return pin.id;
   return fail(Fault::kUsage,
               fmt::format("from ({}) is after to ({})", format_time(range_.from), format_time(range_.to)));
@@ -128,9 +129,7 @@ Status Query::keep_only(const std::vector<Pick>& picks) {
 }
 
 void Query::note_types() {
-  std::vector<const Shape*> used(matches_.shapes.size());
-  for (const Slice& slice : matches_.slices) used[slice.shape] = matches_.shapes[slice.shape];
-  std::erase(used, nullptr);
+  std::vector<const Shape*> used = shapes_in_use(matches_);
   std::sort(used.begin(), used.end(), [](const Shape* a, const Shape* b) { return *a < *b; });
   types_ = profile_types(used);
 }
@@ -142,7 +141,7 @@ Status Query::pick_profile() {
   for (const ProfileType& type : types_) {
     INGLE_TRY(list_profiles(type, [&](const Slice& slice, const ProfileRow& row) {
       const MatchedProcess& process = matches_.processes[slice.process];
-      if (picks.empty() && row.body_hash == id.body_hash && process.table->hash(process.id) == id.process) {
+      if (picks.empty() && row.body_hash == id.body_hash && process.hash() == id.process) {
         picks.push_back(Pick::of(slice, row));
       }
       return Status();

@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "query/history.h"
+#include "query/in_matches.h"
 #include "query/metric_averages.h"
 #include "query/metric_source.h"
 #include "query/readings.h"
@@ -48,14 +50,8 @@ Meanings meanings_in(const Matches& scrapes, const Matches& profiles) {
 
 std::vector<std::string> warnings_of(const Query& query) {
   std::vector<std::string> warnings = query.damage();
-  uint64_t on_samples = 0;
-  for (const MatchedProcess& process : query.matches().processes) on_samples |= process.sample_matchers;
-  Selector left_out;
-  const std::vector<LabelMatcher>& matchers = query.selection().selector.matchers;
-  for (size_t i = 0; i < matchers.size(); ++i) {
-    if ((on_samples >> i & 1) != 0) left_out.matchers.push_back(matchers[i]);
-  }
-  if (on_samples != 0) {
+  const Selector left_out = matchers_on_samples(query.selection().selector, query.matches());
+  if (!left_out.matchers.empty()) {
     warnings.push_back(fmt::format("metrics are of whole processes, so {}, which picks samples, is left out",
                                    printable(left_out.text())));
   }
@@ -173,7 +169,7 @@ Nanos fitting_step(const History& hours) {
   for (const ProcessHistory& process : hours.processes) {
     for (const Reading& reading : process.readings) totals += reading.profiles;
   }
-  return std::max(default_step(hours), totals > kMostTotalsByDefault && hours.range.length() >= 6 * kHour ? kHour : 0);
+  return step_to_draw(hours, totals > kMostTotalsByDefault);
 }
 
 Status draw(Query& query, const MetricSource& source, MetricChart& chart) {
@@ -201,7 +197,7 @@ Result<MetricList> list_metrics(Query& query) {
 }
 
 Result<MetricChart> chart_metric(Query& query, std::string_view name, Nanos step) {
-  if (query.selection().at) return fail(Fault::kUsage, "at picks one moment, and does not go with a view over time");
+  INGLE_TRY(check_is_over_time(query));
   INGLE_ASSIGN(const Matches scrapes, query.match_scrapes());
   const Meanings all = meanings_in(scrapes, query.matches());
   MetricChart chart{.metric = {std::string(name)}, .step = step, .warnings = warnings_of(query)};

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "profile/model_bytes.h"
+#include "query/in_matches.h"
 #include "query/query.h"
 
 namespace ingle {
@@ -40,11 +41,9 @@ std::vector<uint32_t> Query::scan_groups(const SampleKeys& labels) const {
 ScanOptions Query::scan_options(const Resolution& resolution) const {
   ScanOptions options{range_, picked_ || !selection_.rollups ? Grain::kProfiles : resolution.grain, resolution.detail,
                       resolution.labels};
-  uint64_t on_samples = 0;
-  for (const MatchedProcess& process : matches_.processes) on_samples |= process.sample_matchers;
-  for (size_t i = 0; options.sample_keys && i < selection_.selector.matchers.size(); ++i) {
-    if ((on_samples >> i & 1) != 0) options.sample_keys->push_back(selection_.selector.matchers[i].name);
-  }
+  if (!options.sample_keys) return options;
+  const Selector on_samples = matchers_on_samples(selection_.selector, matches_);
+  for (const LabelMatcher& matcher : on_samples.matchers) options.sample_keys->push_back(matcher.name);
   return options;
 }
 

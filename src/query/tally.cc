@@ -5,6 +5,7 @@
 #include "analysis/time_ranges.h"
 #include "base/text.h"
 #include "profile/model_bytes.h"
+#include "query/in_matches.h"
 
 namespace ingle {
 namespace {
@@ -32,13 +33,9 @@ Tally add_up(const std::vector<V>& values, std::span<const NodeId> nodes, Vector
   return {weighted(chosen != nullptr ? matched : selected, weight), weighted(selected, weight)};
 }
 
-std::string sample_value(std::string_view labels, std::string_view name) {
+std::string value_in(std::string_view labels, std::string_view name) {
   Cursor in(labels);
-  std::vector<std::string> texts;
-  for (const SampleLabel& label : read_label_set(in)) {
-    if (label.key == name) texts.push_back(label_text(label));
-  }
-  return join(texts, ", ");
+  return sample_value(read_label_set(in), name);
 }
 
 Sum part_of(const Sum& sum, double part) { return part == 1 ? sum : Sum(0, sum.rounded() * part); }
@@ -55,7 +52,7 @@ class Tallier {
     find_steps(found);
     INGLE_ASSIGN(const Sum whole, keeper_.measure(found, type_, [&](std::string_view labels, const Tally& tally) {
       const bool on_sample = own.empty() && !options_.group_by.empty();
-      add_tally(group->second, on_sample ? sample_value(labels, options_.group_by) : std::string(own), tally);
+      add_tally(group->second, on_sample ? value_in(labels, options_.group_by) : std::string(own), tally);
     }));
     for (const auto& [time, part] : steps_) group->second.whole[time].add(part_of(whole, part));
     return memory_.grow_to(tally_count_ * kBytesPerTally);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compare/side_names.h"
 #include "report/comparison_words.h"
 #include "report/coverage.h"
 #include "report/quantity.h"
@@ -18,7 +19,6 @@ namespace {
 constexpr int kDigits = 4;  // Of the larger side.
 constexpr int kMostDecimals = 12;
 constexpr double kTenthsOfPercent = 1000;
-constexpr Both<std::string_view> kSideNames = {"base", "target"};
 constexpr std::array<std::string_view, 3> kTrafficNames = {"counted", "estimated", "unknown"};
 
 struct ShownUnit {

@@ -84,6 +84,11 @@ const ExportFormat* export_format_for_path(std::string_view path) {
   return nullptr;
 }
 
+bool is_gzipped_at(std::string_view path, const ExportFormat& format) {
+  const std::string name = to_lower(path);
+  return !name.ends_with(".pb") && (format.gzipped || name.ends_with(".gz"));
+}
+
 std::string export_profile(const Profile& profile, const ExportFormat& format, bool gzipped,
                            const ExportOptions& options) {
   const Column nothing{.values = std::vector<int64_t>(profile.samples.size()), .profiles = 0};

@@ -33,6 +33,9 @@ Result<const ExportFormat*> export_format_named(std::string_view name);
 // The format that the name of an output file asks for, or null.
 const ExportFormat* export_format_for_path(std::string_view path);
 
+// By the format's custom, unless the name of the file ends in .gz or .pb.
+bool is_gzipped_at(std::string_view path, const ExportFormat& format);
+
 std::string export_profile(const Profile& profile, const ExportFormat& format, bool gzipped,
                            const ExportOptions& options = {});
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compare/side_names.h"
 #include "report/json_parts.h"
 #include "report/lnt_report.h"
 
@@ -11,8 +12,6 @@ namespace {
 using assembly::CodeComparison;
 using assembly::Disassembly;
 using assembly::kNone;
-
-constexpr Both<std::string_view> kSideNames = {"base", "target"};
 
 std::optional<uint32_t> position(uint32_t at) { return at == kNone ? std::nullopt : std::optional(at); }
 // As text, which JavaScript keeps exact.

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "base/limits.h"
+#include "base/write_all.h"
 
 namespace ingle {
 namespace {
@@ -69,11 +70,7 @@ class Writer : public ShelfWriter {
 
  private:
   Status flush() {
-    for (std::string_view rest = waiting_; !rest.empty();) {
-      const ssize_t put = write(file_.get(), rest.data(), rest.size());
-      if (put < 0 && errno != EINTR) return system_failure("write " + path_);
-      rest.remove_prefix(std::max<ssize_t>(put, 0));
-    }
+    if (!write_all(file_.get(), waiting_)) return system_failure("write " + path_);
     waiting_.clear();
     return {};
   }

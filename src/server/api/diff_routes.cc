@@ -71,12 +71,11 @@ class Comparer {
   }
 
   Result<Response> lines(const Request& request) const {
-    if (request.parameter("function").empty())
-      return fail(Fault::kUsage, "the parameter function is missing; give a name");
+    INGLE_ASSIGN(const std::string_view function, required_parameter(request, "function", "give a name"));
     INGLE_ASSIGN(const bool exact, switch_parameter(request, "exact"));
     INGLE_ASSIGN(CompareOptions options, compare_options(request));
     options.wants_findings = false;
-    options.listed.emplace_back(request.parameter("function"), exact);
+    options.listed.emplace_back(function, exact);
     if (options.limit == 0 || options.limit > kMostListings) options.limit = kMostListings;
     INGLE_ASSIGN(const Attempt attempt, run(request, options));
     return json_response(comparison_json({{&attempt, 1}}));

@@ -32,9 +32,8 @@ Result<Response> services(const Request& request, Query& query) {
 }
 
 Result<Response> values(const Request& request, Query& query) {
-  if (request.parameter("name").empty())
-    return fail(Fault::kUsage, "the parameter name is missing; give a label's name");
-  return values_response(request, query, request.parameter("name"), "values", "value");
+  INGLE_ASSIGN(const std::string_view name, required_parameter(request, "name", "give a label's name"));
+  return values_response(request, query, name, "values", "value");
 }
 
 Result<Response> names(const Request& request, Query& query) {

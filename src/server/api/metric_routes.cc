@@ -21,8 +21,7 @@ Result<Response> metrics(const Request& /*request*/, Query& query) {
 }
 
 Result<Response> metric_timeline(const Request& request, Query& query, const Limits& limits) {
-  const std::string_view name = request.parameter("name");
-  if (name.empty()) return fail(Fault::kUsage, "the parameter name is missing; /api/v1/metrics lists the names");
+  INGLE_ASSIGN(const std::string_view name, required_parameter(request, "name", "/api/v1/metrics lists the names"));
   INGLE_ASSIGN(const Nanos step, step_parameter(request, query.range(), limits));
   INGLE_ASSIGN(const MetricChart chart, chart_metric(query, name, step));
   return json_response(json_object([&](JsonWriter& json) {

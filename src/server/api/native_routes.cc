@@ -42,8 +42,8 @@ void add_binary_routes(Routes& routes, BinaryLibrary& library) {
     return json_response(json_object([&](JsonWriter& json) { write_binary(json, binary); }));
   };
   const auto remove = [&library](const Request& request) -> Result<Response> {
-    const std::string_view build_id = request.parameter("build_id");
-    if (build_id.empty()) return fail(Fault::kUsage, "the parameter build_id is missing");
+    INGLE_ASSIGN(const std::string_view build_id,
+                 required_parameter(request, "build_id", "/api/v1/binaries lists them"));
     INGLE_ASSIGN(const size_t count, library.remove(request.caller.tenant, build_id));
     if (count > 0) return json_response("{}\n");
     return error_response(404, "not_found", "no binary was uploaded with the build id " + in_quotes(build_id),
@@ -96,8 +96,7 @@ Result<Response> instructions(const Request& request, Query& query, BinaryLibrar
 }  // namespace
 
 Result<InstructionsRequest> instructions_request(const Request& request) {
-  const std::string_view function = request.parameter("function");
-  if (function.empty()) return fail(Fault::kUsage, "the parameter function is missing; give a name");
+  INGLE_ASSIGN(const std::string_view function, required_parameter(request, "function", "give a name"));
   INGLE_ASSIGN(const bool exact, switch_parameter(request, "exact"));
   INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultLimit));
   return InstructionsRequest{FunctionSearch(function, exact),

@@ -9,6 +9,11 @@
 
 namespace ingle {
 
+Result<std::string_view> required_parameter(const Request& request, std::string_view name, std::string_view advice) {
+  if (!request.parameter(name).empty()) return request.parameter(name);
+  return fail(Fault::kUsage, fmt::format("the parameter {} is missing; {}", name, advice));
+}
+
 Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now) {
   const std::string_view text = trim(request.parameter(name));
   if (text.empty()) return std::nullopt;

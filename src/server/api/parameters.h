@@ -30,6 +30,9 @@ Result<Topic> topic_of(const Request& request);
 // From `search`, `after` and `limit`.
 Result<Paging> paging_of(const Request& request);
 
+// One that may not be empty. The failure ends with `advice`.
+Result<std::string_view> required_parameter(const Request& request, std::string_view name, std::string_view advice);
+
 Result<std::optional<Nanos>> time_parameter(const Request& request, std::string_view name, Nanos now);
 
 // A regular expression or a function's name, or nothing if it is absent.

@@ -21,13 +21,8 @@ struct LinesRequest {
   MergeOptions merging;
 };
 
-Result<std::string_view> function_of(const Request& request) {
-  if (!request.parameter("function").empty()) return request.parameter("function");
-  return fail(Fault::kUsage, "the parameter function is missing; give a name");
-}
-
 Result<LinesRequest> lines_request(const Request& request, const Query& query) {
-  INGLE_ASSIGN(const std::string_view function, function_of(request));
+  INGLE_ASSIGN(const std::string_view function, required_parameter(request, "function", "give a name"));
   INGLE_ASSIGN(const size_t exact, choice_parameter(request, "exact", {"false", "true"}));
   INGLE_ASSIGN(const uint64_t limit, count_parameter(request, "limit", kDefaultLimit));
   INGLE_ASSIGN(Filter filter, filter_of(request));
@@ -125,7 +120,7 @@ Result<int64_t> line_number(std::string_view parameter, std::string_view text) {
 }  // namespace
 
 Result<FunctionClues> clues_of(const Request& request) {
-  INGLE_ASSIGN(const std::string_view function, function_of(request));
+  INGLE_ASSIGN(const std::string_view function, required_parameter(request, "function", "give a name"));
   FunctionClues clues{std::string(function), std::string(request.parameter("file"))};
   if (clues.file == "(no file)") clues.file.clear();  // As `top` groups such frames.
   INGLE_ASSIGN(clues.start_line, line_number("start_line", request.parameter("start_line")));

@@ -25,8 +25,7 @@ Result<Merged> merge_filtered(const Request& request, Query& query, MergeOptions
 }
 
 Result<std::string_view> function_parameter(const Request& request) {
-  if (!request.parameter("function").empty()) return request.parameter("function");
-  return fail(Fault::kUsage, "the parameter function is missing; give a name or a regular expression");
+  return required_parameter(request, "function", "give a name or a regular expression");
 }
 
 Result<Response> top(const Request& request, Query& query) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "query/in_matches.h"
+
 namespace ingle::grafana {
 namespace {
 

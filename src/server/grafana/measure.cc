@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "profile/model_bytes.h"
+#include "query/in_matches.h"
 #include "query/labels.h"
 #include "query/readings.h"
 
@@ -19,14 +20,6 @@ Sum times(const Sum& sum, int64_t factor) {
 }
 
 }  // namespace
-
-std::string sample_value(const LabelSet& labels, std::string_view name) {
-  std::vector<std::string> texts;
-  for (const SampleLabel& label : labels) {
-    if (label.key == name) texts.push_back(label_text(label));
-  }
-  return join(texts, ", ");
-}
 
 Groups::Groups(const Query& query, const TypeId& id, const std::vector<std::string>& names)
     : query_(query), of_process_(query.matches().processes.size(), kNotYetKnown) {

@@ -36,9 +36,6 @@ class Groups {
   std::vector<const Labels*> labels_;
 };
 
-// Empty if there is no such label.
-std::string sample_value(const LabelSet& labels, std::string_view name);
-
 // Values are in the unit of the type's id. A gauge's are multiplied by the nanoseconds that they stand for.
 class Measurer {
  public:

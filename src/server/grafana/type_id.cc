@@ -7,6 +7,7 @@
 
 #include "base/percent.h"
 #include "base/text.h"
+#include "query/in_matches.h"
 #include "server/ingest/usual_types.h"
 
 namespace ingle::grafana {
@@ -80,13 +81,9 @@ Labels TypeId::labels() const {
 bool is_type_label(std::string_view name) { return TypeId().labels().contains(name); }
 
 std::vector<Source> sources_of(const TypeId& id, const Matches& matches) {
-  std::vector<bool> is_used(matches.shapes.size());
-  for (const Slice& slice : matches.slices) is_used[slice.shape] = true;
   std::set<ProfileType> types;
-  for (size_t i = 0; i < is_used.size(); ++i) {
-    for (const SampleType& type : matches.shapes[i]->types) {
-      if (is_used[i]) types.insert({matches.shapes[i]->name, type});
-    }
+  for (const Shape* shape : shapes_in_use(matches)) {
+    for (const SampleType& type : shape->types) types.insert({shape->name, type});
   }
   std::vector<Source> sources;
   for (const ProfileType& type : types) {

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/number_bytes.h"
 #include "base/text.h"
+#include "base/write_all.h"
 
 namespace ingle::s3 {
 namespace {
@@ -84,16 +85,10 @@ Status BlockFile::write(const std::string& folder, std::string_view bytes) const
   const std::string path = folder + '/' + name();
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (!file) return system_failure("write in " + folder);
-  for (std::string_view rest = content; !rest.empty();) {
-    const ssize_t put = ::write(file.get(), rest.data(), rest.size());
-    if (put < 0 && errno != EINTR) {
-      Failure failure = system_failure("write in " + folder);
-      remove_file(path);
-      return failure;
-    }
-    rest.remove_prefix(std::max<ssize_t>(put, 0));
-  }
-  return {};
+  if (write_all(file.get(), content)) return {};
+  Failure failure = system_failure("write in " + folder);
+  remove_file(path);
+  return failure;
 }
 
 }  // namespace ingle::s3
