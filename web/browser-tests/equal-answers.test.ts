@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import type { Summary } from "../src/data/answers";
 import { ApiSource } from "../src/data/api-source";
-import { serviceQuery } from "../src/data/selector";
+import { SERVICE_LABEL, serviceQuery, withLabel } from "../src/data/selector";
 import type { DataSource, Selection } from "../src/data/source";
 import { FileSource } from "../src/file/file-source";
 import type { WholeProfile } from "../src/file/whole-profile";
@@ -37,8 +37,9 @@ async function sourcesOf(service: string) {
     ask: (source: DataSource, selection: Selection) => Promise<Summary>,
   ) {
     const pick = (answer: Summary) => [...keys, "total"].map((key) => [key, answer[key as keyof Summary]]);
-    const expected = await ask(api, { ...stored, ...filter });
-    const actual = await ask(file, { ...stored, ...filter, query: "" });
+    const { query = "" } = filter;
+    const expected = await ask(api, { ...stored, ...filter, query: withLabel(query, SERVICE_LABEL, service) });
+    const actual = await ask(file, { ...stored, ...filter, query });
     assert.deepEqual(pick(actual), pick(expected), `${service} ${JSON.stringify(filter)} ${String(ask)}`);
   }
   return expectEqual;
@@ -78,6 +79,21 @@ test("random stacks give the same views", async (t) => {
   for (const [index, stacks] of cases.slice(0, 24).entries()) {
     await upload(server, `random${index}`, stacks);
     await expectEqualViews(`random${index}`, filters[index % filters.length], Object.values(names)[index % 5]);
+  }
+});
+
+test("a selector's regular expression chooses the same samples", async (t) => {
+  const server = await startOwnServer(t);
+  const routes = ["login", "Login", "login2", "a.b", "a-b", "a\nb", "/users/{id}", "É"];
+  await upload(server, "routes", Object.fromEntries(routes.map((route, index) => [`main|route=${route}`, 2 ** index])));
+  const expectEqual = await sourcesOf("routes");
+  const patterns = String.raw`login|a (?i)login|é L(?i:OGIN) a.b (?-s)a.b \Qa.b\E \A(?P<word>[[:alpha:]]+)\z .*{id} \p{Lu}.*`;
+  for (const pattern of patterns.split(" ")) {
+    for (const operator of ["=~", "!~"]) {
+      await expectEqual({ query: `{route${operator}${JSON.stringify(pattern)}}` }, [], (source, selection) =>
+        source.top(selection, { group: "function", limit: 0 }, signal),
+      );
+    }
   }
 });
 

@@ -1,5 +1,5 @@
 // Who is signed in. The token goes in a header and never in a cookie, so no other site can make the browser send it.
-import { withStorage } from "../browser/theme";
+import { withStorage } from "../browser/storage";
 import { chosenTenant, DEFAULT_TENANT, openTenant, tenantHeader } from "./tenant";
 
 /** What /api/v1/whoami answers. */

@@ -1,6 +1,6 @@
 // Where the blocks of a function go in its control-flow graph.
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from "@dagrejs/dagre";
-import { curveThrough } from "../callgraph/arrange";
+import { curveThrough } from "../browser/curve";
 import type { Block, Code, Edge } from "../instructions/code";
 
 // The time of a layout grows much faster than the graph, and nobody can read a larger one.
@@ -40,6 +40,7 @@ export interface Flow {
   blockCount: number;
 }
 
+type Layers = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 type InnerEdge = Edge & { to: number };
 
 /** All blocks but padding or, if they are too many, the hottest and those around them. In address order. */
@@ -59,6 +60,23 @@ function chosenBlocks({ blocks, edges }: Pick<Code, "blocks" | "edges">): number
     for (const next of neighbours[block]) if (chosen.size < MOST_BLOCKS && !blocks[next].padding) chosen.add(next);
   }
   return [...chosen].sort((a, b) => a - b);
+}
+
+function heatOf({ blocks }: Code, { from, to }: InnerEdge): number {
+  return Math.min(blocks[from].share, blocks[to].share);
+}
+
+/** The edges to draw between the chosen blocks, direct and hot ones first, and the blocks that have others. */
+function chosenEdges(code: Code, chosen: number[]): { drawn: InnerEdge[]; cut: Set<number> } {
+  const isChosen = new Set(chosen);
+  const inner = code.edges.filter((edge): edge is InnerEdge => edge.to !== null && !code.blocks[edge.from].padding);
+  const drawn = inner
+    .filter(({ from, to }) => isChosen.has(from) && isChosen.has(to))
+    .sort((a, b) => Number(a.kind === "indirect") - Number(b.kind === "indirect") || heatOf(code, b) - heatOf(code, a))
+    .slice(0, MOST_EDGES);
+  const isDrawn = new Set(drawn);
+  const cut = new Set(inner.filter((edge) => !isDrawn.has(edge)).flatMap(({ from, to }) => [from, to]));
+  return { drawn, cut };
 }
 
 /** A long block keeps its hottest instructions and its last. */
@@ -83,18 +101,10 @@ export function linesOf({ instructions }: Pick<Code, "instructions">, { first, l
 /** The entry goes on top, and only the edges that close a loop point upwards. */
 export function arrangeFlow(code: Code): Flow {
   const chosen = chosenBlocks(code);
-  const isChosen = new Set(chosen);
-  const inner = code.edges.filter((edge): edge is InnerEdge => edge.to !== null && !code.blocks[edge.from].padding);
-  const weightOf = ({ from, to }: InnerEdge) => Math.min(code.blocks[from].share, code.blocks[to].share);
-  const drawn = inner
-    .filter(({ from, to }) => isChosen.has(from) && isChosen.has(to))
-    .sort((a, b) => Number(a.kind === "indirect") - Number(b.kind === "indirect") || weightOf(b) - weightOf(a))
-    .slice(0, MOST_EDGES);
-  const isDrawn = new Set(drawn);
-  const cut = new Set(inner.filter((edge) => !isDrawn.has(edge)).flatMap(({ from, to }) => [from, to]));
+  const { drawn, cut } = chosenEdges(code, chosen);
   const looping = new Set(drawn.filter(({ from, to }) => from === to).map(({ from }) => from));
 
-  const layers = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
+  const layers: Layers = new Graph({ compound: true, multigraph: true });
   layers.setGraph({ nodesep: 22, ranksep: 34, edgesep: 12, marginx: 20, marginy: 16 });
   const lines = chosen.map((block) => linesOf(code, code.blocks[block]));
   const spareRoom = (block: number) => (looping.has(block) ? SELF_EDGE_ROOM : 0);
@@ -104,13 +114,7 @@ export function arrangeFlow(code: Code): Flow {
     layers.setNode(`b${block}`, { width: width + spareRoom(block), height });
   });
   const framed = frameLoops(layers, code, chosen);
-  const endsOf = ({ from, to, back }: InnerEdge, index: number) => {
-    return { v: `b${back ? to : from}`, w: `b${back ? from : to}`, name: `${index}` };
-  };
-  drawn.forEach((edge, index) => {
-    const weight = (edge.kind === "next" ? 3 : 1) + Math.round(20 * Math.min(1, Math.max(0, weightOf(edge))));
-    if (edge.from !== edge.to) layers.setEdge(endsOf(edge, index), { weight });
-  });
+  addEdges(layers, code, drawn);
   layout(layers);
 
   const placeOf = (name: string, spare = 0): Rectangle => {
@@ -118,26 +122,19 @@ export function arrangeFlow(code: Code): Flow {
     return { x: x - width / 2, y: y - height / 2, width: width - spare, height };
   };
   const boxOf = (block: number) => placeOf(`b${block}`, spareRoom(block));
-  const arrows = drawn.map((edge, index) => {
-    if (edge.from === edge.to) return { edge, path: selfPath(boxOf(edge.from)) };
-    const bends = layers.edge(endsOf(edge, index)).points!.slice(1, -1);
-    if (edge.back) bends.reverse();
-    const ends = [port(boxOf(edge.from), bends[0]), port(boxOf(edge.to), bends.at(-1)!)];
-    return { edge, path: curveThrough([ends[0], ...bends, ends[1]]) };
-  });
   const { width = 0, height = 0 } = layers.graph();
   return {
     width,
     height,
     boxes: chosen.map((block, index) => ({ ...boxOf(block), block, lines: lines[index], isCut: cut.has(block) })),
     frames: framed.map((loop) => ({ ...placeOf(`l${loop}`), loop })),
-    arrows,
+    arrows: drawn.map((edge, index) => ({ edge, path: pathOf(layers, edge, index, boxOf) })),
     blockCount: code.blocks.filter(({ padding }) => !padding).length,
   };
 }
 
 /** Makes each loop a group of its blocks. Returns the loops, outer ones first. */
-function frameLoops(layers: Graph<GraphLabel, NodeLabel, EdgeLabel>, code: Code, chosen: number[]): number[] {
+function frameLoops(layers: Layers, code: Code, chosen: number[]): number[] {
   const framed = new Set<number>();
   for (const block of chosen) {
     let child = `b${block}`;
@@ -150,6 +147,25 @@ function frameLoops(layers: Graph<GraphLabel, NodeLabel, EdgeLabel>, code: Code,
     }
   }
   return [...framed].sort((a, b) => a - b);
+}
+
+/** An edge that closes a loop is turned round for the layout. `index` tells edges with the same ends apart. */
+function endsOf({ from, to, back }: InnerEdge, index: number) {
+  return { v: `b${back ? to : from}`, w: `b${back ? from : to}`, name: `${index}` };
+}
+
+function addEdges(layers: Layers, code: Code, edges: InnerEdge[]) {
+  edges.forEach((edge, index) => {
+    const weight = (edge.kind === "next" ? 3 : 1) + Math.round(20 * Math.min(1, Math.max(0, heatOf(code, edge))));
+    if (edge.from !== edge.to) layers.setEdge(endsOf(edge, index), { weight });
+  });
+}
+
+function pathOf(layers: Layers, edge: InnerEdge, index: number, boxOf: (block: number) => Rectangle): string {
+  if (edge.from === edge.to) return selfPath(boxOf(edge.from));
+  const bends = layers.edge(endsOf(edge, index)).points!.slice(1, -1);
+  if (edge.back) bends.reverse();
+  return curveThrough([port(boxOf(edge.from), bends[0]), ...bends, port(boxOf(edge.to), bends.at(-1)!)]);
 }
 
 /** On the top or bottom edge of a box. */

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useKeys } from "../browser/keys";
 import { Link, Picker, Segments } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
+import { ActionError } from "../controls/notices";
 import type { AskProfile } from "../data/source";
 import { useAction, useLoad } from "../data/use-load";
 import { SearchBox } from "../explore/stage-controls";
@@ -93,11 +94,7 @@ export function ProfileView({ ask, usualCounter = "", isComparing, bar, download
           </button>
         )}
       </div>
-      {saving.error !== null && (
-        <div class="notice error" role="alert">
-          {saving.error}
-        </div>
-      )}
+      <ActionError action={saving} />
       <main class={`benchmark${isComparing ? " compared" : ""}${hasCode ? "" : " without-code"}`}>
         <section class="panel" aria-label="Functions">
           <header>

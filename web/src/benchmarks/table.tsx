@@ -7,13 +7,11 @@ import { useRows } from "../browser/use-rows";
 import { Link } from "../controls/choices";
 import { useView } from "../state/use-view";
 import type { View } from "../state/view";
-import { fitName } from "../table/rows";
+import { fitName, HEAD_HEIGHT, ROW_HEIGHT } from "../table/rows";
 import { searchFor } from "../text/function-names";
 import { titleOf } from "./places";
 
-// In CSS pixels. The head's height is that of table.css.
-const ROW_HEIGHT = 26;
-const HEAD_HEIGHT = 28;
+// In CSS pixels.
 const GAP = 6;
 const PADDING = 24;
 const NAME_PADDING = 14;
@@ -53,7 +51,7 @@ interface Props<Row> {
 
 /** Sorted and searched as the URL says. Only the rows in sight are in the document. */
 export function Table<Row extends { name: string }>(props: Props<Row>) {
-  const { heading, columns, usualOrder, formsOf, linkOf, badgeOf, chosen } = props;
+  const { heading, columns, usualOrder, linkOf, chosen } = props;
   const { view, update } = useView();
   const order = [...columns.map(({ id }) => id), "name"].find((id) => id === view.order) ?? usualOrder;
   const rows = useMemo(() => {
@@ -93,40 +91,6 @@ export function Table<Row extends { name: string }>(props: Props<Row>) {
       </button>
     </div>
   );
-  const drawRow = (row: Row, index: number) => {
-    const [to, badge] = [linkOf(row), badgeOf(row)];
-    const free = room - NAME_PADDING - (badge ? textWidth(badge.text) + 20 : 0);
-    const name = <span class="clip">{fitName(formsOf(titleOf(row.name)), (text) => textWidth(text) <= free)}</span>;
-    return (
-      <div
-        key={first + index}
-        class={`top-row${to ? "" : " inert"}`}
-        role="row"
-        aria-rowindex={first + index + 2}
-        onClick={({ target }) => to && !(target as Element).closest("a") && update(to)}
-      >
-        <div class="top-name" role="cell" title={row.name}>
-          {to ? (
-            <Link class="row-link" to={to} current={row === chosen}>
-              {name}
-            </Link>
-          ) : (
-            name
-          )}
-          {badge && (
-            <span class="badge" title={badge.hint}>
-              {badge.text}
-            </span>
-          )}
-        </div>
-        {columns.map(({ id, cell }) => (
-          <div key={id} class="number clip" role="cell">
-            {cell(row)}
-          </div>
-        ))}
-      </div>
-    );
-  };
   const style = {
     "--columns": `minmax(0, 1fr) ${columns.map(({ width }) => `${width}px`).join(" ")}`,
     "--least": `${columns.reduce((sum, { width }) => sum + width + GAP, PADDING)}px`,
@@ -146,13 +110,60 @@ export function Table<Row extends { name: string }>(props: Props<Row>) {
         {columns.map(({ id, title, hint }) => header(id, title, hint))}
       </div>
       <div role="rowgroup" style={{ height: `${height}px`, paddingTop: `${top}px` }}>
-        {rows.slice(first, end).map(drawRow)}
+        {rows.slice(first, end).map((row, index) => (
+          <TableRow key={first + index} table={props} row={row} index={first + index} room={room} />
+        ))}
       </div>
       {rows.length === 0 && (
         <p class="placeholder">
           {view.search ? "Nothing matches the search." : `There are no ${heading.toLowerCase()}.`}
         </p>
       )}
+    </div>
+  );
+}
+
+interface RowProps<Row> {
+  table: Props<Row>;
+  row: Row;
+  /** Among all the rows, as they are sorted. */
+  index: number;
+  /** The width of the names' column, in CSS pixels. */
+  room: number;
+}
+
+function TableRow<Row extends { name: string }>({ table, row, index, room }: RowProps<Row>) {
+  const { columns, formsOf, linkOf, badgeOf, chosen } = table;
+  const { update } = useView();
+  const [to, badge] = [linkOf(row), badgeOf(row)];
+  const free = room - NAME_PADDING - (badge ? textWidth(badge.text) + 20 : 0);
+  const name = <span class="clip">{fitName(formsOf(titleOf(row.name)), (text) => textWidth(text) <= free)}</span>;
+  return (
+    <div
+      class={`top-row${to ? "" : " inert"}`}
+      role="row"
+      aria-rowindex={index + 2}
+      onClick={({ target }) => to && !(target as Element).closest("a") && update(to)}
+    >
+      <div class="top-name" role="cell" title={row.name}>
+        {to ? (
+          <Link class="row-link" to={to} current={row === chosen}>
+            {name}
+          </Link>
+        ) : (
+          name
+        )}
+        {badge && (
+          <span class="badge" title={badge.hint}>
+            {badge.text}
+          </span>
+        )}
+      </div>
+      {columns.map(({ id, cell }) => (
+        <div key={id} class="number clip" role="cell">
+          {cell(row)}
+        </div>
+      ))}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import { useMediaQuery } from "./hooks";
+import { withStorage } from "./storage";
 
 const STORAGE_KEY = "ingle-theme";
 
@@ -8,15 +9,6 @@ export const DarkContext = createContext(false);
 
 export function useDarkTheme(): boolean {
   return useContext(DarkContext);
-}
-
-/** A browser may refuse storage, to a file above all. The choice then lasts until the page is closed. */
-export function withStorage<T>(use: (storage: Storage) => T): T | null {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
 }
 
 /** Whether the theme is dark, and a switch. Switching back to the system's theme follows the system again. */

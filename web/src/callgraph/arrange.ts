@@ -1,6 +1,7 @@
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from "@dagrejs/dagre";
+import { curveThrough } from "../browser/curve";
 import type { Call, CallGraph } from "../data/answers";
-import { fitLabel } from "../flame/paint";
+import { fitLabel } from "../text/fit-label";
 
 // In CSS pixels, at full size.
 export const BOX_HEIGHT = 40;
@@ -75,14 +76,4 @@ function port(box: Arrangement["boxes"][number], towards: Point): Point {
     x: box.x + reach * Math.tanh((towards.x - box.x) / (2 * reach)),
     y: box.y + (Math.sign(towards.y - box.y) * BOX_HEIGHT) / 2,
   };
-}
-
-/** It passes through each point, upright there. */
-export function curveThrough([first, ...rest]: Point[]): string {
-  const parts = rest.map(({ x, y }, index) => {
-    const last = rest[index - 1] ?? first;
-    const middle = (last.y + y) / 2;
-    return `C${last.x} ${middle} ${x} ${middle} ${x} ${y}`;
-  });
-  return `M${first.x} ${first.y}${parts.join("")}`;
 }

@@ -1,13 +1,8 @@
-import { useState } from "preact/hooks";
-import { copyText, saveFile } from "../browser/files";
 import { Picker, type Option } from "../controls/choices";
-import { Menu } from "../controls/popup";
+import { Share, type Download } from "../controls/share";
 import { serviceOf, serviceQuery } from "../data/selector";
 import type { DataSource, Store } from "../data/source";
-import { useAction } from "../data/use-load";
 import type { Question } from "../explore/context";
-import { Outcome } from "../explore/share-menu";
-import { isLive } from "../state/range";
 import { useView } from "../state/use-view";
 import { exploring } from "../state/view";
 import { orderTypes, typeTitle } from "../text/type-names";
@@ -23,7 +18,7 @@ const SCALES: Option[] = [
   ["raw", "Raw totals"],
 ];
 
-const DOWNLOADS: [format: DiffFormat, title: string, ending: string][] = [
+const DOWNLOADS: Download<DiffFormat>[] = [
   ["svg", "SVG flame graph", ".svg"],
   ["html", "HTML with this viewer", ".html"],
   ["markdown", "Findings for a pull request", ".md"],
@@ -82,38 +77,17 @@ export function CompareBar(props: BarProps & { report: Report | null; compared: 
           />
         )}
         <span class="grow" />
-        {compared && question && <Share question={question} compared={compared} hasFiles={hasFiles} />}
+        {compared && question && (
+          <Share
+            times={question}
+            hasLink={!hasFiles}
+            downloads={DOWNLOADS}
+            fileName="diff"
+            contentOf={(format) => compared.download!(format)}
+          />
+        )}
       </div>
       <Sides {...props} />
     </>
-  );
-}
-
-function Share({ question, compared, hasFiles }: { question: Question; compared: CompareSource; hasFiles: boolean }) {
-  const { linkTo } = useView();
-  const action = useAction();
-  const [copied, setCopied] = useState("");
-  const { scope, asked } = question;
-  const link = linkTo(isLive(asked) ? { from: scope.from, to: scope.to, paused: false } : {});
-  const download = (format: DiffFormat, ending: string) =>
-    action.run(async () => saveFile(await compared.download!(format), `diff${ending}`));
-  return (
-    <Menu label="Share" button="Share">
-      {() => (
-        <>
-          {!hasFiles && (
-            <button class="item" onClick={() => action.run(() => copyText(link).then(() => setCopied(linkTo({}))))}>
-              {copied === linkTo({}) ? "Copied" : "Copy a link"} <span class="muted">to these exact times</span>
-            </button>
-          )}
-          {DOWNLOADS.map(([format, title, ending]) => (
-            <button key={format} class="item" disabled={action.busy} onClick={() => download(format, ending)}>
-              {title} <span class="muted">{ending}</span>
-            </button>
-          ))}
-          <Outcome action={action} />
-        </>
-      )}
-    </Menu>
   );
 }

@@ -1,12 +1,12 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { LoadNotice } from "../controls/load-state";
 import type { Match } from "../data/answers";
-import { originOf, SERVICE_LABEL, serviceOf, serviceQuery, withLabel } from "../data/selector";
+import { originOf, SERVICE_LABEL, serviceOf, withLabel } from "../data/selector";
 import type { DataSource, Store } from "../data/source";
 import { useLoad } from "../data/use-load";
-import { loadContext, questionOf, type Context, type Question } from "../explore/context";
+import type { Question } from "../explore/context";
+import { useQuestion } from "../explore/use-question";
 import { EmptyState } from "../page/empty-state";
-import { isLive, refreshDelay } from "../state/range";
 import { useView } from "../state/use-view";
 import { VERSION_LABEL } from "../timeline/deploys";
 import { CompareBar } from "./compare-bar";
@@ -24,25 +24,13 @@ interface Props {
   onFiles: (files: SideFiles) => void;
 }
 
-function nextDelay({ asked, scope }: Context): number | null {
-  return isLive(asked) ? REFRESH_FACTOR * refreshDelay(Number(scope.to) - Number(scope.from)) : null;
-}
-
 /** The page on which two selections or files are chosen and compared. */
 export function Compare({ source, store, files, onFiles }: Props) {
-  const { view, update } = useView();
+  const { view } = useView();
   const asked = { query: leadingQuery(view), from: view.from, to: view.to };
-  const loaded = useLoad(asked, (signal) => loadContext(source, asked, signal), {
-    nextDelay: (context) => (view.paused ? null : nextDelay(context)),
-    tick: view.paused,
-  });
-  const question = useMemo(() => loaded.value && questionOf(loaded.value, view), [loaded.value, view]);
+  const { loaded, question } = useQuestion(source, { query: asked.query, refreshFactor: REFRESH_FACTOR });
   const current = loaded.loading ? null : question;
 
-  const service = current?.services.at(0)?.name;
-  useEffect(() => {
-    if (service !== undefined && !view.query) update({ query: serviceQuery(service) }, "replace");
-  }, [service, view.query]);
   const hasSides = (files.base.length > 0 || hasBase(view)) && (files.target.length > 0 || view.query !== "");
   useFirstSides(!hasSides && view.query && files.target.length === 0 ? current : null, store);
   const title = [serviceOf(asked.query), "Compare", "Ingle"].filter(Boolean).join(" · ");

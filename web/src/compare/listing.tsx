@@ -1,8 +1,8 @@
 import { Fragment } from "preact";
 import { IconButton } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
+import { SourceCode } from "../controls/source-code";
 import { useLoad } from "../data/use-load";
-import { Code } from "../function/source";
 import { useView } from "../state/use-view";
 import { formatRelative, formatScaled, type Scaled } from "../text/change";
 import { displayName, shortPath } from "../text/function-names";
@@ -80,7 +80,7 @@ function Aligned({ listing, scaled }: { listing: Listing; scaled: Scaled }) {
                   </td>
                   <td class={`number muted ${mark}`}>{line?.line}</td>
                   <td class={`code ${mark}`}>
-                    <Code text={line?.text ?? null} />
+                    <SourceCode text={line?.text ?? null} />
                   </td>
                 </Fragment>
               );

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { Link } from "../controls/choices";
 import { LoadNotice } from "../controls/load-state";
+import { Warnings } from "../controls/notices";
 import { excluding } from "../data/selector";
 import { useLoad, type Loaded } from "../data/use-load";
 import { EmptyState } from "../page/empty-state";
@@ -44,11 +45,7 @@ export function Results({ source, report: loaded }: { source: CompareSource; rep
   // The last comparison must not stand under sides that have none.
   if (loaded.error !== null) return <NoComparison reason={loaded.error} onRetry={loaded.refresh} />;
   const bill = report?.bill && <BillPanel bill={report.bill} busy={loaded.loading} onHover={setHovered} />;
-  const warnings = report?.warnings.map((warning) => (
-    <div key={warning} class="notice" role="status">
-      {warning}
-    </div>
-  ));
+  const warnings = <Warnings warnings={report?.warnings} />;
   if (report?.bill?.empty_side) {
     return (
       <>

@@ -1,12 +1,12 @@
 // The controls that choose the two sides.
 import { chooseFiles } from "../browser/files";
+import { Calendar } from "../controls/calendar";
 import { IconButton } from "../controls/choices";
 import { Menu } from "../controls/popup";
 import { originOf, wholeServices, withLabel } from "../data/selector";
 import { useLoad } from "../data/use-load";
 import { splittingLabels, type Question } from "../explore/context";
 import { SelectorInput } from "../explore/selector-input";
-import { Calendar } from "../page/range-picker";
 import { fixedRange, roughSpan } from "../state/range";
 import { useView } from "../state/use-view";
 import { DEFAULT_VIEW, type View } from "../state/view";

@@ -1,50 +1,34 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { Link } from "../controls/choices";
 import { LoadNotice } from "../controls/load-state";
+import { Warnings } from "../controls/notices";
 import type { Top } from "../data/answers";
-import { originOf, serviceOf, serviceQuery, wholeServices } from "../data/selector";
+import { originOf, serviceOf, wholeServices } from "../data/selector";
 import type { DataSource } from "../data/source";
-import { useLoad } from "../data/use-load";
 import { FunctionPanel } from "../function/function-panel";
 import { Waiting } from "../overview/waiting";
 import { EmptyState } from "../page/empty-state";
 import { requestOf } from "../request/ids";
 import { RequestNotice } from "../request/request-notice";
-import { isLive, presetRange, refreshDelay } from "../state/range";
+import { isLive, presetRange } from "../state/range";
 import { useView } from "../state/use-view";
 import { DEFAULT_VIEW, exploring } from "../state/view";
 import { TopPanel } from "../table/top-panel";
 import { typeTitle } from "../text/type-names";
-import { loadContext, questionOf, useAnswer, type Context, type Question } from "./context";
+import { useAnswer, type Question } from "./context";
 import "./explore.css";
 import { QueryBar } from "./query-bar";
 import { Stage } from "./stage";
 import { SummaryPanel } from "./summary-panel";
+import { useQuestion } from "./use-question";
 
 // In milliseconds.
 const WAITING_DELAY = 2000;
 
-function nextDelay({ source, asked, scope, types }: Context): number | null {
-  if (!source.store || !isLive(asked)) return null;
-  return types.length > 0 ? refreshDelay(Number(scope.to) - Number(scope.from)) : WAITING_DELAY;
-}
-
 export function Explore({ source }: { source: DataSource }) {
-  const { view, update } = useView();
-  const asked = { query: view.query, from: view.from, to: view.to };
-  const loaded = useLoad(asked, (signal) => loadContext(source, asked, signal), {
-    nextDelay: (context) => (view.paused ? null : nextDelay(context)),
-    tick: view.paused,
-  });
-  const context = loaded.value;
-  const question = useMemo(() => context && questionOf(context, view), [context, view]);
-
-  // Once in the URL, the default service cannot change under the user when another one appears.
-  const defaultService = context?.asked.query === "" ? context.services.at(0)?.name : undefined;
-  useEffect(() => {
-    if (defaultService !== undefined && !view.query) update({ query: serviceQuery(defaultService) }, "replace");
-  }, [defaultService, view.query]);
+  const { view } = useView();
+  const { loaded, question, awaitsService } = useQuestion(source, { waitingDelay: WAITING_DELAY });
 
   const title = [source.title || serviceOf(view.query), typeTitle(question?.selection.type ?? ""), "Ingle"];
   useEffect(() => void (document.title = title.filter(Boolean).join(" · ")), title);
@@ -53,7 +37,7 @@ export function Explore({ source }: { source: DataSource }) {
     <>
       <QueryBar source={source} question={question} />
       <LoadNotice loaded={loaded} />
-      {!question || defaultService !== undefined ? (
+      {!question || awaitsService ? (
         <main>{loaded.error === null && <p class="placeholder">Loading profiles…</p>}</main>
       ) : question.types.length === 0 ? (
         <NoProfiles question={question} />
@@ -81,11 +65,7 @@ function Panels({ question, isBusy }: { question: Question; isBusy: boolean }) {
   return (
     <>
       {request && <RequestNotice question={question} request={request} />}
-      {top.value?.warnings.map((warning) => (
-        <div key={warning} class="notice" role="status">
-          {warning}
-        </div>
-      ))}
+      <Warnings warnings={top.value?.warnings} />
       <main class={hasPanel ? "panels with-panel" : "panels"} aria-busy={isBusy}>
         <SummaryPanel question={question} top={top.value} type={top.value?.loadedType ?? selection.type} />
         <Stage question={question} top={top.value} hovered={hovered} />

@@ -1,10 +1,10 @@
 import { Link } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
 import type { Profiles } from "../data/answers";
-import { SERVICE_LABEL } from "../data/selector";
 import type { Store } from "../data/source";
 import { useView } from "../state/use-view";
 import { displayName } from "../text/function-names";
+import { labelsText } from "../text/labels";
 import { formatCount, formatValue } from "../text/quantity";
 import { formatSpan } from "../text/time";
 import { categoryTitle } from "../text/type-names";
@@ -20,13 +20,6 @@ export function ProfileList({ question, store }: { question: Question; store: St
     profiles: await store.profiles(question.selection, subject, signal),
   }));
   return <LoadedPart loaded={loaded}>{(value) => <Rows {...value} />}</LoadedPart>;
-}
-
-export function labelsText(labels: Record<string, string>): string {
-  return Object.entries(labels)
-    .filter(([name]) => name !== SERVICE_LABEL)
-    .map(([name, value]) => `${name}=${value}`)
-    .join("  ");
 }
 
 function Rows({ profiles, topic }: { profiles: Profiles; topic: string }) {

@@ -2,6 +2,7 @@
 import type { BreakdownRow } from "../data/answers";
 import { parseSelector, type Matcher } from "../data/selector";
 import type { Selection, Subject } from "../data/source";
+import { wholeMatcher } from "./pattern";
 import type { WholeProfile } from "./whole-profile";
 
 /** By node: 1 if its stack has a frame for which `test` holds. */
@@ -23,8 +24,7 @@ function valuesOf(labels: WholeProfile["label_sets"][number], name: string): str
 }
 
 function labelTest({ name, operator, value }: Matcher): (labels: WholeProfile["label_sets"][number]) => boolean {
-  const pattern = operator.endsWith("~") ? new RegExp(`^(?:${value})$`, "s") : null;
-  const fits = (text: string) => pattern?.test(text) ?? text === value;
+  const fits = operator.endsWith("~") ? wholeMatcher(value) : (text: string) => text === value;
   return (labels) => {
     const texts = valuesOf(labels, name);
     return (texts.length > 0 ? texts : [""]).some(fits) !== operator.startsWith("!");

@@ -1,15 +1,15 @@
 // The views of changes and of leaks, which search a selection when they are opened.
-import { useEffect, useMemo } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { Link, Picker, type Option } from "../controls/choices";
 import { LoadNotice } from "../controls/load-state";
+import { Warnings } from "../controls/notices";
 import { serviceOf, serviceQuery } from "../data/selector";
 import type { DataSource } from "../data/source";
-import { useLoad } from "../data/use-load";
-import { loadContext, questionOf, useAnswer, type Context, type Question } from "../explore/context";
+import { useAnswer, type Question } from "../explore/context";
 import { SelectorInput } from "../explore/selector-input";
+import { useQuestion } from "../explore/use-question";
 import { EmptyState } from "../page/empty-state";
-import { isLive, presetRange, refreshDelay } from "../state/range";
+import { presetRange } from "../state/range";
 import { useView } from "../state/use-view";
 import { formatCount } from "../text/quantity";
 import { orderTypes, typeTitle } from "../text/type-names";
@@ -35,19 +35,9 @@ function typeOptions(kind: Kind, { types }: Question): Option[] {
 
 export function SearchPage({ kind, source }: { kind: Kind; source: DataSource }) {
   const { view, update } = useView();
-  const asked = { query: view.query, from: view.from, to: view.to };
-  const nextDelay = ({ scope }: Context) =>
-    view.paused || !isLive(asked) ? null : REFRESH_FACTOR * refreshDelay(Number(scope.to) - Number(scope.from));
-  const loaded = useLoad(asked, (signal) => loadContext(source, asked, signal), { nextDelay, tick: view.paused });
-  const question = useMemo(() => {
-    const usual = loaded.value && questionOf(loaded.value, view);
-    return usual && kind === "leaks" && !view.type ? { ...usual, selection: { ...usual.selection, type: "" } } : usual;
-  }, [loaded.value, view]);
-
-  const defaultService = question?.asked.query === "" ? question.services.at(0)?.name : undefined;
-  useEffect(() => {
-    if (defaultService !== undefined && !view.query) update({ query: serviceQuery(defaultService) }, "replace");
-  }, [defaultService, view.query]);
+  const { loaded, question: usual, awaitsService } = useQuestion(source, { refreshFactor: REFRESH_FACTOR });
+  const question =
+    usual && kind === "leaks" && !view.type ? { ...usual, selection: { ...usual.selection, type: "" } } : usual;
   const service = serviceOf(view.query);
   const services = question?.services.map(({ name }): Option => [name, name]) ?? [];
   return (
@@ -72,7 +62,7 @@ export function SearchPage({ kind, source }: { kind: Kind; source: DataSource })
           <SelectorInput source={source} query={view.query} onChoose={(query) => update({ query })} />
         </div>
         <LoadNotice loaded={loaded} />
-        {question && defaultService === undefined && <Results kind={kind} question={question} />}
+        {question && !awaitsService && <Results kind={kind} question={question} />}
       </div>
     </main>
   );
@@ -89,11 +79,7 @@ function Results({ kind, question }: { kind: Kind; question: Question }) {
   return (
     <>
       <LoadNotice loaded={loaded} />
-      {value?.warnings.map((warning) => (
-        <div key={warning} class="notice" role="status">
-          {warning}
-        </div>
-      ))}
+      <Warnings warnings={value?.warnings} />
       {!value && loaded.loading && <p class="placeholder">Searching…</p>}
       {value && found.length === 0 && !loaded.loading && <NothingFound kind={kind} history={value.history} />}
       {found.length > 0 && (

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { useKeys } from "../browser/keys";
 import { Link } from "../controls/choices";
 import { LoadNotice } from "../controls/load-state";
+import { ActionError } from "../controls/notices";
 import { useAction, useLoad, type Loaded } from "../data/use-load";
 import { useView } from "../state/use-view";
 import { formatCount } from "../text/quantity";
@@ -81,11 +82,7 @@ export function StoredFindings({ title, loaded, service = "", dismissed = false,
         {controls}
       </header>
       <LoadNotice loaded={loaded} />
-      {action.error !== null && (
-        <div class="notice error" role="alert">
-          {action.error}
-        </div>
-      )}
+      <ActionError action={action} />
       {rows.map((finding) => (
         <StoredReport key={finding.id} finding={finding} onToggle={() => action.run(() => toggle(finding))} />
       ))}

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useMediaQuery, usePixelRatio, useViewport } from "../browser/hooks";
 import { useKeys } from "../browser/keys";
 import { Tooltip, type Pointer } from "../browser/tooltip";
@@ -7,12 +7,13 @@ import { actionKeys, actionsOn } from "../explore/actions";
 import { useView } from "../state/use-view";
 import { displayName } from "../text/function-names";
 import { FrameDetails, frameSummary } from "./frame-details";
-import { layOutSlice, nodeAt, ROW_HEIGHT, type Box } from "./layout";
+import { layOutSlice, ROW_HEIGHT, type Box } from "./layout";
 import { paint, type Looks, type Scene } from "./paint";
 import { nameOf, ROOT } from "./tree";
 import type { Graph } from "./use-graph";
 import { useNavigation, type SetZoom } from "./use-navigation";
-import { panned, scaled, type Slice, type Zoom } from "./zoom";
+import { usePointer, type MenuPlace } from "./use-pointer";
+import type { Slice, Zoom } from "./zoom";
 
 const GLIDE_MILLISECONDS = 160;
 
@@ -31,8 +32,6 @@ export function FlameCanvas({ label, loaded, looks, zoom, onZoom, isMain }: Prop
   const { tree, shape } = loaded;
   const scroller = useRef<HTMLDivElement>(null);
   const { width, height, scrollTop } = useViewport(scroller);
-  const [pointer, setPointer] = useState<Pointer | null>(null);
-  const [menu, setMenu] = useState<{ name: string; x: number; y: number } | null>(null);
   // A function's callers are drawn above it, and the row of the total would only repeat the function's.
   const isUpward = Boolean(shape.root && shape.invert);
   const arrange = (slice: Slice) => {
@@ -66,11 +65,15 @@ export function FlameCanvas({ label, loaded, looks, zoom, onZoom, isMain }: Prop
   const revealed = cursor ?? zoom.node;
   useLayoutEffect(() => revealRow(scroller.current!, rowOf(revealed)), [rowOf(revealed), width]);
 
-  function nodeUnder({ clientX, clientY }: Pointer): number | null {
-    const corner = scroller.current!.getBoundingClientRect();
-    return nodeAt(rows, clientX - corner.left, clientY - corner.top - top);
-  }
-  const hovered = pointer && !menu ? nodeUnder(pointer) : null;
+  const { pointer, hovered, menu, closeMenu, handlers } = usePointer({
+    tree,
+    rows,
+    top,
+    width,
+    zoom,
+    scroller,
+    navigation,
+  });
   const boxOf = (node: number | null) =>
     node === null ? undefined : rows[rowOf(node)]?.find((box) => box.node === node);
   const place = ({ node, x, width }: Box) => ({
@@ -94,42 +97,11 @@ export function FlameCanvas({ label, loaded, looks, zoom, onZoom, isMain }: Prop
     };
   }
 
-  function onContextMenu(event: MouseEvent) {
-    const node = nodeUnder(event);
-    if (node === null || node === ROOT) return;
-    event.preventDefault();
-    setMenu({ name: nameOf(tree, node), x: event.clientX, y: event.clientY });
-  }
-
-  // A pinch comes as the wheel with Control.
-  function onWheel(event: WheelEvent) {
-    const isZoom = event.ctrlKey || event.metaKey;
-    if (!isZoom && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
-    event.preventDefault();
-    const factor = 1.01 ** Math.max(-40, Math.min(event.deltaY, 40));
-    navigation.slide(
-      isZoom ? scaled(zoom.slice, factor, event.offsetX / width) : panned(zoom.slice, event.deltaX / width),
-    );
-  }
-
   const at = tooltipPlace();
   return (
     <div ref={scroller} class="flame-scroller" tabIndex={0} data-keys onBlur={navigation.dropCursor}>
       <div class="flame-rows" style={{ height: `${Math.max(height, rows.length * ROW_HEIGHT)}px` }}>
-        <canvas
-          ref={canvas}
-          class={hovered === null ? "" : "over-frame"}
-          role="img"
-          aria-label={label}
-          onPointerMove={({ clientX, clientY, movementX, movementY }) => {
-            setPointer({ clientX, clientY });
-            if (movementX || movementY) navigation.dropCursor();
-          }}
-          onPointerLeave={() => setPointer(null)}
-          onClick={(event) => navigation.zoomTo(nodeUnder(event))}
-          onContextMenu={onContextMenu}
-          onWheel={onWheel}
-        />
+        <canvas ref={canvas} class={hovered === null ? "" : "over-frame"} role="img" aria-label={label} {...handlers} />
         {hoveredBox && <i class="frame-hover" style={place(hoveredBox)} />}
         {cursorBox && <i class="frame-cursor" style={place(cursorBox)} />}
       </div>
@@ -141,7 +113,7 @@ export function FlameCanvas({ label, loaded, looks, zoom, onZoom, isMain }: Prop
       <span class="unseen" aria-live="polite">
         {cursor !== null && frameSummary(loaded, cursor)}
       </span>
-      {menu && <FrameMenu {...menu} onClose={() => setMenu(null)} />}
+      {menu && <FrameMenu {...menu} onClose={closeMenu} />}
     </div>
   );
 }
@@ -177,7 +149,7 @@ function revealRow(scroller: HTMLElement, row: number) {
     scroller.scrollTop = top + 4 * ROW_HEIGHT - scroller.clientHeight;
 }
 
-function FrameMenu({ name, x, y, onClose }: { name: string; x: number; y: number; onClose: () => void }) {
+function FrameMenu({ name, x, y, onClose }: MenuPlace & { onClose: () => void }) {
   const { view, update } = useView();
   return (
     <Popup label="Frame" at={{ x, y }} onClose={onClose}>

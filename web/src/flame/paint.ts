@@ -1,5 +1,5 @@
 import { fontOf, textWidths } from "../browser/text-width";
-import { shorterForms } from "../text/function-names";
+import { fitLabel } from "../text/fit-label";
 import { textOn, type FlameTheme } from "./colours";
 import { ROW_HEIGHT, type Box } from "./layout";
 import { nameOf, ROOT, type FlameTree } from "./tree";
@@ -114,21 +114,4 @@ function paintInlineMark(context: CanvasRenderingContext2D, { x, y }: Rectangle,
 /** Like the edges of folded sheets. */
 function paintFoldMark(context: CanvasRenderingContext2D, { x, y, width, height }: Rectangle, pixel: number) {
   for (const up of [1, 3]) context.fillRect(x + pixel, y + height - up * pixel, width - 2 * pixel, pixel);
-}
-
-/** The most telling form of a name that fits, or else the start of its shortest. */
-export function fitLabel(name: string, room: number, measure: (text: string) => number): string {
-  const forms = shorterForms(name);
-  const whole = forms.find((text) => measure(text) <= room);
-  if (whole !== undefined) return whole;
-
-  const letters = [...forms.at(-1)!];
-  const cut = (length: number) => `${letters.slice(0, length).join("")}…`;
-  let fits = 0;
-  for (let tooLong = letters.length; tooLong - fits > 1;) {
-    const middle = (fits + tooLong) >> 1;
-    if (measure(cut(middle)) <= room) fits = middle;
-    else tooLong = middle;
-  }
-  return fits > 0 ? cut(fits) : "";
 }

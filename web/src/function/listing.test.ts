@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { forEachSeed, randomText } from "../testing/random";
-import { rowsOf, tokensOf } from "./listing";
+import { rowsOf } from "./listing";
 
 test("a long function is cut to its heading and what has a cost, and no cost is ever left out", () => {
   const source = {
@@ -19,20 +18,4 @@ test("a long function is cut to its heading and what has a cost, and no cost is 
     [0, 10, 37, 38, 39, 40, 41, 42, 43, 500],
   );
   assert.equal(rowsOf(listed, true).length, 62);
-});
-
-test("colouring never changes the text", () => {
-  assert.deepEqual(
-    tokensOf('if "for" // x').flatMap(({ kind }) => kind || []),
-    ["keyword", "string", "comment"],
-  );
-  forEachSeed((random) => {
-    const line = [randomText(random), "for", randomText(random), randomText(random)].join(" ");
-    assert.equal(
-      tokensOf(line)
-        .map(({ text }) => text)
-        .join(""),
-      line,
-    );
-  });
 });

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { Link, Picker } from "../controls/choices";
 import { LoadedPart } from "../controls/load-state";
+import { SourceCode } from "../controls/source-code";
 import type { FunctionLines, Lines } from "../data/answers";
 import { NO_VALUE } from "../data/source";
 import { inspecting } from "../explore/actions";
@@ -8,7 +9,7 @@ import { useAnswer, type Question } from "../explore/context";
 import { useView } from "../state/use-view";
 import { displayName, shortPath } from "../text/function-names";
 import { formatCost, formatShare, formatValue, shareOf } from "../text/quantity";
-import { rowsOf, tokensOf, type Row } from "./listing";
+import { rowsOf, type Row } from "./listing";
 import { Section } from "./section";
 
 const MOST_CALLS = 2;
@@ -109,19 +110,6 @@ function Listing({ listed, summary, isStored }: { listed: FunctionLines; summary
   );
 }
 
-export function Code({ text }: { text: string | null }) {
-  return (
-    <code>
-      {text !== null &&
-        tokensOf(text).map((token, index) => (
-          <span key={index} class={token.kind}>
-            {token.text}
-          </span>
-        ))}
-    </code>
-  );
-}
-
 function Line({
   row: { line, text, cost },
   summary,
@@ -148,7 +136,7 @@ function Line({
       {figure(cost?.self)}
       <td class="number muted">{line || "?"}</td>
       <td>
-        <Code text={text} />
+        <SourceCode text={text} />
         {cost?.calls.slice(0, MOST_CALLS).map(({ name, total }) => (
           <Link key={name} class="line-call" title={`${name}: ${formatCost(total, summary)}`} to={inspecting(name)}>
             {displayName(name)}

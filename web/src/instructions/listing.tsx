@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { useKeys, type Keys } from "../browser/keys";
+import { useId, useMemo, useRef } from "preact/hooks";
 import { useRows } from "../browser/use-rows";
 import { Gutter, ROW_HEIGHT } from "./gutter";
 import "./instructions.css";
 import { InstructionCell, NoteCell, sideStyle } from "./row";
-import { branchTarget, calleeAt, stopAt, type Sheet } from "./sheet";
-import { stopKeys, type Cursor } from "./stops";
+import { stopAt, type Sheet } from "./sheet";
+import type { Cursor } from "./stops";
+import { useMoves } from "./use-moves";
 
 const HEAD_HEIGHT = 26;
 const STRIP_MARKS = 160;
@@ -27,49 +27,12 @@ interface Props {
 /** Instructions with their heat, branches and loops. Only the rows in sight are in the document. */
 export function Listing({ sheet, cursor, headings, found, onCall, ownsKeys = false }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { first, end, height, top, page, reveal } = useRows(scroller, sheet.length, ROW_HEIGHT, HEAD_HEIGHT);
+  const rows = useRows(scroller, sheet.length, ROW_HEIGHT, HEAD_HEIGHT);
+  const { first, end, height, top, page } = rows;
   const stop = stopAt(sheet, cursor.row);
   const id = useId();
   const isFound = useMemo(() => new Set(found), [found]);
-
-  // After a step the listing moves as little as it can. After a jump it shows what is around, and a loop whole.
-  const steppedTo = useRef(-1);
-  const isMeasured = page > 1;
-  useLayoutEffect(() => {
-    const length = stop?.first === cursor.row ? stop.last - stop.first + 1 : 1;
-    reveal(cursor.row, steppedTo.current === cursor.row ? undefined : Math.max(1, Math.floor((page - length) / 2)));
-    steppedTo.current = -1;
-  }, [cursor.row, sheet.sides[0].code.name, isMeasured]);
-
-  function stepTo(row: number) {
-    steppedTo.current = Math.min(Math.max(row, 0), sheet.length - 1);
-    cursor.move(steppedTo.current, "step");
-  }
-  function follow(row: number) {
-    const target = branchTarget(sheet, row);
-    if (target !== undefined) return cursor.move(target, "jump");
-    const callee = calleeAt(sheet, row);
-    if (callee === undefined) return;
-    cursor.move(row, "jump");
-    onCall?.(callee);
-  }
-  const keys: Keys = {
-    ...stopKeys(sheet, cursor),
-    ArrowUp: () => stepTo(cursor.row - 1),
-    ArrowDown: () => stepTo(cursor.row + 1),
-    PageUp: () => stepTo(cursor.row - page),
-    PageDown: () => stepTo(cursor.row + page),
-    Home: () => stepTo(0),
-    End: () => stepTo(sheet.length),
-    Enter: () => follow(cursor.row),
-  };
-  useKeys(keys, () => ownsKeys);
-  function onKeyDown(event: KeyboardEvent) {
-    const action = keys[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-  }
+  const { stepTo, follow, onKeyDown } = useMoves({ sheet, cursor, rows, onCall, ownsKeys });
 
   const drawRow = (row: number) => {
     const note = sheet.notes.get(row);

@@ -1,4 +1,4 @@
-import { Code as SourceCode } from "../function/source";
+import { SourceCode } from "../controls/source-code";
 import { amountOf, formatAmount, formatBoth, type AlignedRow } from "./code";
 import { gutterWidth } from "./gutter";
 import type { Note, Sheet, Side } from "./sheet";

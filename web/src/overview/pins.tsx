@@ -1,4 +1,5 @@
 import { Link } from "../controls/choices";
+import { ActionError } from "../controls/notices";
 import type { Pin } from "../data/answers";
 import type { Store } from "../data/source";
 import { useAction } from "../data/use-load";
@@ -20,11 +21,7 @@ export function Pins({ pins, store, onChange }: { pins: Pin[]; store: Store; onC
         <h2>Pins</h2>
         <span class="muted">These never expire</span>
       </header>
-      {action.error !== null && (
-        <div class="notice error" role="alert">
-          {action.error}
-        </div>
-      )}
+      <ActionError action={action} />
       {pins.map((pin) => (
         <div key={pin.name} class="entry">
           <Link class="link" to={exploring(`pin:${pin.name}`, view)}>

@@ -5,11 +5,11 @@ import type { Scrape, Target, Targets } from "../data/answers";
 import { SERVICE_LABEL, serviceQuery, withLabel } from "../data/selector";
 import type { Store } from "../data/source";
 import { useLoad, type Loaded } from "../data/use-load";
-import { labelsText } from "../explore/profile-list";
 import { EmptyState } from "../page/empty-state";
 import { useView } from "../state/use-view";
 import { exploring } from "../state/view";
 import { searchFor } from "../text/function-names";
+import { labelsText } from "../text/labels";
 import { formatCount } from "../text/quantity";
 import { formatSecond } from "../text/time";
 

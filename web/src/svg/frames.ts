@@ -1,6 +1,6 @@
 import { layOut, type Box } from "../flame/layout";
-import { fitLabel } from "../flame/paint";
 import { ROOT, type FlameTree } from "../flame/tree";
+import { fitLabel } from "../text/fit-label";
 import { html, setAttributes, svg } from "./elements";
 import { colourOf, describe, type Figure } from "./figure";
 

@@ -2,6 +2,10 @@ import type { TopRow } from "../data/answers";
 import type { SortColumn } from "../state/view";
 import { shortName } from "../text/function-names";
 
+// In CSS pixels. The head's height is that of table.css.
+export const ROW_HEIGHT = 26;
+export const HEAD_HEIGHT = 28;
+
 /** Names ascend as the table shows them, and values descend. Equal rows keep their order. */
 export function sortRows(rows: TopRow[], column: SortColumn, reverse: boolean): TopRow[] {
   const sign = reverse ? -1 : 1;

@@ -2,15 +2,13 @@ import type { Ref } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useViewport } from "../browser/hooks";
 import { textWidths } from "../browser/text-width";
+import { useRows } from "../browser/use-rows";
 import type { Summary, TopRow } from "../data/answers";
 import { useView } from "../state/use-view";
 import type { SortColumn } from "../state/view";
 import { formatRate, formatValue, shareOf } from "../text/quantity";
-import { fitName } from "./rows";
+import { fitName, HEAD_HEIGHT, ROW_HEIGHT } from "./rows";
 
-const ROW_HEIGHT = 26;
-// Rows kept beyond each edge, so that fast scrolling and Tab find them ready.
-const SPARE_ROWS = 10;
 // With the gap after it.
 const SWATCH_WIDTH = 18;
 
@@ -34,14 +32,12 @@ interface Props {
 export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, formsOf, onHover, onChoose }: Props) {
   const { view } = useView();
   const scroller = useRef<HTMLDivElement>(null);
-  const { height, scrollTop } = useViewport(scroller);
+  const { first, end, height, top: offset } = useRows(scroller, rows.length, ROW_HEIGHT, HEAD_HEIGHT);
   useLayoutEffect(() => scroller.current!.scrollTo(0, 0), [heading, view.sort, view.reverse, view.search]);
 
   const nameColumn = useRef<HTMLDivElement>(null);
   const room = useViewport(nameColumn).width - (colourOf ? SWATCH_WIDTH : 0);
 
-  const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-  const shown = rows.slice(first, Math.ceil((scrollTop + height) / ROW_HEIGHT) + SPARE_ROWS);
   return (
     <div ref={scroller} class="top-table" role="table" aria-label="Top" aria-rowcount={rows.length + 1}>
       <div class="top-row top-head" role="row">
@@ -56,10 +52,10 @@ export function TopTable({ heading, rows, top, hasSelf, chosen, colourOf, formsO
       </div>
       <div
         role="rowgroup"
-        style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}
+        style={{ height: `${height}px`, paddingTop: `${offset}px` }}
         onPointerLeave={() => onHover(null)}
       >
-        {shown.map((row, index) => (
+        {rows.slice(first, end).map((row, index) => (
           <div
             key={row.name}
             class="top-row"

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fitLabel } from "./paint";
+import { fitLabel } from "./fit-label";
 
 const fit = (name: string, room: number) => fitLabel(name, room, (text) => [...text].length);
 
