@@ -48,4 +48,12 @@ void release_memory_of_thread() {
 #endif
 }
 
+void release_memory_of_thread_if_due() {
+  thread_local std::chrono::steady_clock::time_point due;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < due) return;
+  due = now + kTimeToKeepFreeMemory;
+  release_memory_of_thread();
+}
+
 }  // namespace ingle

@@ -1,7 +1,12 @@
 // This process's share of the machine.
 #pragma once
 
+#include <chrono>
+
 namespace ingle {
+
+// Freed memory makes a thread's next task quicker. Kept for ever, it would grow to what its largest task needed.
+constexpr auto kTimeToKeepFreeMemory = std::chrono::seconds(10);
 
 // Makes the calling thread give way to the others when cores are short. It cannot be undone.
 void lower_thread_priority(int niceness);
@@ -14,5 +19,8 @@ void release_free_memory();
 
 // Hands back what the calling thread keeps for its next task.
 void release_memory_of_thread();
+
+// The same, but at most once in kTimeToKeepFreeMemory. For the loop of a thread that lives long.
+void release_memory_of_thread_if_due();
 
 }  // namespace ingle

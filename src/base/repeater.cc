@@ -14,6 +14,7 @@ void Repeater::start(std::function<Nanos()> task, Nanos first_pause) {
     while (!stop_.wait_for(lock, std::chrono::nanoseconds(pause), [this] { return is_stopping(); })) {
       lock.unlock();
       pause = catching_out_of_memory([&]() -> Result<Nanos> { return task(); }).value_or(kSecond);
+      release_memory_of_thread_if_due();
       lock.lock();
     }
   });

@@ -7,12 +7,6 @@
 #include "base/process.h"
 
 namespace ingle {
-namespace {
-
-// Freed memory makes the next task quicker. Kept for ever, each thread's would grow to what its largest task needed.
-constexpr auto kTimeToKeepFreeMemory = std::chrono::seconds(10);
-
-}  // namespace
 
 WorkerPool::WorkerPool(size_t threads) {
   for (size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { work(); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/work_memory.h"
 #include "collect/feed.h"
@@ -142,6 +143,7 @@ void Scraper::run() {
     lock.unlock();
     for (const auto& poll : due) request(poll);
     client_.run(wait);
+    release_memory_of_thread_if_due();
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace ingle::native {
 
-// Of the DWARF of one file, once it is expanded. Past 64 MiB it may also be only so many times the file's size.
+// Of the DWARF of one file, once it is expanded. It may also be only 64 MiB plus so many times the file's size.
 inline constexpr uint64_t kMaxDebugBytes = 4096 * kMiB;
 inline constexpr uint64_t kMaxDebugExpansion = 16;
 

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/process.h"
 #include "server/http/crowd.h"
 #include "server/http/event_loop.h"
 #include "server/http/workers.h"
@@ -119,6 +120,7 @@ class HttpServer::Daemon {
       if (now - last_tick_ >= kTick) crowd_.pass_time(std::min(now - std::exchange(last_tick_, now), kLongestTick));
       return true;
     });
+    release_memory_of_thread_if_due();
   }
 
   // Each answer from now on is the last of its connection.
