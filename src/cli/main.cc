@@ -41,7 +41,9 @@ void add_flags(CLI::App& app, const Flags& flags) {
   const bool has_positionals = std::any_of(flags.begin(), flags.end(), std::mem_fn(&Flag::is_positional));
   for (const Flag& flag : flags) {
     CLI::Option* option = std::visit([&](auto* target) { return add_option(app, flag, target); }, flag.target);
-    option->required(flag.required)->type_name(flag.choices.empty() ? flag.value_name : join(flag.choices, "|"));
+    // An argument's own name says what it is, and "SOURCE FILE" would read as two.
+    const std::string value_name = flag.is_positional() ? "" : flag.value_name;
+    option->required(flag.required)->type_name(flag.choices.empty() ? value_name : join(flag.choices, "|"));
     // Otherwise a list would take the sources that follow it.
     const bool takes_all = std::holds_alternative<std::vector<std::vector<std::string>>*>(flag.target);
     if (has_positionals && !flag.is_positional() && !takes_all) option->allow_extra_args(false);
