@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/cluster_flags.h"
