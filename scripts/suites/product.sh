@@ -23,7 +23,7 @@ suite_web() {
 
 suite_e2e() {
   try_need_perf || echo "dev: the tests of ingle record will NOT run: they need perf on PATH" >&2
-  need git:program:git util-linux:program:prlimit bzip2:program:bzip2 curl:program:curl jq:program:jq
+  need git:program:git util-linux:program:prlimit bzip2:program:bzip2 curl:program:curl jq:program:jq iproute2:program:ip
   build_ingle
   build_example
   (cd tests/e2e && go test -count=1 -parallel 4 -timeout 30m ./...)

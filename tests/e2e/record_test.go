@@ -132,6 +132,22 @@ func TestRecordedProfilesWaitForAServerThatIsAway(t *testing.T) {
 	}
 }
 
+// The recorded command adds a file of a later release, so the spool cannot be opened again at the end.
+func TestRecordKeepsATemporarySpoolThatItCannotLookInto(t *testing.T) {
+	needPerf(t)
+	server, temporary := startServer(t, t.TempDir()), t.TempDir()
+	server.kill()
+	script := `"$0" all 80 && cd "$TMPDIR"/ingle-record-* && echo ingle9 >0000000000009999.spool`
+	command := exec.Command(ingleBinary(), "record", "--server", server.url, "--", "sh", "-c", script, buildWork(t))
+	command.Env = append(os.Environ(), "TMPDIR="+temporary)
+	if run := runCommand(command); run.status == 0 || !strings.Contains(run.errors, "spool format 9") {
+		t.Errorf("with no server: %+v", run)
+	}
+	if kept := must(filepath.Glob(temporary + "/ingle-record-*/*.spool")); len(kept) < 2 {
+		t.Errorf("of the spool, this is left: %v", kept)
+	}
+}
+
 // withoutKernelNote drops what an ordinary user is told at the start of every recording.
 func (o outcome) withoutKernelNote() outcome {
 	if first, rest, _ := strings.Cut(o.errors, "\n"); strings.Contains(first, "may not sample the kernel") {

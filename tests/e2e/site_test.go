@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"os/exec"
 	"testing"
 )
 
@@ -78,4 +80,26 @@ func TestListeningBeyondLoopbackTakesATokenOrAFlag(t *testing.T) {
 	view := []string{"view", writeFile(t, "cpu.pb", oneSample("cpu", "main", 1)), "--no-open", "--listen", address}
 	ingle(view...).refusedWith(t, 2, "give --share")
 	ingle(append(view, "--share")...).refusedWith(t, 3, passed)
+}
+
+// The server and curl are in a network of their own, which has no way out.
+func TestAServerOnANetworkAnswersByItsAddressAndAsksForTokens(t *testing.T) {
+	t.Parallel()
+	const network = "PATH=$PATH:/usr/sbin; ip link set lo up && ip address add 203.0.113.77/32 dev lo"
+	if exec.Command("unshare", "--map-root-user", "--net", "sh", "-c", network).Run() != nil {
+		t.Skip("this user may not make a network namespace")
+	}
+	data := t.TempDir()
+	server := start(t, "unshare", "--map-root-user", "--net", "sh", "-c", network+` && exec "$@"`, "sh",
+		ingleBinary(), "serve", "--data", data, "--listen", "203.0.113.77:4040", "--open")
+	upload := func(header string) string {
+		return runCommand(exec.Command("nsenter", "--target", fmt.Sprint(server.Process.Pid), "--user", "--net",
+			"--preserve-credentials", "curl", "--silent", "--noproxy", "*", "--output", os.DevNull, "--write-out", "%{http_code}",
+			"--header", header, "--data-binary", "main 1", "http://203.0.113.77:4040"+ingestDoor.path)).output
+	}
+	expectEqual(t, "an upload to the open server", upload("Accept: */*"), "200")
+	expectEqual(t, "one from a foreign page", upload("Origin: http://shop.example"), "403")
+	token := createToken(t, data, "ci", "submit")
+	expectEqual(t, "one without the token", upload("Accept: */*"), "401")
+	expectEqual(t, "one with it", upload("Authorization: Bearer "+token), "200")
 }
