@@ -4,7 +4,10 @@
 threaded_folders=(base symbols lnt sql store access runs query collect sources jobs cluster server)
 
 # Files of tests/e2e, without _test.go.
-server_tests=(access agent datadog discovery lnt_faults lnt_profiles metrics native_store scraper server soak store_faults tenants tls)
+server_tests=(
+  access agent datadog discovery lnt_faults lnt_profiles metrics native_store scraper server shutdown soak store_faults
+  tenants tls
+)
 
 # These bound the server's memory, which the sanitizer multiplies.
 tests_of_memory='DoesNotExhaustIt|DoNotExhaustIt'

@@ -4,6 +4,7 @@
 
 #include "base/testing/results.h"
 #include "base/testing/temporary_folder.h"
+#include "base/worker_pool.h"
 #include "sql/sqlite.h"
 #include "sql/testing/postgres.h"
 
@@ -144,6 +145,25 @@ TEST_P(DatabaseTest, ALockKeepsWhatWasReadFromChanging) {
   count_up();
   other.join();
   EXPECT_EQ(count(read()), 30);
+}
+
+TEST(Sqlite, KeepsOnlySomeOfTheConnectionsOfABurst) {
+  const testing::TemporaryFolder folder;
+  size_t opened = 0;
+  const auto database = sqlite_database([&] {
+    ++opened;
+    return SqliteConnection::open(folder / "test.db");
+  });
+  const auto opens_for = [&](size_t at_once) {
+    opened = 0;
+    std::vector<Lent> lent(at_once);
+    for (Lent& connection : lent) connection = must(database->connect());
+    return opened;
+  };
+  const size_t burst = core_count() + 20;
+  EXPECT_EQ(opens_for(burst), burst);
+  EXPECT_EQ(opens_for(core_count()), 0U);
+  EXPECT_EQ(opens_for(burst), 16U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, DatabaseTest, ::testing::Values(Dialect::kSqlite, Dialect::kPostgres),

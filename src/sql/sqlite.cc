@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/worker_pool.h"
 
 namespace ingle::sql {
 namespace {
@@ -86,11 +87,12 @@ class SqliteDatabase : public Database {
   void give_back(std::unique_ptr<SqliteConnection> connection, Idle& idle) {
     if (connection->in_transaction() && !connection->run("ROLLBACK", {})) return;
     const std::lock_guard lock(mutex_);
-    idle.push_back(std::move(connection));
+    if (idle.size() < most_idle_) idle.push_back(std::move(connection));
   }
 
   Open open_;
-  std::mutex mutex_;  // Guards the next two.
+  const size_t most_idle_ = core_count() + 4;  // More are in use only in a burst, and each holds files and pages.
+  std::mutex mutex_;                           // Guards the next two.
   Idle readers_;
   Idle writers_;  // Apart, since a connection drops its page cache whenever another one has written.
 };

@@ -47,7 +47,7 @@ class SqliteConnection final : public Connection {
   std::map<const char*, sqlite3_stmt*> statements_;
 };
 
-// `open` is called for each connection that is needed. Idle ones are kept for their statements and page caches.
+// `open` is called for each connection that is needed. Some idle ones are kept for their statements and page caches.
 std::shared_ptr<Database> sqlite_database(std::function<Result<std::unique_ptr<SqliteConnection>>()> open);
 
 }  // namespace ingle::sql
