@@ -33,6 +33,8 @@ set(folders
     access
     runs
     query
+    settings
+    client
     collect
     sources
     record

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "collect/http_client.h"
+#include "client/http_client.h"
 
 namespace ingle::bench {
 

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "cli/signals.h"
-#include "collect/server_access.h"
+#include "client/server_access.h"
 
 namespace ingle {
 namespace {

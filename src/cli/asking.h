@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "collect/settings.h"
 #include "profile/summary.h"
+#include "settings/settings.h"
 #include "sources/remote.h"
 
 namespace ingle {

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "cli/progress.h"
-#include "collect/url.h"
+#include "client/url.h"
 #include "report/quantity.h"
 #include "sources/snapshot_gatherer.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 

@@ -9,7 +9,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/usage.h"
-#include "collect/passwords.h"
+#include "settings/passwords.h"
 
 namespace ingle {
 namespace {

@@ -1,2 +1,1 @@
-ingle_folder(collect USES query store delta formats
-  LIBRARIES PkgConfig::libcurl PkgConfig::libmd PkgConfig::re2 PkgConfig::yaml-cpp simdjson::simdjson)
+ingle_folder(collect USES client query store delta formats LIBRARIES PkgConfig::libmd PkgConfig::re2 simdjson::simdjson)

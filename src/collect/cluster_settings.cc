@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

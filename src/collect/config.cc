@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "collect/discovery/candidate.h"
 #include "collect/discovery/target_list.h"
-#include "collect/settings.h"
 #include "collect/source_code_config.h"
 #include "profile/tenant.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

@@ -9,11 +9,11 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "base/time.h"
+#include "client/http_options.h"
+#include "client/url.h"
 #include "collect/discovery/relabel.h"
 #include "collect/discovery/source_config.h"
-#include "collect/http_options.h"
 #include "collect/metrics/rule.h"
-#include "collect/url.h"
 #include "profile/series.h"
 
 namespace ingle {

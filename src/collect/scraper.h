@@ -10,7 +10,7 @@
 
 #include "base/metrics.h"
 #include "base/worker_pool.h"
-#include "collect/http_client.h"
+#include "client/http_client.h"
 #include "collect/job.h"
 #include "collect/subtractor.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "collect/settings.h"
+#include "settings/settings.h"
 #include "symbols/source_settings.h"
 
 namespace ingle {

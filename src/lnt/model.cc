@@ -157,14 +157,6 @@ double instruction_share(const Index& index, const Function& function, std::stri
   return share(value, index.units == Units::kCounts ? value_of(function, counter) : kWhole);
 }
 
-Code as_counts(const Index& index, const Function& function, Code code) {
-  if (index.units == Units::kCounts) return code;
-  convert_values(code, [&](std::string_view counter, double value) {
-    return instruction_count(index, function, counter, value).value_or(value);
-  });
-  return code;
-}
-
 Document as_percentages(Document document) {
   Index& index = document.index;
   if (index.units == Units::kPercentages) return document;

@@ -100,9 +100,6 @@ std::optional<double> instruction_count(const Index& index, const Function& func
                                         double value);
 double instruction_share(const Index& index, const Function& function, std::string_view counter, double value);
 
-// With every value as a count. A counter of percentages that has no total keeps its values.
-Code as_counts(const Index& index, const Function& function, Code code);
-
 // With the values that LNT's importer would write, and that LNT's pages expect. A counter that has no total is given
 // the sum of its functions.
 Document as_percentages(Document document);

@@ -40,7 +40,6 @@ TEST(LntModel, CountsAndSharesAreTheSameInBothUnits) {
     EXPECT_EQ(function_share(document.index, function, "c"), 0.25);
     EXPECT_EQ(instruction_count(document.index, function, "c", value), 375);
     EXPECT_EQ(instruction_share(document.index, function, "c", value), 0.75);
-    EXPECT_EQ(as_counts(document.index, function, document.code[0]), counts.code[0]);
   }
 }
 

@@ -33,7 +33,6 @@ class FrameNamer {
 
   // For each mapping in order, before its frames. `binary` may be null, here and below.
   void add_mapping(const CallTree& source, MappingId id, const Binary* binary);
-  size_t mapping_count() const { return mappings_.size(); }
 
   // In any order. Any name that the frame has gives way to the binary's. Nothing of the binary is kept.
   void add_frame(const CallTree& source, FrameId id, const Binary* binary);

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/text.h"
-#include "collect/server_access.h"
-#include "collect/settings.h"
+#include "client/server_access.h"
 #include "profile/transfer.h"
 #include "query/selector.h"
+#include "settings/settings.h"
 
 namespace ingle::record {
 namespace {

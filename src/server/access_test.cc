@@ -9,13 +9,13 @@
 #include "base/testing/results.h"
 #include "base/testing/temporary_folder.h"
 #include "base/text.h"
+#include "client/server_refusal.h"
 #include "collect/forward/batch.h"
-#include "collect/server_refusal.h"
-#include "collect/settings.h"
 #include "native/testing/fixtures.h"
 #include "profile/transfer.h"
 #include "server/page.h"
 #include "server/server.h"
+#include "settings/settings.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/text.h"
-#include "collect/http_client.h"
+#include "client/http_client.h"
 
 namespace ingle {
 namespace {

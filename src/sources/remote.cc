@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "collect/server_access.h"
-#include "collect/server_refusal.h"
+#include "client/server_access.h"
+#include "client/server_refusal.h"
 
 namespace ingle {
 namespace {

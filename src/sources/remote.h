@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "collect/http_client.h"
+#include "client/http_client.h"
 
 namespace ingle {
 

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "base/files.h"
-#include "collect/url.h"
+#include "client/url.h"
 #include "sources/sources.h"
 
 namespace ingle {

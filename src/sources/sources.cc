@@ -12,7 +12,7 @@
 #include "base/files.h"
 #include "base/input.h"
 #include "base/worker_pool.h"
-#include "collect/url.h"
+#include "client/url.h"
 #include "formats/addresses.h"
 #include "sources/addresses.h"
 #include "sources/endpoint.h"

@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "collect/http_options.h"
-#include "collect/url.h"
+#include "client/http_options.h"
+#include "client/url.h"
 
 namespace ingle {
 

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "collect/discovery/relabel.h"
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

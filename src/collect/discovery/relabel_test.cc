@@ -1,7 +1,7 @@
 #include "collect/discovery/relabel.h"
 
 #include "base/testing/results.h"
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

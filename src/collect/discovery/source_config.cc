@@ -9,7 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "collect/discovery/cluster.h"
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

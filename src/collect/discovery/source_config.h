@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/time.h"
-#include "collect/http_options.h"
-#include "collect/url.h"
+#include "client/http_options.h"
+#include "client/url.h"
 
 namespace ingle {
 

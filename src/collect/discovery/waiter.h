@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "collect/http_client.h"
+#include "client/http_client.h"
 
 namespace ingle {
 

@@ -8,8 +8,8 @@
 
 #include "base/gzip.h"
 #include "base/log.h"
-#include "collect/server_access.h"
-#include "collect/server_refusal.h"
+#include "client/server_access.h"
+#include "client/server_refusal.h"
 #include "formats/pprof_message.h"
 
 namespace ingle {

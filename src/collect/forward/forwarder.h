@@ -6,9 +6,9 @@
 #include <string>
 #include <thread>
 
+#include "client/http_client.h"
 #include "collect/forward/batch.h"
 #include "collect/forward/spool.h"
-#include "collect/http_client.h"
 #include "collect/scraper.h"
 
 namespace ingle {

@@ -6,8 +6,8 @@
 #include <charconv>
 
 #include "base/text.h"
-#include "collect/settings.h"
 #include "query/selector.h"
+#include "settings/settings.h"
 #include "store/metric_columns.h"
 
 namespace ingle {

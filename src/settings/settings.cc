@@ -1,4 +1,4 @@
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 #include <fmt/core.h>
 
@@ -10,8 +10,8 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "collect/passwords.h"
-#include "collect/setting_tree.h"
+#include "settings/passwords.h"
+#include "settings/setting_tree.h"
 
 namespace ingle {
 

@@ -1,4 +1,4 @@
-#include "collect/server_access.h"
+#include "client/server_access.h"
 
 #include "base/files.h"
 #include "base/limits.h"

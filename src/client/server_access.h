@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collect/http_options.h"
+#include "client/http_options.h"
 
 namespace ingle {
 

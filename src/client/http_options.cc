@@ -1,8 +1,8 @@
-#include "collect/http_options.h"
+#include "client/http_options.h"
 
 #include <fmt/core.h>
 
-#include "collect/settings.h"
+#include "settings/settings.h"
 
 namespace ingle {
 namespace {

@@ -1,4 +1,4 @@
-#include "collect/http_client.h"
+#include "client/http_client.h"
 
 #include <curl/curl.h>
 #include <fmt/core.h>
@@ -256,13 +256,5 @@ void HttpClient::run(Nanos longest) {
 }
 
 void HttpClient::wake() { curl_multi_wakeup(state_->multi.get()); }
-
-Result<std::string> http_get(const HttpRequest& request) {
-  std::optional<Result<std::string>> answer;
-  HttpClient client;
-  client.start(request, [&](Result<HttpAnswer> got) { answer = body_of_success(std::move(got)); });
-  while (!answer) client.run(kSecond);
-  return std::move(*answer);
-}
 
 }  // namespace ingle

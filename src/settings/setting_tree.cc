@@ -1,4 +1,4 @@
-#include "collect/setting_tree.h"
+#include "settings/setting_tree.h"
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>

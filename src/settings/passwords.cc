@@ -1,4 +1,4 @@
-#include "collect/passwords.h"
+#include "settings/passwords.h"
 
 namespace ingle {
 

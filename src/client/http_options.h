@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "collect/url.h"
+#include "client/url.h"
 
 namespace ingle {
 

@@ -10,8 +10,8 @@
 
 #include "base/result.h"
 #include "base/time.h"
-#include "collect/http_options.h"
-#include "collect/url.h"
+#include "client/http_options.h"
+#include "client/url.h"
 
 namespace ingle {
 
@@ -59,8 +59,5 @@ class HttpClient {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// One request, waited for: the body of a 2xx answer.
-Result<std::string> http_get(const HttpRequest& request);
 
 }  // namespace ingle

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "collect/setting_tree.h"
+#include "settings/setting_tree.h"
 
 namespace ingle {
 namespace {

@@ -1,4 +1,4 @@
-#include "collect/server_refusal.h"
+#include "client/server_refusal.h"
 
 #include <fmt/core.h>
 #include <simdjson.h>

@@ -1,4 +1,4 @@
-#include "collect/url.h"
+#include "client/url.h"
 
 #include <curl/curl.h>
 #include <fmt/core.h>

@@ -1,0 +1,1 @@
+ingle_folder(client USES profile settings LIBRARIES PkgConfig::libcurl simdjson::simdjson)

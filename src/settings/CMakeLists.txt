@@ -1,0 +1,1 @@
+ingle_folder(settings USES base LIBRARIES PkgConfig::yaml-cpp)
