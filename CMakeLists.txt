@@ -39,6 +39,7 @@ set(folders
     sources
     record
     jobs
+    grafana
     cluster
     server
     cli)

@@ -1,9 +1,9 @@
 // The messages of each call, with the field numbers of Pyroscope's querier.v1 and types.v1.
 #pragma once
 
+#include "grafana/question.h"
 #include "server/grafana/message_reader.h"
 #include "server/grafana/message_writer.h"
-#include "server/grafana/question.h"
 
 namespace ingle::grafana {
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
+#include "grafana/listings.h"
 #include "server/grafana/calls.h"
-#include "server/grafana/listings.h"
 
 namespace ingle::grafana {
 namespace {

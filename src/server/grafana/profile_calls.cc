@@ -1,10 +1,10 @@
 #include <array>
 
+#include "grafana/levels.h"
+#include "grafana/series.h"
+#include "grafana/stacks.h"
 #include "server/grafana/calls.h"
-#include "server/grafana/levels.h"
-#include "server/grafana/series.h"
 #include "server/grafana/stack_formats.h"
-#include "server/grafana/stacks.h"
 
 namespace ingle::grafana {
 namespace {

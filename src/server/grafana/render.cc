@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "grafana/levels.h"
+#include "grafana/series.h"
+#include "grafana/stacks.h"
 #include "server/grafana/calls.h"
-#include "server/grafana/levels.h"
-#include "server/grafana/series.h"
 #include "server/grafana/stack_formats.h"
-#include "server/grafana/stacks.h"
 
 namespace ingle::grafana {
 namespace {

@@ -12,7 +12,7 @@
 #include "server/ingest/allowance.h"
 #include "server/ingest/application_name.h"
 #include "server/ingest/usual_labels.h"
-#include "server/ingest/usual_types.h"
+#include "store/usual_types.h"
 
 namespace ingle {
 namespace {

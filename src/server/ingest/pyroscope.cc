@@ -16,7 +16,7 @@
 #include "server/ingest/java_agent.h"
 #include "server/ingest/sample_type_config.h"
 #include "server/ingest/stack_counts.h"
-#include "server/ingest/usual_types.h"
+#include "store/usual_types.h"
 
 namespace ingle {
 namespace {

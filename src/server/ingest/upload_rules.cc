@@ -10,6 +10,7 @@
 #include "formats/formats.h"
 #include "store/metric_columns.h"
 #include "store/upload.h"
+#include "store/usual_types.h"
 
 namespace ingle {
 namespace {
@@ -46,23 +47,6 @@ bool is_delta(const Profile& profile) {
     return std::any_of(kGo.cumulative.begin(), kGo.cumulative.end(),
                        [&](const delta::SampleType& type) { return type.type == column.type.name; });
   });
-}
-
-std::string profile_name_for(const std::vector<std::string>& type_names) {
-  const auto any = [&](auto test) { return std::any_of(type_names.begin(), type_names.end(), test); };
-  const auto any_has = [&](std::string_view part) {
-    return any([&](const std::string& name) { return name.find(part) != std::string::npos; });
-  };
-  const auto any_is = [&](std::string_view whole) {
-    return any([&](const std::string& name) { return name == whole; });
-  };
-  if (any_is("wall")) return "wall";
-  if (any_has("cpu")) return "process_cpu";
-  if (any_has("alloc_") || any_has("inuse_") || any_is("space") || any_is("objects")) return "memory";
-  if (any_has("mutex")) return "mutex";
-  if (any_has("block")) return "block";
-  if (any_is("goroutine") || any_is("goroutines")) return "goroutine";
-  return type_names.empty() || type_names.back().empty() ? "profile" : type_names.back();
 }
 
 Result<Profile> read_upload(Input& input, const Limits& limits, const CountType& count_type, double sample_rate,

@@ -12,9 +12,6 @@
 
 namespace ingle {
 
-// "process_cpu", "memory", "mutex"... from the names of the sample types, or the names that an agent shows them by.
-std::string profile_name_for(const std::vector<std::string>& type_names);
-
 // Reads a file in any format. Bare counts become `count_type`. An empty `profile_name` is filled in.
 Result<Profile> read_upload(Input& input, const Limits& limits, const CountType& count_type, double sample_rate,
                             std::string& profile_name);

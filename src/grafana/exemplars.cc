@@ -1,4 +1,4 @@
-#include "server/grafana/exemplars.h"
+#include "grafana/exemplars.h"
 
 #include <algorithm>
 #include <cmath>

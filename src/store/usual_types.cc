@@ -1,10 +1,9 @@
-#include "server/ingest/usual_types.h"
+#include "store/usual_types.h"
 
 #include <algorithm>
 #include <array>
 
 #include "base/text.h"
-#include "server/ingest/upload_rules.h"
 
 namespace ingle {
 namespace {
@@ -184,6 +183,23 @@ std::vector<std::string> sort_columns(std::vector<Column>& columns, const std::s
 }
 
 }  // namespace
+
+std::string profile_name_for(const std::vector<std::string>& type_names) {
+  const auto any = [&](auto test) { return std::any_of(type_names.begin(), type_names.end(), test); };
+  const auto any_has = [&](std::string_view part) {
+    return any([&](const std::string& name) { return name.find(part) != std::string::npos; });
+  };
+  const auto any_is = [&](std::string_view whole) {
+    return any([&](const std::string& name) { return name == whole; });
+  };
+  if (any_is("wall")) return "wall";
+  if (any_has("cpu")) return "process_cpu";
+  if (any_has("alloc_") || any_has("inuse_") || any_is("space") || any_is("objects")) return "memory";
+  if (any_has("mutex")) return "mutex";
+  if (any_has("block")) return "block";
+  if (any_is("goroutine") || any_is("goroutines")) return "goroutine";
+  return type_names.empty() || type_names.back().empty() ? "profile" : type_names.back();
+}
 
 bool is_usual_profile_name(std::string_view name) { return usual_profile(name) != nullptr; }
 

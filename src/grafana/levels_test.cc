@@ -1,4 +1,4 @@
-#include "server/grafana/levels.h"
+#include "grafana/levels.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/grafana/question.h"
+#include "grafana/question.h"
 
 namespace ingle::grafana {
 

@@ -1,4 +1,4 @@
-#include "server/grafana/stacks.h"
+#include "grafana/stacks.h"
 
 #include <fmt/core.h>
 

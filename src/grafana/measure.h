@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/grafana/question.h"
+#include "grafana/question.h"
 
 namespace ingle::grafana {
 

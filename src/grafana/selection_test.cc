@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 
 #include "base/testing/results.h"
+#include "grafana/listings.h"
+#include "grafana/series.h"
+#include "grafana/stacks.h"
 #include "jobs/upkeep.h"
 #include "query/history.h"
-#include "server/grafana/listings.h"
-#include "server/grafana/series.h"
-#include "server/grafana/stacks.h"
 #include "store/testing/uploads.h"
 
 namespace ingle::grafana {

@@ -1,6 +1,7 @@
 // Agents have many spellings for the same measure. These are brought to Go's, which dashboards know.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "store/upload.h"
 
 namespace ingle {
+
+// "process_cpu", "memory", "mutex"... from the names of the sample types, or the names that an agent shows them by.
+std::string profile_name_for(const std::vector<std::string>& type_names);
 
 // Whether it is "process_cpu", "wall", "memory" or another kind of profile whose sample types we know.
 bool is_usual_profile_name(std::string_view name);

@@ -1,9 +1,9 @@
-#include "server/grafana/listings.h"
+#include "grafana/listings.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "server/grafana/measure.h"
+#include "grafana/measure.h"
 #include "store/shape_build.h"
 
 namespace ingle::grafana {

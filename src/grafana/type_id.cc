@@ -1,4 +1,4 @@
-#include "server/grafana/type_id.h"
+#include "grafana/type_id.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "base/percent.h"
 #include "base/text.h"
 #include "query/in_matches.h"
-#include "server/ingest/usual_types.h"
+#include "store/usual_types.h"
 
 namespace ingle::grafana {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "server/grafana/measure.h"
+#include "grafana/measure.h"
 
 namespace ingle::grafana {
 

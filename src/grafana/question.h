@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "grafana/type_id.h"
 #include "query/query.h"
-#include "server/grafana/type_id.h"
 
 namespace ingle::grafana {
 

@@ -1,4 +1,4 @@
-#include "server/grafana/steps.h"
+#include "grafana/steps.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "server/grafana/exemplars.h"
+#include "grafana/exemplars.h"
 
 namespace ingle::grafana {
 

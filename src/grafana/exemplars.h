@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/grafana/steps.h"
+#include "grafana/steps.h"
 
 namespace ingle::grafana {
 

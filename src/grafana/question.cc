@@ -1,4 +1,4 @@
-#include "server/grafana/question.h"
+#include "grafana/question.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "server/grafana/series.h"
+#include "grafana/series.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "server/grafana/measure.h"
+#include "grafana/measure.h"
 
 #include <algorithm>
 

@@ -1,0 +1,1 @@
+ingle_folder(grafana USES query TEST_USES jobs)
