@@ -25,6 +25,10 @@ void BinaryCache::drop(const std::string& key) {
   entries_.remove_if([&](const auto& entry) { return entry.first == key; });
 }
 
+void BinaryCache::drop_starting_with(const std::string& prefix) {
+  entries_.remove_if([&](const auto& entry) { return entry.first.starts_with(prefix); });
+}
+
 void BinaryCache::shrink() {
   uint64_t bytes = 0;
   for (const auto& [key, binary] : entries_) bytes += binary->memory_bytes();

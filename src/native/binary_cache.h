@@ -18,6 +18,7 @@ class BinaryCache {
   std::shared_ptr<const Binary> find(const std::string& key);
   void add(std::string key, std::shared_ptr<const Binary> binary);
   void drop(const std::string& key);
+  void drop_starting_with(const std::string& prefix);
 
  private:
   void shrink();

@@ -32,6 +32,11 @@ Result<native::ElfFacts> facts_of(std::string_view bytes) {
   return file.facts();
 }
 
+// In the cache, an edition follows it.
+std::string cache_prefix(std::string_view tenant, std::string_view build_id) {
+  return fmt::format("{} {} ", tenant, build_key(build_id));
+}
+
 }  // namespace
 
 Status BinaryLibrary::set_folders(const std::vector<std::string>& folders) {
@@ -68,7 +73,10 @@ Result<StoredBinary> BinaryLibrary::upload(std::string_view tenant, std::string_
 }
 
 Result<size_t> BinaryLibrary::remove(std::string_view tenant, std::string_view build_id) {
-  return shelf_->remove(tenant, build_key(build_id));
+  INGLE_ASSIGN(const size_t removed, shelf_->remove(tenant, build_key(build_id)));
+  const std::lock_guard lock(cache_mutex_);
+  cache_.drop_starting_with(cache_prefix(tenant, build_id));
+  return removed;
 }
 
 uint64_t BinaryLibrary::edition_of(std::string_view tenant, std::string_view build_id) {
@@ -105,12 +113,14 @@ BinaryLibrary::Whereabouts BinaryLibrary::locate(std::string_view tenant, std::s
 Result<std::shared_ptr<const Binary>> BinaryLibrary::find(std::string_view tenant, std::string_view build_id) {
   const Whereabouts found = locate(tenant, build_id);
   if (found.edition == 0) return nullptr;
-  const std::string key = fmt::format("{} {} {}", tenant, build_key(build_id), found.edition);
+  const std::string prefix = cache_prefix(tenant, build_id);
+  const std::string key = prefix + std::to_string(found.edition);
   if (std::shared_ptr<const Binary> known = cached(key)) return known;
   const std::lock_guard loading(loading_);
   if (std::shared_ptr<const Binary> known = cached(key)) return known;
   INGLE_ASSIGN(std::shared_ptr<const Binary> binary, load(tenant, build_id, found));
   const std::lock_guard lock(cache_mutex_);
+  cache_.drop_starting_with(prefix);  // No one will ask for an earlier edition again.
   if (binary) cache_.add(key, binary);
   return binary;
 }

@@ -77,6 +77,27 @@ TEST_F(NamedTreesTest, SymbolsApplyFromWhenTheyArriveUntilTheyAreDeleted) {
   EXPECT_EQ(stacks(), short_stacks(shop()));
 }
 
+TEST_F(NamedTreesTest, AReplacedOrDeletedBinaryLeavesMemory) {
+  restart(1024 * kMiB);
+  const auto find = [&](const char* build) -> std::weak_ptr<const native::Binary> {
+    return must(library().find(kDefaultTenant, build_id_of(build)));
+  };
+  must(upload("gcc-other"));
+  must(upload("gcc.stripped"));
+  const auto other = find("gcc-other");
+  const auto stripped = find("gcc");
+  EXPECT_FALSE(stripped.expired());
+
+  must(upload("gcc.debug"));
+  const auto whole = find("gcc");
+  EXPECT_TRUE(stripped.expired());
+  EXPECT_FALSE(whole.expired());
+
+  must(library().remove(kDefaultTenant, build_id_of("gcc")));
+  EXPECT_TRUE(whole.expired());
+  EXPECT_FALSE(other.expired());
+}
+
 TEST_F(NamedTreesTest, LaterStacksAndBuildsAreNamedEachByItsOwn) {
   must(upload("gcc"));
   must(upload("clang"));
