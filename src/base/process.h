@@ -6,7 +6,7 @@
 namespace ingle {
 
 // Freed memory makes a thread's next task quicker. Kept for ever, it would grow to what its largest task needed.
-constexpr auto kTimeToKeepFreeMemory = std::chrono::seconds(10);
+constexpr auto kTimeToKeepFreeMemory = std::chrono::seconds(1);
 
 // Makes the calling thread give way to the others when cores are short. It cannot be undone.
 void lower_thread_priority(int niceness);
