@@ -173,22 +173,22 @@ Result<uint64_t> Spool::write(uint64_t number, std::string_view entry) {
 
 // In a shortage the rest stays in memory.
 void Spool::write_out_memory() {
-  // Writing may erase items, and so move the others.
   const auto first_in_memory = [this] {
     return std::find_if(items_.begin(), items_.end(), [](const Item& item) { return item.disk_bytes == 0; });
   };
   while (memory_bytes_ > 0) {
-    const std::string entry = first_in_memory()->entry;
-    const Result<uint64_t> bytes = write(first_in_memory()->number, entry);
+    const Item unwritten = *first_in_memory();  // A copy: writing may erase items, and so move the others.
+    const Result<uint64_t> bytes = write(unwritten.number, unwritten.entry);
     if (!bytes && is_shortage(bytes.error())) return;
-    if (bytes) {
-      memory_bytes_ -= entry.size();
-      std::string().swap(first_in_memory()->entry);
-      first_in_memory()->disk_bytes = *bytes;
-    } else {
+    const auto item = first_in_memory();
+    if (!bytes) {
       count_drop(reason_to_drop(bytes.error()), bytes.error().message);
-      erase(first_in_memory());
+      erase(item);
+      continue;
     }
+    memory_bytes_ -= item->entry.size();
+    std::string().swap(item->entry);
+    item->disk_bytes = *bytes;
   }
 }
 
