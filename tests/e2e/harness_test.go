@@ -62,19 +62,19 @@ func writeFile(t *testing.T, name string, content []byte) string {
 type process struct {
 	*exec.Cmd
 	url string
+	log bytes.Buffer // Its standard error. Read it only once the process has ended.
 }
 
 func start(t *testing.T, program string, arguments ...string) *process {
 	t.Helper()
-	var log bytes.Buffer
 	p := &process{Cmd: exec.Command(program, arguments...)}
-	p.Stderr = &log
+	p.Stderr = &p.log
 	output := must(p.StdoutPipe())
 	check(p.Start())
 	t.Cleanup(func() {
 		p.kill()
 		if t.Failed() {
-			t.Logf("%s logged:\n%s", filepath.Base(program), &log)
+			t.Logf("%s logged:\n%s", filepath.Base(program), &p.log)
 		}
 	})
 	line, err := bufio.NewReader(output).ReadString('\n')

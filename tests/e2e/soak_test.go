@@ -216,6 +216,12 @@ func (s *soakRun) stop(t *testing.T) {
 		return 100 * (p.ProcessState.UserTime() + p.ProcessState.SystemTime()).Seconds() / time.Since(s.began).Seconds()
 	}
 	t.Logf("of one core, the agent took %.1f%% and the server %.1f%%", percent(s.agent), percent(s.server))
+	// A search may give way to queries, for which the memory is small on purpose. No other failure is allowed.
+	for _, line := range strings.Split(s.server.log.String(), "\n") {
+		if strings.Contains(line, "the search for ") && !strings.Contains(line, "(storage.memory)") {
+			t.Error(line)
+		}
+	}
 }
 
 // auditAll looks at all that has not expired, and returns how many uploads have.

@@ -1,5 +1,7 @@
 #include "jobs/findings/watcher.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ctime>
 
@@ -33,6 +35,11 @@ Nanos thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+void log_failure(const SearchRow& search) {
+  log_warning(fmt::format("the search for {}s in {} of tenant {} failed: {}", kind_name(search.key.kind),
+                          search.key.service.name, search.key.service.tenant, search.error));
 }
 
 }  // namespace
@@ -131,6 +138,7 @@ Status Watcher::search(const Agenda::Entry& entry, const SearchRow* last, Nanos 
   } else {
     if (last != nullptr) row.history = last->history;
     row.error = outcome.error().message;
+    if (last == nullptr || last->error != row.error) log_failure(row);
     INGLE_TRY(table_->save_failure(row));
   }
   metrics_.add(kSearches, {{"kind", kind_name(entry.key.kind)}, {"result", outcome ? "ok" : "failed"}});

@@ -224,7 +224,10 @@ TEST_F(WatcherTest, GivesItsMemoryToQueriesAndTriesAgain) {
     INGLE_TRY(deadline.check());
     return Examination();
   };
+  ::testing::internal::CaptureStderr();
   EXPECT_EQ(search_again().size(), 1);
+  const std::string log = ::testing::internal::GetCapturedStderr();
+  EXPECT_NE(log.find("the search for changes in shop of tenant anonymous failed: queries needed"), log.npos) << log;
   EXPECT_EQ(pool.lent, 0);
   const auto errors = [&] {
     std::string all;
