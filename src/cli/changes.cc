@@ -46,11 +46,14 @@ std::string deploy_text(const Setting& deploy) {
   return name(deploy["from"]) + " to " + name(deploy["to"]);
 }
 
+bool is_of_whole_service(const Setting& change) { return change["whole_service"].flag(false); }
+
 std::string function_text(const Setting& change, bool with_service) {
   std::vector<std::string> through;
   for (const Setting& name : change["through"].items()) through.push_back(printable(name.text()));
   const std::string more = through.size() > 1 ? " and others" : "";
-  return (with_service ? printable(change["service"].text()) + ": " : "") + printable(change["function"].text()) +
+  const std::string name = is_of_whole_service(change) ? "(the whole service)" : printable(change["function"].text());
+  return (with_service ? printable(change["service"].text()) + ": " : "") + name +
          (through.empty() ? "" : styled("  through " + through[0] + more, kFaint, output_takes_colour()));
 }
 
@@ -60,12 +63,16 @@ std::string for_shell(const std::string& text) {
   return quoted + '\'';
 }
 
-std::string evidence_command(const Options& options, const Setting& evidence) {
+// It compares shares, since the traffic may differ between the two times. A step of the whole service leaves them
+// alone.
+std::string evidence_command(const Options& options, const Setting& change) {
+  const Setting evidence = change["evidence"];
   const TimeRange base = range_in(evidence["base"]);
   const TimeRange target = range_in(evidence["target"]);
   const std::string& server = options.ask.range.server;
-  return fmt::format("ingle diff {} {} --scale share{}{} \\\n    --base-from {} --base-to {} --from {} --to {}",
+  return fmt::format("ingle diff {} {}{}{}{} \\\n    --base-from {} --base-to {} --from {} --to {}",
                      for_shell(evidence["base"]["query"].text()), for_shell(evidence["target"]["query"].text()),
+                     is_of_whole_service(change) ? "" : " --scale share",
                      options.type.empty() ? "" : " --type " + for_shell(options.type),
                      server.empty() ? "" : " --server " + for_shell(server), format_time(base.from),
                      format_time(base.to), format_time(target.from), format_time(target.to));
@@ -92,7 +99,7 @@ std::string render(const Options& options, const Setting& answer) {
   }
   const auto count = static_cast<size_t>(parse_integer(answer["change_count"].text()).value_or(0));
   return text + '\n' + table_text(rows, colour) + more_rows(count - std::min(count, changes.size()), "change", colour) +
-         "\nThe comparison behind the first:\n  " + evidence_command(options, changes[0]["evidence"]) + '\n';
+         "\nThe comparison behind the first:\n  " + evidence_command(options, changes[0]) + '\n';
 }
 
 Status run(const Options& options) {

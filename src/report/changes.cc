@@ -28,6 +28,7 @@ void write_deploy(JsonWriter& json, const std::optional<Deploy>& deploy) {
 
 void write_change(JsonWriter& json, const FoundChange& change, const SampleType& type) {
   json.field("function", change.function);
+  json.field("whole_service", change.is_of_whole_service);
   json.field("time", change.time / kSecond);
   json.field("direction", change.delta() > 0 ? "up" : "down");
   json.field("delta", change.delta());

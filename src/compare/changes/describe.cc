@@ -12,6 +12,22 @@ constexpr size_t kMostThrough = 3;
 // A library's change is its caller's if that one has this much of its cost.
 constexpr double kMostOfCost = 0.8;
 
+// The suspects that make one change, the surest first.
+struct Charge {
+  FoundChange change;
+  std::vector<const Suspect*> suspects;
+};
+
+// By node: the lower level over the higher. Each suspect was measured on what the earlier ones had left.
+std::map<uint32_t, double> low_parts_of(const std::vector<const Suspect*>& suspects) {
+  std::map<uint32_t, double> parts;
+  for (const Suspect* suspect : suspects) {
+    for (const uint32_t node : suspect->account.nodes)
+      parts.try_emplace(node, 1).first->second *= suspect->extent.low_part;
+  }
+  return parts;
+}
+
 class Describer {
  public:
   Describer(const StackSeries& series, const std::vector<Function>& functions, const ServiceFacts& facts,
@@ -20,20 +36,26 @@ class Describer {
     for (const Nanos hour : series.hours()) levels_.push_back(facts.levels.contains(hour) ? facts.levels.at(hour) : 0);
   }
 
-  FoundChange describe(const Suspect& suspect) const {
+  // With its name and its time.
+  FoundChange outline(const Suspect& suspect) const {
     FoundChange change;
     name(suspect.account, change);
-    const Hourly recorded = series_.recorded(suspect.account.nodes);
-    size(suspect, recorded, change);
     date(suspect, change);
-    const size_t count = std::min(kMostPoints, recorded.size());
-    const size_t first =
-        std::min(suspect.shift.first - std::min(suspect.shift.first, count / 2), recorded.size() - count);
-    for (size_t hour = first; hour < first + count; ++hour) {
-      const double share = recorded[hour] / series_.whole()[hour];
-      change.chart.push_back({series_.hours()[hour], share * levels_[hour], share});
-    }
     return change;
+  }
+
+  // The stacks of its suspects may overlap, and each counts once.
+  void measure(Charge& charge) const {
+    const Suspect& surest = *charge.suspects.front();
+    NodeSet nodes;
+    Hourly lowered(levels_.size());
+    for (const auto& [node, low_part] : low_parts_of(charge.suspects)) {
+      nodes.push_back(node);
+      for (size_t hour = 0; hour < lowered.size(); ++hour) lowered[hour] += low_part * series_.recorded(node, hour);
+    }
+    const Hourly recorded = series_.recorded(nodes);
+    size(surest, recorded, lowered, charge.change);
+    draw(surest, recorded, charge.change);
   }
 
  private:
@@ -61,6 +83,8 @@ class Describer {
   void name(const Account& account, FoundChange& change) const {
     const Function& function = functions_[account.function];
     change.function = function.name;
+    change.is_of_whole_service = account.part == Account::Part::kAll;
+    if (change.is_of_whole_service) return;
     if (account.part == Account::Part::kCall) {
       change.through = {functions_[account.callee].name};
       return;
@@ -79,20 +103,29 @@ class Describer {
   }
 
   // The higher side is taken as it was recorded, and the lower as it would have been at the same traffic.
-  void size(const Suspect& suspect, const Hourly& recorded, FoundChange& change) const {
+  void size(const Suspect& suspect, const Hourly& recorded, const Hourly& lowered, FoundChange& change) const {
     const bool rose = suspect.shift.jump.value > 0;
     const size_t from = rose ? suspect.shift.last : suspect.extent.from;
     const size_t to = rose ? suspect.extent.to : suspect.shift.first;
-    double high = 0;
-    double whole = 0;
-    for (size_t hour = from; hour < to; ++hour) {
-      high += recorded[hour] / series_.whole()[hour] * levels_[hour] / static_cast<double>(to - from);
-      whole += levels_[hour] / static_cast<double>(to - from);
+    const auto level_of = [&](const Hourly& samples) {
+      double level = 0;
+      for (size_t hour = from; hour < to; ++hour)
+        level += samples[hour] / series_.whole()[hour] * levels_[hour] / static_cast<double>(to - from);
+      return level;
+    };
+    change.before = level_of(rose ? lowered : recorded);
+    change.after = level_of(rose ? recorded : lowered);
+    if (const double whole = level_of(series_.whole()); whole > 0) change.share = change.delta() / whole;
+  }
+
+  void draw(const Suspect& suspect, const Hourly& recorded, FoundChange& change) const {
+    const size_t count = std::min(kMostPoints, recorded.size());
+    const size_t first =
+        std::min(suspect.shift.first - std::min(suspect.shift.first, count / 2), recorded.size() - count);
+    for (size_t hour = first; hour < first + count; ++hour) {
+      const double share = recorded[hour] / series_.whole()[hour];
+      change.chart.push_back({series_.hours()[hour], share * levels_[hour], share});
     }
-    const double low = high * suspect.extent.low_part;
-    change.before = rose ? low : high;
-    change.after = rose ? high : low;
-    if (whole > 0) change.share = change.delta() / whole;
   }
 
   void date(const Suspect& suspect, FoundChange& change) const {
@@ -114,17 +147,21 @@ class Describer {
   Hourly levels_;
 };
 
-void add_to(FoundChange& sum, const FoundChange& more) {
-  sum.before += more.before;
-  sum.after += more.after;
-  sum.share += more.share;
-  for (const std::string& name : more.through) {
-    if (std::find(sum.through.begin(), sum.through.end(), name) == sum.through.end()) sum.through.push_back(name);
-  }
-  for (FoundChange::Point& point : sum.chart) {
-    const auto other =
-        std::find_if(more.chart.begin(), more.chart.end(), [&](auto& p) { return p.time == point.time; });
-    if (other != more.chart.end()) point = {point.time, point.level + other->level, point.share + other->share};
+bool belongs_to(const Charge& charge, const Suspect& suspect, const FoundChange& change) {
+  const FoundChange& known = charge.change;
+  return known.function == change.function && known.is_of_whole_service == change.is_of_whole_service &&
+         std::abs(known.time - change.time) <= 2 * kHour &&
+         charge.suspects.front()->shift.jump.value * suspect.shift.jump.value > 0;
+}
+
+void add_to(std::vector<Charge>& charges, const Suspect& suspect, FoundChange change) {
+  const auto same = std::find_if(charges.begin(), charges.end(),
+                                 [&](const Charge& charge) { return belongs_to(charge, suspect, change); });
+  if (same == charges.end()) return charges.push_back({std::move(change), {&suspect}});
+  same->suspects.push_back(&suspect);
+  std::vector<std::string>& through = same->change.through;
+  for (std::string& name : change.through) {
+    if (std::find(through.begin(), through.end(), name) == through.end()) through.push_back(std::move(name));
   }
 }
 
@@ -134,18 +171,12 @@ std::vector<FoundChange> describe_changes(const std::vector<Suspect>& suspects, 
                                           const std::vector<Function>& functions, const ServiceFacts& facts,
                                           const std::vector<Rollout>& rollouts) {
   const Describer describer(series, functions, facts, rollouts);
+  std::vector<Charge> charges;
+  for (const Suspect& suspect : suspects) add_to(charges, suspect, describer.outline(suspect));
   std::vector<FoundChange> changes;
-  for (const Suspect& suspect : suspects) {
-    FoundChange change = describer.describe(suspect);
-    const auto same = std::find_if(changes.begin(), changes.end(), [&](const FoundChange& known) {
-      return known.function == change.function && std::abs(known.time - change.time) <= 2 * kHour &&
-             known.delta() * change.delta() > 0;
-    });
-    if (same != changes.end()) {
-      add_to(*same, change);
-    } else if (change.delta() != 0 && !change.function.empty()) {
-      changes.push_back(std::move(change));
-    }
+  for (Charge& charge : charges) {
+    describer.measure(charge);
+    if (charge.change.delta() != 0 && !charge.change.function.empty()) changes.push_back(std::move(charge.change));
   }
   return changes;
 }

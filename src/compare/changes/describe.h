@@ -8,7 +8,7 @@
 
 namespace ingle::changes {
 
-// Those that come to be charged to one function at one time are added up.
+// Those that come to be charged to one function at one time make one change.
 std::vector<FoundChange> describe_changes(const std::vector<Suspect>& suspects, const StackSeries& series,
                                           const std::vector<Function>& functions, const ServiceFacts& facts,
                                           const std::vector<Rollout>& rollouts);

@@ -34,6 +34,7 @@ struct FoundChange {
   std::string service;
   std::string function;              // As the latest build spells it.
   std::vector<std::string> through;  // If it is charged as a caller: the functions below it in which the change shows.
+  bool is_of_whole_service = false;  // Then the figures are the service's, of which `function` may have only a part.
   Nanos time = 0;                    // The start of its roll-out, or else of its hour.
   double before = 0;                 // These two are levels at the same traffic.
   double after = 0;

@@ -77,8 +77,9 @@ std::vector<FoundChange> search(const std::function<void(Turn&)>& alter, Fleet f
 Said said(const std::function<void(Turn&)>& alter, Fleet fleet = {}) {
   Said lines;
   for (const FoundChange& change : search(alter, fleet)) {
-    lines.push_back(change.function + (change.delta() > 0 ? " up " : " down ") +
-                    std::to_string((change.time - kMonday) / kHour) + (change.deploy ? " " + change.deploy->to : ""));
+    lines.push_back((change.is_of_whole_service ? "all of " : "") + change.function +
+                    (change.delta() > 0 ? " up " : " down ") + std::to_string((change.time - kMonday) / kHour) +
+                    (change.deploy ? " " + change.deploy->to : ""));
   }
   std::sort(lines.begin(), lines.end());
   return lines;
@@ -112,6 +113,51 @@ TEST(Changes, AreChargedToTheResponsibleFrame) {
     for (const char* leaf : {"head", "rows"}) t.scale(leaf, t.hour >= 50 ? 1.3 : 1);
   };
   EXPECT_EQ(said(two_of_three), (Said{"head up 50", "rows up 50"}));
+}
+
+// Each of them is too light to be charged.
+void add_light_callees(Turn& t, const std::string& caller, int count) {
+  for (int i = 0; i < count; ++i) t.costs[caller + ";item" + std::to_string(i)] = t.costs["main;serve;list;sort"] / 50;
+}
+
+TEST(Changes, StepsOfAFunctionAndOfItsPartCountEachStackOnce) {
+  const auto found = search([](Turn& t) {
+    add_light_callees(t, "main;serve;batch", 100);
+    t.costs["main;serve;batch"] = t.costs["main;serve;list;sort"] * (t.hour >= 50 ? 3 : 1);
+    t.scale("batch", t.hour >= 50 ? 1.3 : 1);
+  });
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].function, "batch");
+  const double unit = 5 * 400 * 1e7 / 10;  // A cost of 1 on five nodes, in ten seconds.
+  EXPECT_NEAR(found[0].before / unit, 10 + 5, 1);
+  EXPECT_NEAR(found[0].after / unit, 1.3 * (10 + 15), 1);
+  EXPECT_NEAR(found[0].chart[72].level / unit, 1.3 * (10 + 15), 1);  // The traffic is at its mean in that hour.
+}
+
+TEST(Changes, APartThatStaysWhileItsCallerRisesIsNoChange) {
+  for (const int weight : {40, 90}) {
+    const auto all_but_one = [&](Turn& t) {
+      add_light_callees(t, "main;serve;batch", 300);
+      t.scale("batch", t.hour >= 50 ? 1.15 : 1);
+      add_light_callees(t, "main;serve;batch;steady", weight);
+    };
+    EXPECT_EQ(said(all_but_one), Said{"batch up 50"}) << weight;
+  }
+}
+
+TEST(Changes, AStepOfTheWholeServiceIsNotAddedToItsFunctions) {
+  const auto found = search([](Turn& t) {
+    t.costs["main;serve"] = t.costs["main;serve;list;sort"];
+    if (!t.deploy(50, "v2")) return;
+    t.scale("main", 1.3);
+    t.costs["main;serve"] *= 2;
+  });
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_NE(found[0].is_of_whole_service, found[1].is_of_whole_service);
+  for (const FoundChange& change : found) {
+    EXPECT_EQ(change.function, "serve");
+    for (const FoundChange::Point& point : change.chart) EXPECT_LE(point.share, 1.0001);
+  }
 }
 
 TEST(Changes, ANewFunctionRisesFromNothing) {
@@ -203,8 +249,8 @@ TEST(Changes, AllOfAServiceNeedsRequestsOrBothBuilds) {
     for (const auto& [stack, cost] : t.costs) t.requests = std::max(t.requests, 0.0) + 1000 * cost;
     slower(t);
   };
-  EXPECT_EQ(said(counted), Said{"serve up 50"});
-  EXPECT_EQ(said([](Turn& t) { t.scale("main", t.deploy(50, "v2") ? 1.3 : 1); }), Said{"serve up 50 v2"});
+  EXPECT_EQ(said(counted), Said{"all of serve up 50"});
+  EXPECT_EQ(said([](Turn& t) { t.scale("main", t.deploy(50, "v2") ? 1.3 : 1); }), Said{"all of serve up 50 v2"});
 }
 
 TEST(Changes, SixHoursAreEnough) {

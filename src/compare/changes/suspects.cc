@@ -33,16 +33,20 @@ bool coincide(const Shift& a, const Shift& b) {
   return a.jump.value * b.jump.value > 0 && a.first <= b.last + kSlack && b.first <= a.last + kSlack;
 }
 
-// Taking a step out leaves a little of it, and moves the parts that had no share in it the other way.
-bool is_trace_of(const Lead& lead, const Suspect& suspect) {
+// Taking a step out moves the parts that had no share in it the other way. `jump` is how much is to be explained.
+bool is_swayed_by(const Suspect& suspect, const Lead& lead, double jump) {
   const Shift& shift = lead.shift();
   const NodeSet& own = lead.account->nodes;
   const NodeSet& theirs = suspect.account.nodes;
-  if (shift.jump.value * suspect.shift.jump.value > 0) return own == theirs && coincide(suspect.shift, shift);
-  const bool is_swayed = std::abs(suspect.shift.jump.value) > std::abs(shift.jump.value) &&
-                         lead.account->weight > suspect.account.weight / 5;
-  return is_swayed && suspect.shift.first <= shift.last && shift.first <= suspect.shift.last &&
+  return jump * suspect.shift.jump.value <= 0 && std::abs(suspect.shift.jump.value) > std::abs(jump) &&
+         suspect.shift.first <= shift.last && shift.first <= suspect.shift.last &&
          std::includes(theirs.begin(), theirs.end(), own.begin(), own.end());
+}
+
+// It also leaves a little of the step itself. A light part is measured anew before it is judged.
+bool is_trace_of(const Lead& lead, const Suspect& suspect) {
+  return (lead.account->nodes == suspect.account.nodes && coincide(suspect.shift, lead.shift())) ||
+         (lead.account->weight > suspect.account.weight / 5 && is_swayed_by(suspect, lead, lead.shift().jump.value));
 }
 
 double usual_dispersion(const StackSeries& series, const std::vector<Account>& accounts, bool is_sampled) {
@@ -170,6 +174,11 @@ class Inquiry {
     const auto is_its_trace = [&](const Suspect& suspect) { return is_trace_of(lead, suspect); };
     if (is_spent_[index] || std::any_of(suspects_.begin(), suspects_.end(), is_its_trace)) return {};
     std::optional<Upheld> upheld = doubts_.uphold(lead);
+    // Its jump is now against a caller whose step is out. Where the two all but cancel, it has stayed as it was.
+    const auto explains_rest = [&](const Suspect& suspect) {
+      return is_swayed_by(suspect, lead, kMostOfChange * upheld->jump.value);
+    };
+    if (upheld && std::any_of(suspects_.begin(), suspects_.end(), explains_rest)) upheld.reset();
     is_spent_[index] = !upheld;
     return upheld;
   }

@@ -18,6 +18,8 @@ interface Side extends Span {
 /** A step in a function. Its values are levels, as a timeline has them. */
 export interface Step extends Measure {
   function: string;
+  /** Then its values are the service's, of which `function` may have only a part. */
+  whole_service?: boolean;
   service: string;
   time: number;
   direction: "up" | "down";

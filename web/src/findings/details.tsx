@@ -15,20 +15,26 @@ import { formatCount, formatLevel, levelUnit } from "../text/quantity";
 import { Chart } from "../timeline/chart";
 import { COLOURS, seriesOf } from "../timeline/series";
 import type { Leak, LeakingProcess, Step } from "./answers";
-import { extentOf, livesOf, processNames } from "./evidence";
-import { formatMoment, leakAmount } from "./words";
+import { extentOf, isOfWholeService, livesOf, processNames } from "./evidence";
+import { formatMoment, leakAmount, subjectOf } from "./words";
 
 const MOST_PROCESSES = COLOURS.length;
 
 function exploringIn(query: string, found: Step | Leak, span: Span): View {
   const selection = { query, type: found.type, ...fixedRange(span) };
-  return { ...DEFAULT_VIEW, page: "explore", ...selection, ...inspecting(found.function) };
+  return {
+    ...DEFAULT_VIEW,
+    page: "explore",
+    ...selection,
+    ...(isOfWholeService(found) ? {} : inspecting(found.function)),
+  };
 }
 
 export function StepDetails({ step }: { step: Step }) {
   const { view, update } = useView();
   const { chart, deploy } = step;
-  const asShare = view.values !== "level";
+  const hasShares = !isOfWholeService(step);
+  const asShare = hasShares && view.values !== "level";
   const [series, span] = useMemo(() => {
     const timeline = { ...step, ...extentOf([chart.points]), step: chart.step };
     return [seriesOf({ ...timeline, series: [{ labels: {}, points: chart.points }] }, "", asShare), timeline] as const;
@@ -39,21 +45,23 @@ export function StepDetails({ step }: { step: Step }) {
       <Link class="control small" to={exploring(span)}>
         Explore it
       </Link>
-      <Segments
-        label="Values"
-        value={asShare ? "" : "level"}
-        options={[
-          ["", "Share"],
-          ["level", "Amount"],
-        ]}
-        onChange={(values) => update({ values }, "replace")}
-      />
+      {hasShares && (
+        <Segments
+          label="Values"
+          value={asShare ? "" : "level"}
+          options={[
+            ["", "Share"],
+            ["level", "Amount"],
+          ]}
+          onChange={(values) => update({ values }, "replace")}
+        />
+      )}
     </>
   );
   return (
     <Section title="Hour by hour" controls={controls}>
       <Chart
-        label={`History of ${displayName(step.function)}`}
+        label={`History of ${subjectOf(step)}`}
         {...{ series, span }}
         overlay={null}
         deploys={deploy ? [{ time: deploy.start, version: deploy.to }] : []}

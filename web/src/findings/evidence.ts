@@ -11,9 +11,12 @@ function comparing(base: Span & { query: string }, target: Span & { query: strin
   return { ...DEFAULT_VIEW, page: "compare", ...sides };
 }
 
-/** By shares, since the traffic may differ between the two times. */
-export function comparisonOfStep({ evidence, type }: Step): View {
-  return { ...comparing(evidence.base, evidence.target), type, scale: "share" };
+export const isOfWholeService = (found: Step | Leak) => "delta" in found && found.whole_service === true;
+
+/** By shares, since the traffic may differ between the two times. A step of the whole service leaves them alone. */
+export function comparisonOfStep(step: Step): View {
+  const view = { ...comparing(step.evidence.base, step.evidence.target), type: step.type };
+  return isOfWholeService(step) ? view : { ...view, scale: "share" };
 }
 
 /** Early against late in the life of one process. */

@@ -1,11 +1,10 @@
 import type { ComponentChildren } from "preact";
 import type { Point, Span } from "../data/answers";
-import { displayName } from "../text/function-names";
 import { pathsOf } from "../timeline/plot";
 import type { Leak, Step } from "./answers";
-import { extentOf, livesOf } from "./evidence";
+import { extentOf, isOfWholeService, livesOf } from "./evidence";
 import "./findings.css";
-import { leakFacts, leakSentence, stepFacts, stepSentence } from "./words";
+import { leakFacts, leakSentence, stepFacts, stepSentence, subjectOf } from "./words";
 
 const SPARK = { width: 200, height: 44, margin: 4 };
 const MOST_SPARK_PROCESSES = 3;
@@ -26,13 +25,13 @@ export function Report({ found, note = "", actions, children }: Props) {
   const facts = [note, ...(isStep ? stepFacts(found) : leakFacts(found))].filter(Boolean);
   const kind = !isStep ? "Leak" : found.delta > 0 ? "Rise" : "Fall";
   return (
-    <article class={`report ${kind.toLowerCase()}`} aria-label={`${kind} in ${displayName(found.function)}`}>
+    <article class={`report ${kind.toLowerCase()}`} aria-label={`${kind} in ${subjectOf(found)}`}>
       <div class={note ? "report-line dim" : "report-line"}>
         <span class="badge">{kind}</span>
         <div>
           <p>
-            <strong title={found.function}>{displayName(found.function)}</strong> in <strong>{found.service}</strong>{" "}
-            {verb} <strong class="size">{size}</strong> {rest}
+            <strong title={isOfWholeService(found) ? undefined : found.function}>{subjectOf(found)}</strong> in{" "}
+            <strong>{found.service}</strong> {verb} <strong class="size">{size}</strong> {rest}
           </p>
           <p class="muted facts">{facts.join(" · ")}</p>
         </div>
@@ -44,12 +43,15 @@ export function Report({ found, note = "", actions, children }: Props) {
   );
 }
 
-/** It shows shares, which traffic does not move, from their lowest to their highest. */
-function StepSpark({ step: { chart, time } }: { step: Step }) {
-  const points = chart.points.map(({ time, share }) => ({ time, value: share }));
+/** It shows shares, which traffic does not move, from their lowest to their highest. The whole service has none. */
+function StepSpark({ step }: { step: Step }) {
+  const { chart, time } = step;
+  const isWhole = isOfWholeService(step);
+  const points = chart.points.map(({ time, value, share }) => ({ time, value: isWhole ? value : share }));
   const low = Math.min(...points.map(({ value }) => value));
   const extent = { ...extentOf([points]), step: chart.step };
-  return <Spark label="Its share of the service over time" lines={[points]} {...{ extent, low }} mark={time} />;
+  const label = isWhole ? "The service over time" : "Its share of the service over time";
+  return <Spark lines={[points]} {...{ label, extent, low }} mark={time} />;
 }
 
 function LeakSpark({ leak }: { leak: Leak }) {

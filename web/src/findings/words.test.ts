@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { History, Leak, LeakingProcess, Search, Step } from "./answers";
-import { extentOf, livesOf, processNames } from "./evidence";
-import { formatLength, formatMoment, leakSentence, obstacles, stepSentence } from "./words";
+import { comparisonOfStep, extentOf, livesOf, processNames } from "./evidence";
+import { formatLength, formatMoment, leakSentence, obstacles, stepSentence, subjectOf } from "./words";
 
 const TIME = 1_700_000_000;
 const STEP = { type: "cpu", unit: "nanoseconds", kind: "counter", time: TIME, delta: 25e7, percent: 10 } as Step;
@@ -22,6 +22,14 @@ test("a step reads as a sentence", () => {
     stepSentence({ ...STEP, type: "wall", percent: null }).join(" "),
     `takes 250 ms/s more wall-clock time (new) since ${moment}.`,
   );
+});
+
+test("a step of the whole service names no function, and is not compared by shares", () => {
+  const side = { query: "{}", from: TIME, to: TIME + 60 };
+  const step = { ...STEP, function: "main.serve", evidence: { base: side, target: side } };
+  assert.deepEqual([subjectOf(step), comparisonOfStep(step).scale], ["main.serve", "share"]);
+  const whole = { ...step, whole_service: true };
+  assert.deepEqual([subjectOf(whole), comparisonOfStep(whole).scale], ["All the code", ""]);
 });
 
 test("a leak blames a deploy only if an earlier version did not leak", () => {

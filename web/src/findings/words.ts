@@ -5,6 +5,7 @@ import { formatCount, formatLevel, formatShare, formatValue } from "../text/quan
 import { formatDay, formatMinute } from "../text/time";
 import { typePhrase } from "../text/type-names";
 import type { History, Leak, Step, WatchedService } from "./answers";
+import { isOfWholeService } from "./evidence";
 
 /** The size stands out between the other two. */
 export type Sentence = [verb: string, size: string, rest: string];
@@ -29,6 +30,10 @@ function shortVersion(version: string): string {
 function someOf(names: string[]): string {
   const more = names.length - MOST_NAMED;
   return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export function subjectOf(found: Step | Leak): string {
+  return isOfWholeService(found) ? "All the code" : displayName(found.function);
 }
 
 export function stepSentence(step: Step): Sentence {
