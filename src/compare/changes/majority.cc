@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/median.h"
 #include "compare/both.h"
@@ -141,6 +142,14 @@ std::vector<Sided> side_by_side(std::vector<Sided> all) {
   return all;
 }
 
+// The error that an hour's `noise` gives the difference between two halves of the fleet. Few processes may agree by
+// chance, and so seem surer.
+double chance_between(const std::vector<Sided>& together, double noise) {
+  std::set<size_t> hours;
+  for (const Sided& one : together) hours.insert(one.testimony->hour);
+  return std::sqrt(4 * noise / static_cast<double>(hours.size()));
+}
+
 // With few processes the chance of which objects a heap profile has sampled lasts, and looks like a step.
 bool may_be_sampling(const Suspect& suspect, const std::vector<Testimony>& testimonies, const ServiceFacts& facts) {
   constexpr size_t kEnoughProcesses = 3;
@@ -172,10 +181,12 @@ Ruling rule_on(const Suspect& suspect, const std::vector<Testimony>& testimonies
     if (is_new || testimony.presence->build == rollout.from) all.push_back({&testimony, is_new ? kTarget : kBase});
   }
   expect_like_fleet(all, factor);
-  const std::optional<Estimate> beside = usual_jump(side_by_side(all), facts, jump, false);
+  const std::vector<Sided> together = side_by_side(all);
+  const std::optional<Estimate> beside = usual_jump(together, facts, jump, false);
   if (suspect.needs_both_builds && !bears_out(beside, jump)) return Ruling::kRejected;
   const bool are_alike = beside && beside->value / jump < kLeastPart / 2 &&
-                         std::abs(jump - beside->value) > 3 * kLeastDeviations * beside->error;
+                         std::abs(jump - beside->value) > 3 * kLeastDeviations * beside->error &&
+                         std::abs(jump - beside->value) > kLeastDeviations * chance_between(together, suspect.noise);
   if (!are_alike) return bears_out(usual_jump(all, facts, jump, true), jump) ? Ruling::kConfirmed : Ruling::kRejected;
   const bool stands = !suspect.rests_on_rollout && is_confirmed_by_time(suspect, testimonies, facts);
   return stands ? Ruling::kApartFromRollout : Ruling::kRejected;
