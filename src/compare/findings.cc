@@ -138,11 +138,13 @@ ByRun totals_of(const JointTree& tree, uint32_t frame, const Yardstick& yardstic
   return sums;
 }
 
-// The significant ones first, each kind by the size of its change. Each is then held against the whole yardstick.
+// The significant ones first, each kind by the size of its change. Each is then held against the whole yardstick, as
+// it is shown. A share that has moved only against what was not set aside is no finding.
 void rank_accounts(std::vector<Account>& accounts, const Yardstick& yardstick, double dispersion) {
   for (Account& account : accounts) {
     account.difference = yardstick.difference(account.values);
     account.difference.borrow_dispersion(dispersion);
+    if (yardstick.is_share && account.difference.p() >= kFalseDiscoveries) account.significant = false;
   }
   const auto rank = [&](const Account& a) {
     return std::tuple(!a.significant, -std::abs(a.difference.value()), -a.difference.samples(), a.frame);

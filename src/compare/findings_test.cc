@@ -64,6 +64,12 @@ TEST(Findings, DoNotTakeDilutionForAChange) {
   EXPECT_EQ(found_in(*compare(runs_of({base}), runs_of({target}), {})), Names{"+c"});
 }
 
+TEST(Findings, OfSharesDoNotHoldOneThatHasKeptItsShare) {
+  const Stacks base = {{"m;a", 20'000}, {"m;b", 20'000}, {"m;c", 20'000}, {"m;kept", 20'000}};
+  const Stacks target = {{"m;a", 20'000}, {"m;b", 20'000}, {"m;c", 50'000}, {"m;kept", 30'000}};
+  EXPECT_EQ(found_in(*compare(runs_of({base}), runs_of({target}), {})), Names{"+c"});
+}
+
 // Each function's cost varies from run to run by three times what sampling alone would give.
 std::vector<Stacks> noisy_runs(std::mt19937& random, double first_function) {
   std::vector<Stacks> runs(8);
