@@ -26,15 +26,28 @@ TimeRange extent(const ProcessHistory& process) {
   return all;
 }
 
+// Between one profile and the next. It is the median, since an outage says nothing of how often a process is profiled.
+Nanos usual_pause(const ProcessHistory& process) {
+  std::vector<Nanos> pauses;
+  for (size_t i = 1; i < process.readings.size(); ++i)
+    pauses.push_back(process.readings[i].time.from - process.readings[i - 1].time.to);
+  if (pauses.size() < 2) return 0;
+  const auto middle = pauses.begin() + (std::ssize(pauses) - 1) / 2;
+  std::nth_element(pauses.begin(), middle, pauses.end());
+  return *middle > 0 && *middle <= kLongestPause ? *middle : 0;
+}
+
 // When a process was there.
 struct Presence {
   TimeRange own;                // The extent of its data.
   std::vector<TimeRange> runs;  // The same without long pauses, and with both ends held.
+  TimeRange drawn;              // `own`, held to the ends of the window.
   Nanos unheld_length = 0;
   Nanos spacing = 0;  // The usual time from one of its profiles to the next.
 
   // Processes are profiled in turns, so at either end of `window` most of them lack up to one turn. They were running
-  // all the same: their first and last level is held that long.
+  // all the same: their first and last level is held that long. Inside the window, a process that is profiled now and
+  // then came and went somewhere in a pause, so it counts for half of one more at each end.
   Presence(const ProcessHistory& process, TimeRange window) : own(extent(process)) {
     Nanos profiles = 0;
     for (const Reading& reading : process.readings) {
@@ -46,12 +59,16 @@ struct Presence {
     const auto run_count = static_cast<Nanos>(runs.size());
     if (profiles > run_count)
       spacing = std::max(spacing, (unheld_length - run_count * spacing) / (profiles - run_count));
-    if (own.from - window.from < spacing) runs.front().from = window.from;
-    if (window.to - own.to < spacing) runs.back().to = std::max(window.to, runs.back().from);
+    const bool starts_window = own.from - window.from < spacing;
+    const bool ends_window = window.to - own.to < spacing;
+    drawn = {starts_window ? window.from : own.from, ends_window ? std::max(window.to, runs.back().from) : own.to};
+    const Nanos half_pause = usual_pause(process) / 2;
+    runs.front().from = starts_window ? drawn.from : std::max(window.from, own.from - half_pause);
+    runs.back().to = ends_window ? drawn.to : std::min(window.to, own.to + half_pause);
   }
 
   TimeRange held(TimeRange time) const {
-    return {time.from == own.from ? runs.front().from : time.from, time.to == own.to ? runs.back().to : time.to};
+    return {time.from == own.from ? drawn.from : time.from, time.to == own.to ? drawn.to : time.to};
   }
 };
 
@@ -69,25 +86,6 @@ struct Fleet {
     runs = merged_ranges(std::move(runs));
   }
 };
-
-// Units a second over the time that was covered, counted for the part of the time in which each process was there.
-double mean_rate(const History& history) {
-  const Fleet fleet(history, extent(history));
-  double sum = 0;
-  for (size_t i = 0; i < history.processes.size(); ++i) {
-    Sum amount;
-    double measured = 0;
-    for (const Reading& reading : history.processes[i].readings) {
-      amount.add(reading.amount);
-      measured += to_seconds(reading.measured);
-    }
-    // Profiles that overlap come from processes that share their labels, and add up.
-    const Presence& presence = fleet.presences[i];
-    sum += amount.rounded() / std::min(measured, to_seconds(presence.unheld_length)) *
-           to_seconds(total_length(presence.runs));
-  }
-  return fleet.runs.empty() ? 0 : sum / to_seconds(total_length(fleet.runs));
-}
 
 // What one process has in one step.
 struct Cell {
@@ -125,6 +123,13 @@ bool is_usual_pause(const Cells& cells, Cells::const_iterator cell, Nanos spacin
   return pause_after(cell) <= std::max({spacing, before, pause_after(std::next(cell))}) / 2 * 5;
 }
 
+// The starts of the steps in which the process has the level of `cell`.
+TimeRange steps_held(const Cells& cells, Cells::const_iterator cell, const Presence& presence, Nanos step) {
+  const Nanos from = cell == cells.begin() ? round_down(presence.runs.front().from, step) : cell->first;
+  if (std::next(cell) == cells.end()) return {from, std::max(cell->first + 1, presence.runs.back().to)};
+  return {from, is_usual_pause(cells, cell, presence.spacing) ? std::next(cell)->first : cell->first + 1};
+}
+
 // Draws one line. Where any process has data, one that is only between two of its profiles keeps its level.
 std::vector<Timeline::Point> draw(const History& history, const Fleet& fleet, const std::vector<size_t>& members,
                                   Nanos step) {
@@ -141,10 +146,9 @@ std::vector<Timeline::Point> draw(const History& history, const Fleet& fleet, co
     const Presence& presence = fleet.presences[members[i]];
     for (auto cell = all_cells[i].begin(); cell != all_cells[i].end(); ++cell) {
       const double level = cell->second.area / std::min(cell->second.seconds, seconds_in(presence.runs, cell->first));
-      const Nanos end = is_usual_pause(all_cells[i], cell, presence.spacing) ? std::next(cell)->first : cell->first + 1;
-      for (auto area = areas.find(cell->first); area != areas.end() && area->first < end; ++area) {
+      const TimeRange held = steps_held(all_cells[i], cell, presence, step);
+      for (auto area = areas.lower_bound(held.from); area != areas.end() && area->first < held.to; ++area)
         area->second += level * seconds_in(presence.runs, area->first);
-      }
     }
   }
   std::vector<Timeline::Point> points;
@@ -188,6 +192,26 @@ int64_t divisor_of(const History& history) {
   return divisor;
 }
 
+// Each process's level over the time that was covered, counted for the part of the time in which it was there.
+double mean_level(const History& history) {
+  const Fleet fleet(history, extent(history));
+  double sum = 0;
+  for (size_t i = 0; i < history.processes.size(); ++i) {
+    Sum amount;
+    double measured = 0;
+    for (const Reading& reading : history.processes[i].readings) {
+      amount.add(reading.amount);
+      measured += to_seconds(reading.measured);
+    }
+    // Profiles that overlap come from processes that share their labels, and add up.
+    const Presence& presence = fleet.presences[i];
+    sum += amount.rounded() / std::min(measured, to_seconds(presence.unheld_length)) *
+           to_seconds(total_length(presence.runs));
+  }
+  if (history.kind == Kind::kGauge) sum /= kSecond;
+  return fleet.runs.empty() ? 0 : sum / to_seconds(total_length(fleet.runs));
+}
+
 Summary summarize(const History& history) {
   Summary summary;
   Coverage coverage{.range = history.range, .processes = history.processes.size()};
@@ -201,7 +225,7 @@ Summary summarize(const History& history) {
     }
   }
   coverage.covered_seconds = as_double(measured.divided_by(kSecond));
-  if (history.kind == Kind::kCounter) coverage.rate = mean_rate(history);
+  if (history.kind == Kind::kCounter) coverage.rate = mean_level(history);
   summary.total = total.divided_by(divisor_of(history));
   summary.coverage = coverage;
   return summary;

@@ -71,4 +71,7 @@ Nanos default_step(const History& history);
 // the height of a line does not depend on the step.
 Timeline timeline(const History& history, Nanos step);
 
+// The mean height of the timeline. Unlike a gauge's total, it does not count time without profiles as 0.
+double mean_level(const History& history);
+
 }  // namespace ingle
