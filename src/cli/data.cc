@@ -62,7 +62,10 @@ Status copy(const std::string& from, const std::string& to) {
                  return copy_folder(from, to, progress, {runs::blobs_to_copy()});
                }));
   print_note(fmt::format("copied {} from {} to {}", format_quantity(static_cast<int64_t>(bytes), "bytes"), from, to));
-  return check(to);
+  const Status sound = check(to);
+  if (!sound)
+    print_note(fmt::format("the copy is kept; `ingle data verify {}` tells if the original is the same", from));
+  return sound;
 }
 
 void describe_folder(Flags& flags, Options& options) {
@@ -147,7 +150,7 @@ Command data_command() {
                                        describe_backup, backup),
                           make_command("restore", "Copy a backup into a new data folder, and check it", {examples[1]},
                                        describe_restore, restore),
-                          make_command("verify", "Read every byte of a folder or a cluster, and check every sum",
+                          make_command("verify", "Read all the profiles of a folder or a cluster, and check their sums",
                                        {examples[2]}, describe_verify, verify_data),
                           make_command("migrate", "Copy a folder into an empty cluster, and compare the totals",
                                        {examples[3]}, describe_migrate, migrate)}};

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <map>
 
@@ -16,7 +17,10 @@ namespace {
 
 constexpr uint64_t kCopyStep = 4 * kMiB;
 
-Status copy_file(Shelf& from, Shelf& to, const ShelfFile& file) {
+// One that is gone or cut short is left so, for verification to name. It must not keep the rest from being saved.
+Status copy_file(Shelf& from, Shelf& to, ShelfFile file) {
+  if (access(from.place_of(file.name).c_str(), F_OK) != 0 && errno == ENOENT) return {};
+  file.bytes = std::min(file.bytes, file_size(from.place_of(file.name)).value_or(file.bytes));
   INGLE_ASSIGN(const std::unique_ptr<ShelfReader> reader, in_context(from.place_of(file.name), from.open(file.name)));
   INGLE_ASSIGN(const std::unique_ptr<ShelfWriter> writer, to.create(file.name));
   std::string bytes;
@@ -28,9 +32,19 @@ Status copy_file(Shelf& from, Shelf& to, const ShelfFile& file) {
   return writer->finish();
 }
 
+Status check_has_catalog(const std::string& folder) {
+  INGLE_TRY(sqlite::check_format(folder));
+  if (file_size(sqlite::head_path(folder)).value_or(0) > 0) return {};
+  return fail(Fault::kBadInput, sqlite::head_path(folder) + " is missing or empty, and nothing can be read without it");
+}
+
 Status copy_catalog(const std::string& folder, const std::string& target) {
   INGLE_ASSIGN(const std::unique_ptr<sql::SqliteConnection> source, sqlite::open_head(folder, false));
-  INGLE_TRY(source->copy_to(sqlite::head_path(target)));
+  const Status copied = source->copy_to(sqlite::head_path(target));
+  // SQLite names the database that it reads, whichever has failed.
+  if (!copied && copied.error().message.ends_with("disk is full"))
+    return fail(copied.error().fault, "cannot write " + sqlite::head_path(target) + ": No space left on device");
+  INGLE_TRY(in_context("copying to " + sqlite::head_path(target), copied));
   const Descriptor file(open(sqlite::head_path(target).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file || fsync(file.get()) != 0) return system_failure("write " + sqlite::head_path(target));
   return {};
@@ -90,6 +104,14 @@ Result<uint64_t> fill_folder(const std::string& folder, const std::string& targe
   return bytes;
 }
 
+// Whoever may not read the original may not read the copy. A file system that has no modes is left as it is.
+void restrict_like(const std::string& folder, const std::string& target) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::perms allowed = fs::status(folder, ignored).permissions() | fs::perms::owner_all;
+  fs::permissions(target, fs::perms::all & ~allowed, fs::perm_options::remove, ignored);
+}
+
 Status check_catalog_file(const std::string& folder, std::vector<std::string>& faults) {
   INGLE_ASSIGN(const std::unique_ptr<sql::SqliteConnection> connection, sqlite::open_head(folder, false));
   return connection->run("PRAGMA integrity_check(3)", {}, [&](const sql::Row& row) {
@@ -110,12 +132,13 @@ Status check_binary_files(const std::string& folder, std::vector<std::string>& f
 
 Result<uint64_t> copy_folder(const std::string& folder, const std::string& target, const ByteProgress& progress,
                              std::vector<FurtherShelf> shelves) {
-  INGLE_TRY(sqlite::check_format(folder));
+  INGLE_TRY(check_has_catalog(folder));
   INGLE_ASSIGN(const Descriptor lock, own_folder(target));
   INGLE_ASSIGN(const std::vector<std::string> files, list_files(target));
   if (!files.empty())
     return fail(Fault::kUsage,
                 "the folder " + target + " is not empty; nothing is ever overwritten, so name a new one");
+  restrict_like(folder, target);
   shelves.push_back({"packs", listed_packs});
   shelves.push_back(
       {"binaries", [&](const std::string& /*target*/) { return finished_binaries(folder + "/binaries"); }});
@@ -129,6 +152,7 @@ Result<uint64_t> copy_folder(const std::string& folder, const std::string& targe
 }
 
 Result<Soundness> verify_folder(const std::string& folder, const ByteProgress& progress) {
+  INGLE_TRY(check_has_catalog(folder));
   INGLE_ASSIGN(Backend backend, open_folder_to_read(folder));
   Soundness verdict;
   const Status checked = check_catalog_file(folder, verdict.faults);
