@@ -1,5 +1,5 @@
 # The settings of ingle.service. /usr/share/doc/ingle/docs/reference/configuration.md has all the keys.
-# `systemctl reload ingle` takes up a change, but `storage` and the address need `systemctl restart ingle`.
+# `systemctl reload ingle` takes up most changes, and logs a warning of those that need `systemctl restart ingle`.
 
 storage:
   retention: 30d

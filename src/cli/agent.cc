@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/fixed_settings.h"
 #include "cli/signals.h"
 #include "client/server_access.h"
 
@@ -44,12 +45,16 @@ Result<Agent::Options> agent_options(const AgentOptions& flags) {
 Status run(const AgentOptions& options) {
   INGLE_ASSIGN(const Agent::Options settings, agent_options(options));
   INGLE_ASSIGN(const Config config, read_config(options.scrape));
+  const FixedSettings fixed(options.scrape.config_file);
   prepare_process(config.load.max_work_bytes);
   INGLE_ASSIGN(const auto agent, Agent::start(settings, config, system_clock()));
   announce("Ingle's agent", agent->url());
   if (config.jobs.empty())
     log_warning("there is nothing to scrape; give --scrape NAME=URL, or scrape_configs in --config");
-  while (await_signal() == SIGHUP) agent->collector().reload(read_config(options.scrape));
+  while (await_signal() == SIGHUP) {
+    agent->collector().reload(read_config(options.scrape));
+    fixed.warn_of_changes();
+  }
   return {};
 }
 

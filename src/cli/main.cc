@@ -4,7 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <span>
+#include <sstream>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -82,6 +84,13 @@ std::function<void()> set_aside_command(const std::vector<Command>& commands, st
   return [] {};
 }
 
+// CLI11 has the same words for a flag that is given twice as for one with too many values.
+std::string in_plain_words(const CLI::ArgumentMismatch& error) {
+  const std::string message = without_passwords(error.what());
+  const size_t end = message.find(": At Most 1 required");
+  return end == std::string::npos ? message : message.substr(0, end) + " may be given only once";
+}
+
 Result<int> run(int argc, char** argv) {
   CLI::App app("Ingle, a continuous profiler.", "ingle");
   app.set_version_flag("--version", version_line);
@@ -101,7 +110,12 @@ Result<int> run(int argc, char** argv) {
     std::reverse(line.words.begin(), line.words.end());  // As CLI11 takes them.
     app.parse(line.words);
   } catch (const CLI::Success& help_or_version) {
-    return app.exit(help_or_version);
+    std::ostringstream text;
+    app.exit(help_or_version, text);
+    INGLE_TRY(write_file("-", text.str()));
+    return 0;
+  } catch (const CLI::ArgumentMismatch& error) {
+    return fail(Fault::kUsage, fmt::format("{}; see {} --help", in_plain_words(error), line.command));
   } catch (const CLI::RequiredError& error) {
     return fail(Fault::kUsage, fmt::format("{}, as in: {}", error.what(),
                                            line.example.empty() ? "ingle top cpu.pb.gz" : line.example));

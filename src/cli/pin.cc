@@ -39,8 +39,8 @@ Status create(const Options& options) {
   parameters.emplace_back("name", options.name);
   INGLE_ASSIGN(const std::string body, remote.post(kPath, parameters));
   return print_answer(body, options.ask.format, [](const Setting& pin) {
-    return fmt::format("pin:{} keeps {} profiles from {}, in {}\n", printable(pin["name"].text()),
-                       count_text(pin["profiles"]), local_range(range_in(pin)), size_of(pin));
+    return fmt::format("pin:{} keeps {} from {}, in {}\n", printable(pin["name"].text()),
+                       format_count(pin["profiles"].amount(0), "profile"), local_range(range_in(pin)), size_of(pin));
   });
 }
 

@@ -84,7 +84,15 @@ class Pusher {
       INGLE_ASSIGN(answer, in_context(name, send(entry)));
     }
     if (!answer.refusals.empty()) return fail(Fault::kBadInput, fmt::format("{}: {}", name, answer.refusals[0]));
+    starts_ = {std::min(starts_.from, entry.timing.start), std::max(starts_.to, entry.timing.start)};
     return {};
+  }
+
+  // Queries look at the last hour unless they are told otherwise. Empty if that has some of what was pushed.
+  std::string advice_on_time() const {
+    if (starts_.to == 0 || starts_.to >= system_clock().now() - kHour) return "";
+    return fmt::format("profiles are stored at their own time, so ask for these with --from {}",
+                       format_time(round_down(starts_.from, kMinute)));
   }
 
  private:
@@ -110,6 +118,7 @@ class Pusher {
   double sample_rate_;
   std::optional<int64_t> requests_;
   Limits limits_;
+  TimeRange starts_ = {kMaxTime, 0};  // The earliest and the latest of those that were stored.
 };
 
 // A wrong binary names nothing, and is found out before the last profile is sent.
@@ -151,6 +160,7 @@ Status run(const Options& options) {
   const std::string outcome = fmt::format("pushed {} to {}", format_count(pushed, "profile"), remote.address());
   if (pushed < sources.size()) return fail(Fault::kBadInput, fmt::format("{}, of {}", outcome, sources.size()));
   print_note(outcome);
+  if (const std::string advice = pusher.advice_on_time(); !advice.empty()) print_note(advice);
   return {};
 }
 

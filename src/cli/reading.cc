@@ -206,6 +206,9 @@ Result<View> read_view(ViewOptions options, const Needs& needs) {
   view.summary.warnings = view.profile.warnings;
   for (const std::string& warning : view.profile.warnings) print_warning(warning);
   view.types = loaded.summary && filter.empty() && !work ? loaded.types : type_totals(view.profile);
+  // Stored sources may have brought only the chosen type, and then the others' totals are those of the files alone.
+  if (!loaded.summary && std::any_of(options.read.sources.begin(), options.read.sources.end(), is_stored))
+    std::erase_if(view.types, [&](const TypeTotal& other) { return other.type.name != view.column().type.name; });
   return view;
 }
 

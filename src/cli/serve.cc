@@ -5,6 +5,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/fixed_settings.h"
 #include "cli/signals.h"
 #include "server/server.h"
 
@@ -120,6 +121,8 @@ Result<Config> config_of(const ServeOptions& options) {
 
 Status run(const ServeOptions& options) {
   INGLE_ASSIGN(Config config, config_of(options));
+  const FixedSettings fixed(options.scrape.config_file);
+  if (options.data.empty()) return fail(Fault::kUsage, "--data needs the name of a folder");
   INGLE_TRY(apply_storage_flags(options, config.storage));
   INGLE_TRY(apply_cluster_flags(options, config.cluster));
   INGLE_ASSIGN(const DeltaMethod method, choose_delta_method(options.scrape.method));
@@ -130,7 +133,10 @@ Status run(const ServeOptions& options) {
   prepare_process(config.load.max_work_bytes);
   INGLE_ASSIGN(const auto server, Server::start({config.serving.listen, options.data, method}, config, system_clock()));
   announce("Ingle", server->url());
-  while (await_signal() == SIGHUP) server->reload(config_of(options));
+  while (await_signal() == SIGHUP) {
+    server->reload(config_of(options));
+    fixed.warn_of_changes();
+  }
   return {};
 }
 

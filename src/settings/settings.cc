@@ -125,7 +125,7 @@ uint64_t Setting::amount(uint64_t fallback) const {
   if (!*this) return fallback;
   const std::string all = text();
   if (const auto count = parse_amount(all)) return *count;
-  refuse(fmt::format("{} is not a positive whole number, such as 4096 or 64MiB", in_quotes(all)));
+  refuse(fmt::format("{} is not a positive whole number or a size, such as 4096, 64MiB or 2GB", in_quotes(all)));
   return fallback;
 }
 

@@ -132,8 +132,9 @@ Result<Parts> Snapshot::parts(const ServiceKey& service, TimeRange range, std::o
       if (!part && part.error().fault != Fault::kInternal) return Failure(part.error());
       if (part) parts.list.push_back(std::move(*part));
       if (part) continue;
-      parts.damage.push_back(fmt::format("{}; its {} profiles from {} to {} are left out", part.error().message,
-                                         pack.profiles, format_time(pack.first_start), format_time(pack.last_start)));
+      parts.damage.push_back(fmt::format("{}; its {} profile{} from {} to {} {} left out", part.error().message,
+                                         pack.profiles, pack.profiles == 1 ? "" : "s", format_time(pack.first_start),
+                                         format_time(pack.last_start), pack.profiles == 1 ? "is" : "are"));
     }
     if (!heads.empty() && !heads[i].index->spans.empty()) parts.list.push_back(std::move(heads[i]));
   }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func answering(t *testing.T, status int) string {
@@ -79,6 +80,47 @@ func TestAMisspeltServiceIsCorrectedWithinItsTenant(t *testing.T) {
 			t.Errorf("%+v: the warning is %q", c, got.errors)
 		}
 	}
+}
+
+func TestAChangeThatTakesARestartIsNamed(t *testing.T) {
+	forServerAndAgent(t, func(t *testing.T, command string) {
+		d := startDiscoverer(t, command, "limits: {max_targets: 9, max_connections: 99}\n")
+		d.reload(t, "limits:\n  max_connections: 99\n  max_targets: 9\naccess: {allow_hosts: ingle.test}\n", "ok")
+		check(d.Process.Signal(syscall.SIGTERM))
+		check(d.Wait())
+		if log := d.log.String(); !strings.Contains(log, "it takes a restart to change access.allow_hosts\n") {
+			t.Errorf("the log is %s", log)
+		}
+	})
+}
+
+func TestPushingAnOlderFileSaysHowToFindIt(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, t.TempDir())
+	file := writeFile(t, "cpu.pb", append(oneSample("cpu", "main", 7), number(9, uint64(time.Now().Add(-72*time.Hour).UnixNano()))...))
+	_, from, _ := strings.Cut(ingle("push", file, "--service", "shop", "--server", server.url).errors, "with --from ")
+	ingle("top", "shop", "--from", strings.TrimSpace(from), "--server", server.url).succeeded(t)
+}
+
+func TestAWrongFolderOrFlagIsNamed(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	createToken(t, data, "ana", "admin")
+	check(os.Remove(filepath.Join(data, "head.db")))
+	ingle("data", "verify", data).refusedWith(t, 3, "head.db is missing or empty")
+	ingle("data", "verify", filepath.Join(data, "nope")).refusedWith(t, 3, "there is no folder")
+	ingle("top", "cpu.pb", "--type", "cpu", "--type", "wall").refusedWith(t, 2, "--type may be given only once")
+}
+
+func TestABackupIsNoMoreOpenThanItsOriginal(t *testing.T) {
+	t.Parallel()
+	data, backup := t.TempDir(), filepath.Join(t.TempDir(), "backup")
+	startServer(t, data)
+	check(os.Chmod(data, 0o700))
+	if result := ingle("data", "backup", backup, "--data", data); result.status != 0 {
+		t.Fatalf("got %+v", result)
+	}
+	expectEqual(t, "the mode", must(os.Stat(backup)).Mode().Perm(), 0o700)
 }
 
 func TestAnotherUsersFolderNamesItsOwner(t *testing.T) {
