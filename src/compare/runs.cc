@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "compare/site_tree.h"
+#include "profile/exposure.h"
 
 namespace ingle {
 namespace {
@@ -54,7 +55,7 @@ void Runs::set_work(double work) {
 
 Runs single_run(Profile profile, size_t column, std::string name) {
   Runs runs = without_runs(std::move(profile), column);
-  const double seconds = runs.column().type.kind == Kind::kGauge ? 1 : to_seconds(runs.profile.metadata.duration);
+  const double seconds = exposure_of(runs.profile.metadata, runs.column().type);
   runs.runs.push_back({.name = std::move(name), .seconds = seconds});
   return runs;
 }

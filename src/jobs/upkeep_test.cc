@@ -238,6 +238,40 @@ TEST_F(UpkeepTest, ABackupIsWholeWhileTheServerGoesOn) {
   EXPECT_TRUE(fails_with(copy_folder(copy.folder().path(), folder().path()), "another ingle"));
 }
 
+TEST_F(UpkeepTest, ABackupSavesTheRestWhenPacksAreGoneOrCutShort) {
+  stay_embedded();
+  fill(0, 3);
+  close();
+  const std::vector<std::string> packs = must(list_files(folder() / "packs"));
+  ASSERT_EQ(packs.size(), 3U);
+  remove_file(packs[0]);
+  must(write_file(packs[1], "short"));
+  testing::TestStore copy;
+  copy.stay_embedded();
+  must(copy_folder(folder().path(), copy.folder().path(), {}));
+  const Soundness verdict = must(verify_folder(copy.folder().path()));
+  EXPECT_EQ(verdict.faults.size(), 2U);
+  EXPECT_EQ(verdict.profiles, 60U);
+}
+
+TEST_F(UpkeepTest, AGaugeIsArchivedAtTheLevelThatItsHistoryShowed) {
+  clock.set(kEpoch + kDay);
+  for (int second = 0; second < 7200; second += 600) {
+    Upload upload = upload_of({}, second);
+    upload.series.name = "memory";
+    upload.profile = testing::profile_of({{"cache", 6000}}, {"inuse_space", "bytes", Kind::kGauge});
+    must((*this)->add(upload));
+  }
+  for (const Nanos age : {2 * kDay, 40 * kDay}) {
+    clock.set(kEpoch + age);
+    settle();
+    Query query = must(Query::begin(**this, {.from = kEpoch, .to = kEpoch + kDay, .type = "inuse_space"}));
+    const Timeline timeline = must(chart(query, {.step = kDay})).timeline;
+    EXPECT_EQ(timeline.archived_until.has_value(), age > 30 * kDay);
+    EXPECT_NEAR(timeline.lines.at(0).points.at(0).value, 6000, 1e-6);
+  }
+}
+
 TEST_F(UpkeepTest, PacksAreNotSweptAwayWhenTheCatalogIsLost) {
   stay_embedded();
   fill(0, 1);

@@ -20,7 +20,7 @@ struct Transfer {
 
 bool is_transfer(std::string_view bytes);
 
-// Nodes that no sample uses are left out.
+// Nodes that no sample uses are left out, and with no summary so are the comments.
 std::string write_transfer(const Profile& profile, const Summary* summary = nullptr,
                            const std::vector<TypeTotal>& types = {});
 

@@ -29,10 +29,10 @@ struct ArchivedType {
 
 Result<ArchivedType> summarize_type(Query& query, const ProfileType& type) {
   query.choose_type(type);
-  INGLE_ASSIGN(const Merged merged, merge(query));
+  INGLE_ASSIGN(const Merged merged, merge(query, {.may_overdraw = true}));
   const Summary& summary = merged.summary;
-  ArchivedType out{
-      type, {}, summary.profiles, summary.total, summary.coverage->rate.value_or(as_double(summary.total))};
+  INGLE_ASSIGN(const History history, query.history(type));
+  ArchivedType out{type, {}, summary.profiles, summary.total, mean_level(history)};
   INGLE_ASSIGN(out.time, query.extent(type));
   out.functions = top_functions(merged.profile, merged.column(), {}).functions;
   for (const Category& category : all_categories()) {

@@ -2,14 +2,31 @@
 
 #include <algorithm>
 
+#include "profile/exposure.h"
 #include "profile/model_bytes.h"
 #include "profile/profile_builder.h"
 #include "query/builds.h"
 #include "query/labels.h"
 #include "store/sums.h"
+#include "store/tree_memory.h"
 
 namespace ingle {
 namespace {
+
+// About what a view builds from the nodes and frames that a profile's samples use. Counting those takes a pass over the
+// tree, so it is 0 if even the whole tree would take less than `negligible`.
+uint64_t memory_of_analysis(const Profile& profile, uint64_t negligible) {
+  const auto bytes_for = [](uint64_t nodes, uint64_t frames) { return nodes * 40 + frames * 200; };
+  const TreeSize size = profile.tree.size();
+  if (bytes_for(size.nodes, size.frames) < negligible) return 0;
+  std::vector<bool> nodes(size.nodes);
+  std::vector<bool> frames(size.frames);
+  for (const Sample& sample : profile.samples) {
+    for (NodeId id = sample.node; !nodes[at(id)]; id = profile.tree.node(id).parent)
+      nodes[at(id)] = frames[at(profile.tree.node(id).frame)] = true;
+  }
+  return bytes_for(std::count(nodes.begin(), nodes.end(), true), std::count(frames.begin(), frames.end(), true));
+}
 
 // Adds vectors up, apart for each tree.
 class Merger {
@@ -20,6 +37,7 @@ class Merger {
         keys_(options.labels),
         division_(options.division),
         has_few_labels_(options.match || options.division),
+        may_overdraw_(options.may_overdraw),
         memory_(memory) {}
 
   Status add(const Found& found) {
@@ -28,8 +46,10 @@ class Merger {
       const auto column = types_[target].column_in(found.portion.shape);
       if (column) sources_.push_back({*column, target, query_.weight(found.portion, *column)});
     }
-    OfTree& tree = trees_.try_emplace(found.tree_id, found.tree, types_.size(), keys_).first->second;
+    const auto [entry, is_new] = trees_.try_emplace(found.tree_id, found.tree, types_.size(), keys_);
+    OfTree& tree = entry->second;
     if (has_few_labels_) tree.sums.expect_few_labels();
+    if (is_new) tree_bytes_ += memory_of_tree(found.tree.size());
     if (found.tree.size().nodes > tree.tree.size().nodes) {
       tree.tree = found.tree;
       tree.sums.grow_to(found.tree.size().nodes);
@@ -37,7 +57,8 @@ class Merger {
     const uint64_t bytes_before = std::exchange(tree.bytes, 0);
     INGLE_TRY(tree.sums.add(with_process_labels(found), sources_));
     tree.bytes = tree.sums.memory_bytes();
-    return memory_.grow_to(bytes_ += tree.bytes - bytes_before);
+    bytes_ += tree.bytes - bytes_before;
+    return borrow(0);
   }
 
   // One tree is shared as it is. Several, as of several services, are copied into a new one.
@@ -49,14 +70,16 @@ class Merger {
       INGLE_ASSIGN(divisors.emplace_back(), query_.divisor(type));
     }
     const auto profile_of = [&](OfTree& tree) { return std::move(tree.sums).finish(tree.tree, types, divisors); };
-    if (trees_.size() == 1) return profile_of(trees_.begin()->second);
+    if (trees_.size() == 1) return ready_for_analysis(profile_of(trees_.begin()->second), 0);
     ProfileBuilder all;
     for (const SampleType& type : types) all.samples().add_column(type, 0);
     for (; !trees_.empty(); trees_.erase(trees_.begin())) {
       INGLE_TRY(query_.deadline().check());
       INGLE_TRY(all.add(profile_of(trees_.begin()->second)));
+      INGLE_TRY(borrow(memory_of_tree(all.tree().size())));
     }
-    return std::move(all).finish();
+    const uint64_t copied = memory_of_tree(all.tree().size());
+    return ready_for_analysis(std::move(all).finish(), copied);
   }
 
  private:
@@ -69,6 +92,18 @@ class Merger {
     Sums sums;
     uint64_t bytes = 0;
   };
+
+  // For the sums and `more`. The cache is as large as the queries' pool, and may have dropped trees that are held here.
+  Status borrow(uint64_t more) {
+    const uint64_t cached = query_.store().query_memory().capacity;
+    const uint64_t uncached = trees_.size() > 1 ? tree_bytes_ - std::min(tree_bytes_, cached) : 0;
+    return memory_.grow_to(bytes_ + (may_overdraw_ ? 0 : uncached + more));
+  }
+
+  Result<Profile> ready_for_analysis(Profile profile, uint64_t copied_bytes) {
+    INGLE_TRY(borrow(copied_bytes + memory_of_analysis(profile, query_.store().query_memory().capacity / 4)));
+    return profile;
+  }
 
   // A label of the process takes the place of one of that name on its samples.
   Portion with_process_labels(const Found& found) {
@@ -101,8 +136,10 @@ class Merger {
   const SampleKeys& keys_;
   const std::optional<Division>& division_;
   bool has_few_labels_;
+  bool may_overdraw_;
   MemoryLoan& memory_;
-  uint64_t bytes_ = 0;
+  uint64_t bytes_ = 0;  // Of the sums.
+  uint64_t tree_bytes_ = 0;
   std::map<TreeId, OfTree> trees_;
   std::vector<Sums::Source> sources_;
   std::vector<VectorReader::Group> groups_;
@@ -126,18 +163,26 @@ std::vector<ProfileType> types_to_merge(const Query& query, bool whole_kind) {
   return types;
 }
 
+double exposure_in(const Summary& summary, int64_t divisor) {
+  const Coverage& coverage = *summary.coverage;
+  if (summary.type.kind != Kind::kGauge) return coverage.covered_seconds;
+  return coverage.snapshots ? static_cast<double>(coverage.processes) : coverage.covered_seconds / to_seconds(divisor);
+}
+
 Status describe(Query& query, std::span<const ProfileType> types, Merged& merged) {
   Profile& profile = merged.profile;
-  for (size_t i = 0; i < types.size(); ++i) {
-    INGLE_ASSIGN(Summary summary, query.summary(types[i]));
-    profile.columns[i].profiles = summary.profiles;
-    if (i == merged.column_index) merged.summary = std::move(summary);
-  }
   INGLE_ASSIGN(const TimeRange time, query.extent(query.type()));
   profile.metadata = {.time = time.from,
                       .duration = time.length(),
                       .period = query.period(),
                       .default_type = query.type().sample_type.name};
+  for (size_t i = 0; i < types.size(); ++i) {
+    INGLE_ASSIGN(Summary summary, query.summary(types[i]));
+    INGLE_ASSIGN(const int64_t divisor, query.divisor(types[i]));
+    profile.columns[i].profiles = summary.profiles;
+    note_exposure(profile.metadata, profile.columns[i].type, exposure_in(summary, divisor));
+    if (i == merged.column_index) merged.summary = std::move(summary);
+  }
   profile.warnings = merged.summary.warnings;
   if (query.picks_samples()) merged.summary = narrowed(merged.summary, merged.column().total());
   return {};

@@ -26,6 +26,9 @@ struct MergeOptions {
   bool match = false;  // Earlier builds take the spelling of the last, before the filter. See match_builds().
   std::optional<Division> division;
   bool addresses = false;  // See Resolution.
+  // Only the sums count toward the memory for queries, and not the trees or their analysis. For work that a refusal
+  // would lose.
+  bool may_overdraw = false;
 };
 
 struct Merged {

@@ -1,12 +1,29 @@
 // What a Query knows from digests and listings, without reading a vector.
 #include "query/query.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analysis/time_ranges.h"
 #include "query/readings.h"
 
 namespace ingle {
+namespace {
+
+// Over a short time, the turns in which processes are profiled leave as much uncovered.
+std::optional<std::string> warning_of_low_average(const History& gauge, double average) {
+  constexpr double kLeastPart = 0.8;
+  if (extent(gauge).length() < 10 * kMinute) return {};
+  const double level = mean_level(gauge);
+  if (!(level > 0 && average < kLeastPart * level)) return {};
+  return fmt::format(
+      "time without profiles counts as 0, so this average is only {:.2g}% of the level while there were some; the "
+      "history, or the last snapshot, shows that level",
+      100 * average / level);
+}
+
+}  // namespace
 
 Period Query::period() const {
   const std::vector<std::optional<size_t>> columns = columns_of(type_);
@@ -94,7 +111,12 @@ Result<History> Query::history(const ProfileType& type, std::string_view group_b
 
 void Query::note_facts(const ProfileType& type, const History& hours) {
   Facts& facts = facts_[type] = {summarize(hours), selection_.at ? 1 : divisor_of(hours), ingle::extent(hours)};
-  if (!selection_.at || hours.kind != Kind::kGauge) return;
+  if (hours.kind != Kind::kGauge) return;
+  if (!selection_.at) {
+    if (const auto warning = warning_of_low_average(hours, as_double(facts.summary.total)))
+      facts.summary.warnings.push_back(*warning);
+    return;
+  }
   Sum total;
   for (const ProcessHistory& process : hours.processes)
     total.add(process.readings[0].amount.divided_by(process.readings[0].measured));
@@ -125,7 +147,7 @@ Result<Summary> Query::summary(const ProfileType& type) {
   summary.type.name = short_name(type, types_);
   if (type != type_) return summary;
   if (!picked_) summary.coverage->gaps = gaps(type);
-  summary.warnings = damage_;
+  summary.warnings.insert(summary.warnings.begin(), damage_.begin(), damage_.end());
   if (empty_warning_) summary.warnings.push_back(*empty_warning_);
   summary.warnings.insert(summary.warnings.end(), warnings_.begin(), warnings_.end());
   return summary;

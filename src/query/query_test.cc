@@ -1,6 +1,7 @@
 #include "query/query.h"
 
 #include "base/testing/results.h"
+#include "profile/exposure.h"
 #include "profile/profile_builder.h"
 #include "query/by_label.h"
 #include "query/history.h"
@@ -102,6 +103,30 @@ TEST_F(QueryTest, GaugesAreAveragedStackByStack) {
   Query query = must(ask("{}", "inuse_space"));
   EXPECT_EQ(stacks_of(merged(query)), (Stacks{{"cache", 200}, {"buffer", 25}}));
   EXPECT_EQ(summary(query).total, Number(int64_t{225}));
+}
+
+TEST_F(QueryTest, AGaugeWithGapsSaysThatItsAverageIsLow) {
+  for (const int second : {0, 10, 20, 970, 980, 990}) add("memory", kInUse, {{"cache", 1000}}, second);
+  EXPECT_TRUE(summary(ask("{}", "inuse_space", 0, 100)).warnings.empty());
+  Query query = must(ask("{}", "inuse_space"));
+  EXPECT_EQ(summary(query).total, Number(int64_t{60}));
+  EXPECT_TRUE(
+      summary(query).warnings.at(0).starts_with("time without profiles counts as 0, so this average is only 6%"));
+}
+
+TEST_F(QueryTest, ASumKnowsHowMuchRunningItComesFrom) {
+  for (const auto& [second, node] : {std::pair(0, "n1"), {0, "n2"}, {30, "n1"}}) {
+    add(upload_of({{"work", 1}}, second, node));
+    add("memory", kInUse, {{"cache", 1}}, second, node);
+  }
+  const Profile cpu = merged(ask("{}", "cpu"));
+  EXPECT_EQ(cpu.metadata.duration, 40 * kSecond);
+  EXPECT_EQ(exposure_of(cpu.metadata, cpu.columns[0].type), 30);
+  EXPECT_EQ(exposure_of(merged(ask("{}", "inuse_space")).metadata, kInUse), 0.75);
+
+  ProfileBuilder twice;
+  for (int i = 0; i < 2; ++i) must(twice.add(cpu));
+  EXPECT_EQ(exposure_of(std::move(twice).finish().metadata, cpu.columns[0].type), 80);
 }
 
 TEST_F(QueryTest, APartOfOneProcessIsNotScaledByAnother) {
@@ -268,6 +293,25 @@ TEST_F(QueryTest, ABreakdownPutsTheUnusualNodeFirst) {
   EXPECT_DOUBLE_EQ(first.share, 0.4);
   EXPECT_DOUBLE_EQ(first.level, 40);
   EXPECT_TRUE(fails_with(break_down(query, {}, "zone", 0), "it has node, service_name, version"));
+}
+
+TEST_F(QueryTest, CopiesOfTreesAndTheirAnalysisCountTowardItsMemory) {
+  std::string deep = "main";
+  for (int depth = 0; depth < 10'000; ++depth) deep += ";f";
+  for (const std::string service : {"shop", "till"}) {
+    Upload upload = upload_of({{service + ';' + deep, 1}}, 0);
+    upload.series.labels["service_name"] = service;
+    add(upload);
+  }
+  // For each service the sums take some 100,000 bytes, a copy 280,000 and the analysis 400,000.
+  store()->query_memory().capacity = 1'200'000;
+  Query one = must(ask("{service_name='shop'}", "cpu"));
+  EXPECT_TRUE(merge(one));
+  Query both = must(ask("{}", "cpu"));
+  EXPECT_TRUE(fails_with(merge(both), "the query needs more than"));
+  store()->query_memory().capacity = 400'000;
+  EXPECT_TRUE(fails_with(merge(one), "the query needs more than"));
+  EXPECT_TRUE(merge(both, {.may_overdraw = true}));
 }
 
 TEST_F(QueryTest, GivesUpWhenItsClientLeavesOrItsMemoryIsShort) {

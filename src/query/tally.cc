@@ -149,15 +149,17 @@ Result<Summary> summary_of(Query& query, const ProfileType& type, const Sum& mat
   return narrowed(std::move(whole), matched.divided_by(divisor));
 }
 
+Result<Summary> selected_summary(Query& query, const ProfileType& type) {
+  if (!query.picks_samples()) return query.summary(type);
+  INGLE_ASSIGN(const Tallies tallies, tally(query, type, {}));
+  return summary_of(query, type, tallies.matched);
+}
+
 Result<std::vector<TypeTotal>> type_totals(Query& query) {
   std::vector<TypeTotal> totals;
   for (const ProfileType& type : query.types()) {
     if (query.selection().at && type.sample_type.kind != Kind::kGauge) continue;
-    INGLE_ASSIGN(Summary summary, query.summary(type));
-    if (query.picks_samples()) {
-      INGLE_ASSIGN(const Tallies tallies, tally(query, type, {}));
-      INGLE_ASSIGN(summary, summary_of(query, type, tallies.matched));
-    }
+    INGLE_ASSIGN(const Summary summary, selected_summary(query, type));
     totals.push_back({summary.type, summary.total});
   }
   return totals;

@@ -75,6 +75,9 @@ Result<Tallies> tally(Query& query, const ProfileType& type, const TallyOptions&
 // Query::summary() for the samples of the topic that the selector lets through, whose weighted sum is `matched`.
 Result<Summary> summary_of(Query& query, const ProfileType& type, const Sum& matched);
 
+// Query::summary() for the samples that the selector lets through.
+Result<Summary> selected_summary(Query& query, const ProfileType& type);
+
 // The total of each of the selection's types.
 Result<std::vector<TypeTotal>> type_totals(Query& query);
 

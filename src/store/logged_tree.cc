@@ -6,6 +6,7 @@
 #include "base/block.h"
 #include "store/checksum.h"
 #include "store/series.h"
+#include "store/tree_memory.h"
 
 namespace ingle {
 namespace {
@@ -55,9 +56,7 @@ std::string segment_tail(Cursor in, TreeSize from, TreeSize known) {
 LoggedTree::LoggedTree(TreeId id) : id_(id) { function_nodes_.push_back(kRoot); }
 
 uint64_t LoggedTree::memory_bytes() const {
-  const TreeSize size = builder_.size();
-  return uint64_t{size.nodes} * 28 + uint64_t{size.frames} * 100 + uint64_t{size.strings} * 120 +
-         known_stacks_.memory_bytes() + 4096;
+  return memory_of_tree(builder_.size()) + known_stacks_.memory_bytes() + 4096;
 }
 
 Status LoggedTree::catch_up(CatalogReader& catalog) {

@@ -131,6 +131,30 @@ func TestStoredLinesAndLabelsAreThoseOfTheFiles(t *testing.T) {
 	}
 }
 
+func TestAnExportEqualsItsSelectionPerProcess(t *testing.T) {
+	t.Parallel()
+	server, start := startServer(t, t.TempDir()), time.Now().Unix()-3000
+	for i := int64(0); i < 12; i++ {
+		server.mustSend(t, fmt.Sprintf("shop{node=n%d}", i%3), start+i/3*600, "main;work 1000\n")
+	}
+	export := filepath.Join(t.TempDir(), "shop.pb.gz")
+	ingle("convert", "shop", "-o", export, "--server", server.url).succeeded(t)
+	answer := ingle("diff", export, "shop", "--scale", "rate", "--server", server.url).succeeded(t)
+	if !strings.Contains(string(answer), "In all: 1.00 cores to 1.00 cores") {
+		t.Errorf("got %s", answer)
+	}
+}
+
+func TestTheHeadingOfProfilesIsOfTheSelectedSamples(t *testing.T) {
+	t.Parallel()
+	example, server := startExample(t, "v1", "-rate", "400"), startServer(t, t.TempDir())
+	cpu := writeFile(t, "cpu.pb.gz", example.get(t, "/debug/pprof/profile?seconds=1"))
+	ingle("push", cpu, "--server", server.url, "--service", "shop").succeeded(t)
+	const selector = `{endpoint!=""}`
+	listed := decode[struct{ Total float64 }](server.get(t, api("profiles", "query", selector)))
+	expectEqual(t, "the total", listed.Total, float64(server.top(t, selector, "cpu").Total))
+}
+
 func TestPushSendsAnExpiredFileAsOfNow(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, t.TempDir())

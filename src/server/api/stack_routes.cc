@@ -86,7 +86,7 @@ Result<Response> export_selection(const Request& request, Query& query) {
   INGLE_ASSIGN(const ExportFormat* format, format_of(request));
   INGLE_ASSIGN(Merged merged, merge_to_take_away(request, query));
   // A file has nowhere else to say that it is not whole.
-  merged.profile.metadata.comments = query.damage();
+  for (const std::string& damage : query.damage()) merged.profile.metadata.comments.push_back(damage);
   return download(merged.profile, *format, {.title = std::string(request.parameter("query"))});
 }
 

@@ -33,7 +33,7 @@ Result<Response> profiles(const Request& request, Query& query) {
   INGLE_ASSIGN(const size_t order, choice_parameter(request, "sort", {"heaviest", "newest", "oldest"}));
   INGLE_ASSIGN(const uint64_t offset, count_parameter(request, "offset", 0));
   INGLE_ASSIGN(uint64_t limit, count_parameter(request, "limit", kDefaultLimit));
-  INGLE_ASSIGN(const Summary summary, query.summary(query.type()));
+  INGLE_ASSIGN(const Summary summary, selected_summary(query, query.type()));
   if (limit == 0) limit = summary.profiles;
   if (std::min(offset + limit, summary.profiles) > kMostListedProfiles) {
     return fail(Fault::kUsage, fmt::format("only the first {} profiles can be listed; narrow the selector or the time",
