@@ -160,7 +160,7 @@ std::string write_transfer(const Profile& profile, const Summary* summary, const
     append_sample_type(out, type.type);
     append_number(out, type.total);
   }
-  if (summary != nullptr) append_texts(out, profile.metadata.comments);
+  if (summary != nullptr && !profile.metadata.comments.empty()) append_texts(out, profile.metadata.comments);
   return out;
 }
 
@@ -182,7 +182,7 @@ Result<Transfer> read_transfer(std::string_view bytes, const Limits& limits) {
   if (in.varint_below(2) == 1) transfer.summary = read_summary(in);
   for (size_t count = in.count(); count > 0 && !in.failed(); --count)
     transfer.types.push_back({read_sample_type(in), read_number(in)});
-  if (transfer.summary) builder.samples().metadata().comments = read_texts(in);
+  if (!in.at_end()) builder.samples().metadata().comments = read_texts(in);
   if (in.failed() || column_count == 0) return fail(Fault::kBadInput, "the profile is damaged or cut off");
   transfer.profile = std::move(builder).finish();
   transfer.profile.warnings.insert(transfer.profile.warnings.end(), warnings.begin(), warnings.end());

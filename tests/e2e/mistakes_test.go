@@ -108,7 +108,7 @@ func TestAWrongFolderOrFlagIsNamed(t *testing.T) {
 	createToken(t, data, "ana", "admin")
 	check(os.Remove(filepath.Join(data, "head.db")))
 	ingle("data", "verify", data).refusedWith(t, 3, "head.db is missing or empty")
-	ingle("data", "verify", filepath.Join(data, "nope")).refusedWith(t, 3, "there is no folder")
+	ingle("data", "verify", filepath.Join(data, "nope")).refusedWith(t, 3, "it does not exist")
 	ingle("top", "cpu.pb", "--type", "cpu", "--type", "wall").refusedWith(t, 2, "--type may be given only once")
 }
 

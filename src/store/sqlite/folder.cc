@@ -126,7 +126,7 @@ Result<T> with_advice_on_owner(const std::string& path, Result<T> result) {
 Result<int64_t> stored_format(const std::string& folder) {
   if (access(folder.c_str(), X_OK) != 0 && errno == EACCES && is_folder(folder))
     return with_advice_on_owner(folder, Result<int64_t>(system_failure("open the folder " + folder)));
-  if (!path_exists(folder)) return fail(Fault::kBadInput, "there is no folder " + folder);
+  if (!path_exists(folder)) return fail(Fault::kBadInput, folder + " is no data folder of Ingle: it does not exist");
   if (!path_exists(format_path(folder)))
     return fail(Fault::kBadInput, folder + " is no data folder of Ingle: it has no file FORMAT");
   INGLE_ASSIGN(const std::string content, read_file(format_path(folder), 1024));
