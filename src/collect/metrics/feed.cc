@@ -39,9 +39,10 @@ Result<MetricsFeed::Output> MetricsFeed::accept(std::string_view body, Nanos req
   std::vector<MetricValue> all;
   for (size_t i = 0; i < rules_.size(); ++i) {
     if (!timing) trackers_[i].forget();
+    const bool is_absent = families[i].endings.none();
     Result<std::vector<MetricValue>> values =
-        families[i].endings.none() ? fail(Fault::kBadInput, explain_absence(text, rules_[i], families[i]))
-                                   : trackers_[i].next(rules_[i], std::move(families[i]), requested);
+        is_absent ? fail(Fault::kBadInput, explain_absence(text, rules_[i], families[i]))
+                  : trackers_[i].next(rules_[i], std::move(families[i]), requested);
     const bool over = values && all.size() + values->size() > limits.max_sample_types;
     if (over)
       values = over_limit("the number of the job's values and buckets", limits.max_sample_types, "max_sample_types");
@@ -49,7 +50,8 @@ Result<MetricsFeed::Output> MetricsFeed::accept(std::string_view body, Nanos req
       all.insert(all.end(), values->begin(), values->end());
     } else {
       output.problems.push_back(fmt::format("{}: {}", rules_[i].name, values.error().message));
-      if (!over) trackers_[i].forget();
+      if (is_absent) trackers_[i].note_absence();
+      if (!is_absent && !over) trackers_[i].forget();
     }
   }
   if (!timing || all.empty()) return output;

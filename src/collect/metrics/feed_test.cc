@@ -121,6 +121,14 @@ TEST(MetricsFeed, EachSeriesIsResetByItself) {
   EXPECT_EQ(scrape("x_total{a=\"1\",b=\"1\"} 900"), Totals());
 }
 
+TEST(MetricsFeed, ASeriesThatComesLaterStartsFromZero) {
+  Scrapes scrape({"errors: e_total{code=\"500\"}"});
+  EXPECT_EQ(scrape("e_total{code=\"200\"} 7\n"), Totals());
+  EXPECT_EQ(scrape("e_total{code=\"500\"} 50\n"), (Totals{{"errors", 50}}));
+  EXPECT_EQ(scrape("other 1\n"), Totals());
+  EXPECT_EQ(scrape("e_total{code=\"500\"} 3\n"), (Totals{{"errors", 3}}));  // It has restarted.
+}
+
 TEST(MetricsFeed, TheIncreasesOfAHistogramAddUpToAllThatWasObserved) {
   std::mt19937 random(4);
   Scrapes scrape({"mean: h", "p: {selector: h, quantile: 0.5}", "requests: h"});

@@ -22,7 +22,13 @@ class MetricTracker {
   Result<std::vector<MetricValue>> next(const MetricRule& rule, MetricFamily family, Nanos now);
 
   // Makes the next call a baseline.
-  void forget() { known_.clear(); }
+  void forget() {
+    known_.clear();
+    was_absent_ = false;
+  }
+
+  // The target answered without the rule's series, as before a first error is counted. Those that come start from zero.
+  void note_absence() { was_absent_ = true; }
 
  private:
   struct Known {
@@ -31,6 +37,7 @@ class MetricTracker {
   };
 
   std::unordered_map<uint64_t, Known> known_;
+  bool was_absent_ = false;
 };
 
 }  // namespace ingle
