@@ -3,7 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profile/perf_event.h"
+
 namespace ingle::assembly {
+namespace {
+
+template <class Named>
+void rename_in(std::vector<Named>& counters, const std::string& from, const std::string& to) {
+  for (Named& counter : counters) counter.name = counter.name == from ? to : counter.name;
+  std::sort(counters.begin(), counters.end(), [](const Named& a, const Named& b) { return a.name < b.name; });
+}
+
+// One that was recorded with other terms, as "cycles:ppp" for "cycles", takes the name of `counter`.
+ProfileReader with_spelling(ProfileReader profile, const std::string& counter) {
+  std::vector<std::string> alike = lnt::counter_names(*profile.index);
+  std::erase_if(alike, [&](const std::string& name) { return bare_perf_event(name) != bare_perf_event(counter); });
+  if (alike.size() != 1 || alike[0] == counter) return profile;
+  auto index = std::make_shared<lnt::Index>(*profile.index);
+  rename_in(index->counters, alike[0], counter);
+  for (lnt::Function& function : index->functions) rename_in(function.counters, alike[0], counter);
+  const auto code = [read = std::move(profile.code), from = alike[0], counter](size_t function) {
+    Result<lnt::Code> own = read(function);
+    if (own) std::replace(own->counters.begin(), own->counters.end(), from, counter);
+    return own;
+  };
+  return {std::move(index), code};
+}
+
+}  // namespace
 
 std::vector<FunctionCost> rank_functions(const lnt::Index& index, std::string_view counter) {
   std::vector<FunctionCost> ranked;
@@ -40,6 +67,7 @@ Result<CodeComparison> ProfileComparison::code_at(const Pair& at) const {
 }
 
 ProfileComparison compare_profiles(Both<ProfileReader> profiles, std::string counter, Values values) {
+  for (ProfileReader& profile : profiles) profile = with_spelling(std::move(profile), counter);
   ProfileComparison result{std::move(profiles), std::move(counter), values};
   Both<std::vector<Cost>> costs;
   for (size_t side = 0; side < 2; ++side) {

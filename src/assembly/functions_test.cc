@@ -97,6 +97,13 @@ TEST(Functions, TheRoundingOfAFloatIsNoChange) {
   EXPECT_GT(delta(18.1001), 0);
 }
 
+TEST(Functions, ACounterThatOneSideSpellsOtherwiseIsCompared) {
+  const ProfileReader base = profile_of({{"a", {60}}});
+  const ProfileComparison comparison =
+      compare_profiles({base, profile_of({{"a", {30}}})}, "cycles:ppp", Values::kShare);
+  EXPECT_NEAR(comparison.functions.at(0).delta, -0.3, 1e-6);
+}
+
 TEST(Functions, TheDefaultCounterIsTheSharedOneNearestToTime) {
   const lnt::Index first{.counters = {{"branch-misses"}, {"cpu-clock:u"}, {"cycles:u"}}};
   const lnt::Index second{.counters = {{"branch-misses"}, {"cpu-clock:u"}}};
