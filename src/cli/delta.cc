@@ -7,10 +7,22 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/terminal.h"
+#include "formats/formats.h"
 #include "report/quantity.h"
 
 namespace ingle {
 namespace {
+
+Status check_is_no_other_format(std::string_view bytes, const Limits& limits) {
+  const Result<Input> input = Input::of_bytes(bytes, limits);
+  const Result<const Format*> format = input ? detect_format(*input) : Failure(input.error());
+  if (!format || (*format)->name == "pprof") return {};
+  if ((*format)->name == "legacy-pprof") INGLE_TRY(read_profile(bytes, limits));
+  return fail(Fault::kBadInput,
+              fmt::format("it has the format {}, and only pprof's profiles are subtracted; to compare "
+                          "two others, see ingle diff",
+                          (*format)->name));
+}
 
 void warn_of(const delta::Step& step, const std::string& name) {
   if (step.outcome == delta::Outcome::kBaseline) {
@@ -33,7 +45,9 @@ Status write_deltas(const std::vector<NamedBytes>& inputs, const std::string& ou
   delta::Scratch scratch;
   const auto subtract = [&](const NamedBytes& input) -> Result<delta::Step> {
     INGLE_ASSIGN(const std::string_view pprof, gzip.expand(input.bytes, limits.max_profile_bytes));
-    return subtractor.next(pprof, scratch, input.name);
+    Result<delta::Step> step = subtractor.next(pprof, scratch, input.name);
+    if (!step) INGLE_TRY(check_is_no_other_format(input.bytes, limits));
+    return step;
   };
   Status status;
   const auto note_failure = [&](const Error& error) {
@@ -54,6 +68,8 @@ Status write_deltas(const std::vector<NamedBytes>& inputs, const std::string& ou
     if (std::exchange(has_baseline, true)) warn_of(*step, inputs[i].name);
     if (has_delta) INGLE_TRY(write_file(path, gzip.compress(step->profile)));
   }
+  if (const std::string next = fmt::format("{}/{}.pb.gz", out_dir, inputs.size()); path_exists(next))
+    print_warning(next + " and any later files are from an earlier run, and would count in a sum of the folder");
   if (monitor.mismatches() > 0) {
     note_failure({Fault::kCheckFailed, "the methods differ on " + format_count(monitor.mismatches(), "profile")});
   }

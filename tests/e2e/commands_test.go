@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -105,6 +106,20 @@ func TestCommandsOnRealProfiles(t *testing.T) {
 		if got, want := allocated(out), allocated(heaps[2])-allocated(heaps[0]); got != want {
 			t.Errorf("got %.0f bytes, want %.0f", got, want)
 		}
+	})
+
+	t.Run("delta takes Go's text, names another format, and warns of old results", func(t *testing.T) {
+		mutex := func(cycles, count int) string {
+			return writeFile(t, "mutex.txt", []byte(fmt.Sprintf("--- mutex:\ncycles/second=1000000000\nsampling period=1\n%d %d @ 0x10 0x20\n", cycles, count)))
+		}
+		out := t.TempDir()
+		ingle("delta", mutex(100, 1), mutex(700, 4), mutex(900, 9), "--out-dir", out).succeeded(t)
+		expectEqual(t, "the contentions", topOfFiles(t, "contentions", out).Total, 8)
+		if again := ingle("delta", heaps[0], heaps[1], "--out-dir", out); !strings.Contains(again.errors, "2.pb.gz and any later") {
+			t.Errorf("got %+v", again)
+		}
+		ingle("delta", heaps[0], writeFile(t, "a.folded", []byte("main;f 3\n")), "--out-dir", t.TempDir()).
+			refusedWith(t, 3, "it has the format folded")
 	})
 
 	t.Run("mistakes get one line and the right status", func(t *testing.T) {
