@@ -10,6 +10,7 @@
 #include "compare/findings.h"
 #include "compare/odd_runs.h"
 #include "compare/side_names.h"
+#include "profile/perf_event.h"
 
 namespace ingle {
 namespace {
@@ -37,6 +38,11 @@ bool is_empty(const Runs& runs) {
   return std::accumulate(totals.begin(), totals.end(), 0.0) == 0;
 }
 
+// perf spells an event with the terms that it was given, and its clocks are CPU time.
+std::string_view measure_of(const SampleType& type) {
+  return perf_event_unit(type.name) == "nanoseconds" ? "cpu" : bare_perf_event(type.name);
+}
+
 Status check_comparable(Both<const Runs*> sides) {
   for (const size_t side : {kBase, kTarget}) {
     if (is_empty(*sides[side]))
@@ -45,7 +51,7 @@ Status check_comparable(Both<const Runs*> sides) {
   }
   const SampleType& base = sides[kBase]->column().type;
   const SampleType& target = sides[kTarget]->column().type;
-  if (base.name == target.name && base.unit == target.unit) return {};
+  if (measure_of(base) == measure_of(target) && base.unit == target.unit) return {};
   return fail(Fault::kBadInput, fmt::format("the base measures {} and the target {}; choose a type that both have",
                                             type_text(base), type_text(target)));
 }
@@ -118,6 +124,17 @@ class Splitter {
   std::optional<Scale> scale_;
   Yardstick volume_;
 };
+
+// What is ignored, such as idle time, is no part of the whole that shares are of. A side that has nothing else stays.
+void take_shares_of(const JointTree& rest, Yardstick& yardstick) {
+  for (const size_t side : {kBase, kTarget}) {
+    if (rest.values[side].empty()) continue;
+    std::vector<double>& exposures = yardstick.exposures[side];
+    std::fill(exposures.begin(), exposures.end(), 0);
+    for (const JointTree::Value& value : rest.values[side]) exposures[value.run] += std::abs(value.value);
+  }
+  yardstick.unit = yardstick.exposure(kBase);
+}
 
 Change total_change(const JointTree& tree, const Yardstick& yardstick) {
   Both<std::vector<double>> totals;
@@ -241,7 +258,7 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
   INGLE_TRY(check_comparable(sides));
   const bool stored = base.is_stored && target.is_stored;
   const Scale scale = options.scale.value_or(stored ? Scale::kRate : Scale::kShare);
-  INGLE_ASSIGN(const Yardstick yardstick, yardstick_of(sides, scale));
+  INGLE_ASSIGN(Yardstick yardstick, yardstick_of(sides, scale));
   // The plain total of a selection grows with its range and its nodes.
   const Scale unshared = stored ? Scale::kRate : Scale::kRaw;
   INGLE_ASSIGN(const Yardstick absolute, yardstick_of(sides, scale == Scale::kShare ? unshared : scale));
@@ -254,6 +271,8 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
     return fail(Fault::kUsage,
                 "on neither side does a function or file match " + in_quotes(options.filter.focus->text()));
   }
+  if (const Filter& filter = options.filter; yardstick.is_share && (filter.ignore || filter.hide))
+    take_shares_of(JointTree(sides, trees, matching, {.ignore = filter.ignore, .hide = filter.hide}), yardstick);
 
   Comparison comparison = outline_of(sides, trees, yardstick, scale);
   comparison.matches = std::move(matching.matches);

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "compare/difference_graph.h"
+#include "compare/site_tree.h"
 #include "compare/statistics.h"
 #include "compare/testing/sides.h"
 
@@ -114,6 +115,51 @@ TEST(Comparison, SaysWhyTwoSidesCannotBeCompared) {
   EXPECT_TRUE(refusal(runs_of({shop}), Scale::kRate).starts_with("the scale rate needs"));
   EXPECT_NE(refusal(runs_of({{{"main;p;q;r", 50}, {"main;s;t", 50}}}), Scale::kShare).find("different programs"),
             std::string::npos);
+}
+
+TEST(Comparison, RefusesSmallProgramsThatShareNothing) {
+  Stacks go = {{"main.main;main.fib", 500}};
+  Stacks java = {{"J.main;J.fib", 500}};
+  for (int i = 0; i < 10; ++i) {
+    go["main.main;runtime.f" + std::to_string(i) + "x"] = 10;
+    java["J.main;java.util.C" + std::to_string(i) + "x.sort"] = 10;
+  }
+  EXPECT_FALSE(compare(runs_of({go}), runs_of({java}), {}));
+}
+
+TEST(Comparison, LeavesOutWhatIsIgnoredOrWhollyHidden) {
+  const Runs base = runs_of({{{"m;a", 3000}, {"m;b", 1000}, {"idle", 100}}});
+  const Runs target = runs_of({{{"m;a", 3000}, {"m;b", 1000}, {"idle", 9000}}});
+  const Pattern idle = *Pattern::compile("^idle$");
+  for (const Filter& filter : {Filter{.ignore = idle}, Filter{.hide = idle}}) {
+    const Comparison comparison = *compare(base, target, {.filter = filter});
+    EXPECT_EQ(testing::found_in(comparison), testing::Names());
+    EXPECT_NEAR(comparison.total.delta(), 0, 1e-9);
+    EXPECT_NEAR(comparison.gated_total.delta(), 0, 1e-9);
+  }
+}
+
+TEST(Comparison, TakesPerfsClocksForCpuTimeHoweverTheyAreSpelt) {
+  const auto of_type = [](const std::string& type) { return runs_of({{{"m;a", 30}}}, 0, type); };
+  EXPECT_TRUE(compare(of_type("cpu-clock:ppp"), of_type("cpu"), {}));
+  EXPECT_TRUE(compare(of_type("cycles:u"), of_type("cycles"), {}));
+  EXPECT_FALSE(compare(of_type("cycles"), of_type("cpu"), {}));
+}
+
+TEST(Comparison, KnowsHowManySamplesLieBehindDelaysAndFoldedTimes) {
+  Profile locks;
+  locks.columns = {{{"contentions", "count"}, std::vector<int64_t>{50, 10}},
+                   {{"delay", "nanoseconds"}, std::vector<int64_t>{11'998'000, 2000}}};
+  locks.metadata.period = {"contentions", "count", 5};
+  EXPECT_EQ(value_of_one_sample(locks, locks.columns[1]), 1'000'000);
+
+  Profile folded;
+  std::vector<int64_t> values;
+  for (int64_t samples = 2; samples < 12; ++samples) values.push_back(samples * 10'000'000);
+  folded.columns = {{{"samples", "count"}, values}};
+  EXPECT_EQ(value_of_one_sample(folded, folded.columns[0]), 10'000'000);
+  ++std::get<std::vector<int64_t>>(folded.columns[0].values)[0];
+  EXPECT_EQ(value_of_one_sample(folded, folded.columns[0]), 1);
 }
 
 TEST(Comparison, FindsGrowthInAHeapOfFewStacksAndNoPeriod) {

@@ -59,14 +59,16 @@ JointTree::JointTree(Both<const Runs*> runs, const Both<SiteTree>& trees, const 
   for (const size_t side : {kBase, kTarget}) {
     const SiteTree& tree = trees[side];
     std::vector<uint32_t> images(tree.nodes.size());
+    std::vector<bool> is_all_hidden(tree.nodes.size());
     for (size_t node = 1; node < images.size(); ++node) {
       const uint32_t identity = matching.identity_of[side][tree.nodes[node].site];
+      is_all_hidden[node] = identity != kNoSite && hidden[identity] && images[tree.nodes[node].parent] == 0;
       const uint32_t parent = images[tree.nodes[node].parent];
       images[node] = identity == kNoSite || hidden[identity] ? parent : child(parent, identity);
     }
     const auto add = [&](const auto& list) {
       for (size_t row = 0; row < list.size(); ++row) {
-        if (list[row] == 0) continue;
+        if (list[row] == 0 || is_all_hidden[tree.node_of_sample[row]]) continue;
         values[side].push_back({images[tree.node_of_sample[row]], runs[side]->run_of(row), static_cast<uint32_t>(row),
                                 static_cast<double>(list[row])});
       }

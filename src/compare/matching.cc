@@ -52,6 +52,17 @@ double typical_ratio(const Pairing& pairing) {
   return second.total / first.total;
 }
 
+// As with programs in two languages, however little code of their own they have.
+bool share_nothing(const Pairing& pairing) {
+  constexpr size_t kFewestFunctions = 10;
+  Both<size_t> counts = {};
+  for (uint32_t family = 0; family < pairing.members.size(); ++family) {
+    if (pairing.is_shared(family)) return false;
+    for (size_t index = 0; index < 2; ++index) counts[index] += pairing.members[family][index].empty() ? 0 : 1;
+  }
+  return std::min(counts[0], counts[1]) >= kFewestFunctions;
+}
+
 // Two programs in one language share their libraries and the names of their entry points, but little else.
 bool seem_unrelated(const Pairing& pairing) {
   constexpr size_t kFewestOwnFunctions = 5;
@@ -172,7 +183,7 @@ Result<Matching> match_frames(const SiteTree& base, const SiteTree& target, cons
   Pairing pairing = base_index == 0 ? pairing_of({&base, &target}) : pairing_of({&target, &base});
   mark_libraries(pairing);
   INGLE_TRY(apply_stated(options, base_index, pairing));
-  if (options.infer && seem_unrelated(pairing)) {
+  if (options.infer && (share_nothing(pairing) || seem_unrelated(pairing))) {
     return fail(Fault::kBadInput,
                 "the two sides have hardly any code of their own in common, and seem to be different programs; "
                 "switch matching off (--no-match) to compare them all the same");

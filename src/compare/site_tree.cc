@@ -214,6 +214,20 @@ double least_magnitude(const Column& column) {
   return least;
 }
 
+// Folded text calls anything samples. Values that are all multiples of one large number are times, and that is their
+// period. Otherwise 1.
+double hidden_period(const Column& column) {
+  constexpr size_t kFewestRows = 8;
+  constexpr int64_t kLeastPeriod = 100'000;
+  const auto* values = std::get_if<std::vector<int64_t>>(&column.values);
+  if (values == nullptr || values->size() < kFewestRows) return 1;
+  int64_t period = 0;
+  for (const int64_t value : *values) {
+    if (value < 0 || ((period = std::gcd(period, value)) != 0 && period < kLeastPeriod)) return 1;
+  }
+  return static_cast<double>(std::max<int64_t>(period, 1));
+}
+
 }  // namespace
 
 uint64_t Position::hash() const {
@@ -270,6 +284,11 @@ double value_of_one_sample(const Profile& profile, const Column& column) {
   // How many were taken is known from a count beside the values, or from the period and the values that it is of.
   double samples = total_of(column.type.name + "_samples");
   if (samples == 0) samples = total_of(column.type.name.ends_with("_samples") ? column.type.name : "samples");
+  if (column.type.name == "samples" && period.length <= 1) samples /= hidden_period(column);
+  // Go has multiplied the count of contentions by its period.
+  const int64_t events_in_sample = period.unit == "count" ? std::max<int64_t>(period.length, 1) : 1;
+  if (samples == 0 && column.type.name == "delay")
+    samples = total_of("contentions") / static_cast<double>(events_in_sample);
   if (samples == 0 && period.length > 1) {
     const std::string_view name = column.type.name;
     const bool counts_objects = period.unit == "bytes" && name.ends_with("_objects");
