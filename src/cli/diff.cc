@@ -45,7 +45,8 @@ void describe(Flags& flags, Options& options) {
       {"--base-revision", "REV", "Read the base's source from this Git revision", &options.searches[kBase].revision},
       {"--scale",
        "",
-       "Compare totals, shares, cost per second or per unit of work; by default the last that is known",
+       "Compare totals, shares, cost per second or per unit of work; by default work with --work, rate if both sides "
+       "are stored, and else share",
        &options.scale,
        {kScaleNames.begin(), kScaleNames.end()}},
       {"--group-by",

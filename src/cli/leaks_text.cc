@@ -130,6 +130,13 @@ std::string leak_text(size_t number, const Setting& leak, bool colour) {
                      styled(stack_text(leak), kFaint, colour), charts_text(leak));
 }
 
+std::string caveat_text(const Setting& answer) {
+  const std::vector<Setting> leaks = answer["leaks"].items();
+  const auto is_young = [](const Setting& leak) { return is_dated(range_in(leak)) && range_in(leak).length() < kHour; };
+  if (std::none_of(leaks.begin(), leaks.end(), is_young)) return "";
+  return "\nGrowth that has lasted under an hour may also be a cache that is still filling.\n";
+}
+
 }  // namespace
 
 std::string leaks_text(const Setting& answer, bool colour) {
@@ -150,7 +157,7 @@ std::string leaks_text(const Setting& answer, bool colour) {
   if (!enough) text += printable(answer["history"]["message"].text()) + '\n';
   size_t shown = 0;
   for (const Setting& leak : answer["leaks"].items()) text += leak_text(++shown, leak, colour);
-  return text + more_rows(count - std::min(count, shown), "leak", colour);
+  return text + more_rows(count - std::min(count, shown), "leak", colour) + caveat_text(answer);
 }
 
 }  // namespace ingle

@@ -127,7 +127,7 @@ scrape_configs:
 		}
 		expectTheExamplesLines(t, leaksIn(t, folder))
 		text := string(ingle("leaks", folder).succeeded(t))
-		for _, words := range []string{"leaky.go:", "an hour in each process", "█", "heap-*"} {
+		for _, words := range []string{"leaky.go:", "an hour in each process", "█", "heap-*", "a cache that is still filling"} {
 			if !strings.Contains(text, words) {
 				t.Errorf("no %q in:\n%s", words, text)
 			}
