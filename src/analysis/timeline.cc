@@ -40,14 +40,13 @@ Nanos usual_pause(const ProcessHistory& process) {
 // When a process was there.
 struct Presence {
   TimeRange own;                // The extent of its data.
-  std::vector<TimeRange> runs;  // The same without long pauses, and with both ends held.
+  std::vector<TimeRange> runs;  // `drawn` without long pauses, and up to a process that it replaces or is replaced by.
   TimeRange drawn;              // `own`, held to the ends of the window.
   Nanos unheld_length = 0;
   Nanos spacing = 0;  // The usual time from one of its profiles to the next.
 
   // Processes are profiled in turns, so at either end of `window` most of them lack up to one turn. They were running
-  // all the same: their first and last level is held that long. Inside the window, a process that is profiled now and
-  // then came and went somewhere in a pause, so it counts for half of one more at each end.
+  // all the same: their first and last level is held that long.
   Presence(const ProcessHistory& process, TimeRange window) : own(extent(process)) {
     Nanos profiles = 0;
     for (const Reading& reading : process.readings) {
@@ -62,15 +61,36 @@ struct Presence {
     const bool starts_window = own.from - window.from < spacing;
     const bool ends_window = window.to - own.to < spacing;
     drawn = {starts_window ? window.from : own.from, ends_window ? std::max(window.to, runs.back().from) : own.to};
-    const Nanos half_pause = usual_pause(process) / 2;
-    runs.front().from = starts_window ? drawn.from : std::max(window.from, own.from - half_pause);
-    runs.back().to = ends_window ? drawn.to : std::min(window.to, own.to + half_pause);
+    runs.front().from = drawn.from;
+    runs.back().to = drawn.to;
   }
 
   TimeRange held(TimeRange time) const {
     return {time.from == own.from ? drawn.from : time.from, time.to == own.to ? drawn.to : time.to};
   }
 };
+
+// Where processes are profiled now and then, one that takes another's place is first seen up to a pause later. Each of
+// the two counts up to the middle of that gap.
+void bridge_replacements(const History& history, TimeRange window, std::vector<Presence>& presences) {
+  std::vector<std::pair<Nanos, size_t>> starts;
+  std::vector<std::pair<Nanos, size_t>> ends;
+  for (size_t i = 0; i < presences.size(); ++i) {
+    if (presences[i].drawn.from > window.from) starts.emplace_back(presences[i].own.from, i);
+    if (presences[i].drawn.to < window.to) ends.emplace_back(presences[i].own.to, i);
+  }
+  std::sort(starts.begin(), starts.end());
+  std::sort(ends.begin(), ends.end());
+  auto next = starts.begin();
+  for (const auto& [end, old] : ends) {
+    const Nanos pause = usual_pause(history.processes[old]);
+    if (pause == 0) continue;
+    while (next != starts.end() && next->first < end - pause / 2) ++next;
+    if (next == starts.end() || next->first > end + pause + pause / 4) continue;
+    const auto [start, successor] = *next++;
+    if (start > end) presences[old].runs.back().to = presences[successor].runs.front().from = end + (start - end) / 2;
+  }
+}
 
 // All the processes, and the time in which any of them was there.
 struct Fleet {
@@ -80,9 +100,9 @@ struct Fleet {
 
   Fleet(const History& history, TimeRange within) : window(within) {
     presences.reserve(history.processes.size());
-    for (const ProcessHistory& process : history.processes) {
-      for (const TimeRange& run : presences.emplace_back(process, window).runs) runs.push_back(run);
-    }
+    for (const ProcessHistory& process : history.processes) presences.emplace_back(process, window);
+    bridge_replacements(history, window, presences);
+    for (const Presence& presence : presences) runs.insert(runs.end(), presence.runs.begin(), presence.runs.end());
     runs = merged_ranges(std::move(runs));
   }
 };

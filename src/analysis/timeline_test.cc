@@ -100,15 +100,18 @@ TEST(Timeline, ProcessesThatAreProfiledNowAndThenAddUpAtEveryZoom) {
   expect_flat(history, 300);
 }
 
-TEST(Timeline, AProcessThatIsProfiledNowAndThenLeavesNoDipWhenItIsReplaced) {
-  History history{Kind::kCounter, {0, kDay}};
-  for (const int node : {0, 1, 2}) {
-    const int deploy = (4 + node) * 3600 + 700 * node;
-    history.processes.push_back(process(700 * node, deploy, 10, 1000, Kind::kCounter, 3600));
-    history.processes.push_back(process(deploy, 12 * 3600, 10, 1000, Kind::kCounter, 3600));
+TEST(Timeline, AProcessThatIsProfiledNowAndThenLeavesNoDipOrSpikeWhenItIsReplaced) {
+  for (const int gap : {10, 600, 2000, 3600}) {
+    SCOPED_TRACE(gap);
+    History history{Kind::kCounter, {0, kDay}};
+    for (const int node : {0, 1, 2}) {
+      const int last = (3 + node) * 3600 + 700 * node;
+      history.processes.push_back(process(700 * node, last + 1, 10, 1000, Kind::kCounter, 3600));
+      history.processes.push_back(process(last + gap, 12 * 3600, 10, 1000, Kind::kCounter, 3600));
+    }
+    EXPECT_NEAR(*summarize(history).coverage->rate, 300, 1e-9);
+    expect_flat(history, 300);
   }
-  EXPECT_NEAR(*summarize(history).coverage->rate, 300, 1e-9);
-  expect_flat(history, 300);
 }
 
 TEST(Timeline, AProcessThatIsDownIsADipAndOneThatIsProfiledLessOftenIsNone) {

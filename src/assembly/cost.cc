@@ -30,6 +30,20 @@ Cost cost_among(const lnt::Index& index, const lnt::Function& function, std::str
           lnt::function_count(index, function, counter)};
 }
 
+// A profile that has a counter in one other spelling does not lack it. Files may name very many, so few are looked at.
+void count_other_spellings(const std::vector<const lnt::Index*>& profiles, std::map<std::string, size_t>& lacking) {
+  constexpr size_t kMostCounters = 256;
+  if (lacking.size() > kMostCounters) return;
+  for (const lnt::Index* index : profiles) {
+    const std::vector<std::string> own = lnt::counter_names(*index);
+    for (auto& [name, count] : lacking) {
+      const auto is_alike = [&wanted = name](const std::string& other) { return is_same_perf_event(wanted, other); };
+      if (!std::binary_search(own.begin(), own.end(), name) && std::count_if(own.begin(), own.end(), is_alike) == 1)
+        --count;
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(Values values) { return values == Values::kCount ? "count" : "share"; }
@@ -61,6 +75,7 @@ Result<std::string> choose_counter(const std::vector<const lnt::Index*>& profile
     for (const std::string& name : lnt::counter_names(*index))
       --lacking.try_emplace(name, profiles.size()).first->second;
   }
+  count_other_spellings(profiles, lacking);
   if (wanted && lacking.contains(*wanted)) return *wanted;
   const bool takes_any = !wanted || wanted->empty();
   std::optional<std::tuple<size_t, size_t, std::string>> best;

@@ -17,7 +17,7 @@ void rename_in(std::vector<Named>& counters, const std::string& from, const std:
 // One that was recorded with other terms, as "cycles:ppp" for "cycles", takes the name of `counter`.
 ProfileReader with_spelling(ProfileReader profile, const std::string& counter) {
   std::vector<std::string> alike = lnt::counter_names(*profile.index);
-  std::erase_if(alike, [&](const std::string& name) { return bare_perf_event(name) != bare_perf_event(counter); });
+  std::erase_if(alike, [&](const std::string& name) { return !is_same_perf_event(name, counter); });
   if (alike.size() != 1 || alike[0] == counter) return profile;
   auto index = std::make_shared<lnt::Index>(*profile.index);
   rename_in(index->counters, alike[0], counter);

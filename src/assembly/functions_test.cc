@@ -102,6 +102,11 @@ TEST(Functions, ACounterThatOneSideSpellsOtherwiseIsCompared) {
   const ProfileComparison comparison =
       compare_profiles({base, profile_of({{"a", {30}}})}, "cycles:ppp", Values::kShare);
   EXPECT_NEAR(comparison.functions.at(0).delta, -0.3, 1e-6);
+  EXPECT_EQ(compare_profiles({base, base}, "cycles:k", Values::kShare).functions.at(0).costs[0].share, 0);
+
+  const lnt::Index first{.counters = {{"cycles"}, {"page-faults"}}};
+  const lnt::Index second{.counters = {{"cycles:ppp"}, {"page-faults"}}};
+  EXPECT_EQ(must(choose_counter({&first, &second}, {})), "cycles");
 }
 
 TEST(Functions, TheDefaultCounterIsTheSharedOneNearestToTime) {

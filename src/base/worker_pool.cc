@@ -32,7 +32,7 @@ size_t WorkerPool::waiting() const {
   return tasks_.size();
 }
 
-// Free memory goes back a while after a task, not at its end: requests come in bursts, and the next would need it again.
+// Free memory goes back a while after a task, not at its end: in a burst of requests the next would need it again.
 void WorkerPool::work() {
   using std::chrono::steady_clock;
   const auto is_called = [this] { return stopping_ || !tasks_.empty(); };

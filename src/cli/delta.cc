@@ -20,7 +20,7 @@ Status check_is_no_other_format(std::string_view bytes, const Limits& limits) {
   if ((*format)->name == "legacy-pprof") INGLE_TRY(read_profile(bytes, limits));
   return fail(Fault::kBadInput,
               fmt::format("it has the format {}, and only pprof's profiles are subtracted; to compare "
-                          "two others, see ingle diff",
+                          "other formats, see ingle diff",
                           (*format)->name));
 }
 

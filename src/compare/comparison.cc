@@ -38,11 +38,6 @@ bool is_empty(const Runs& runs) {
   return std::accumulate(totals.begin(), totals.end(), 0.0) == 0;
 }
 
-// perf spells an event with the terms that it was given, and its clocks are CPU time.
-std::string_view measure_of(const SampleType& type) {
-  return perf_event_unit(type.name) == "nanoseconds" ? "cpu" : bare_perf_event(type.name);
-}
-
 Status check_comparable(Both<const Runs*> sides) {
   for (const size_t side : {kBase, kTarget}) {
     if (is_empty(*sides[side]))
@@ -51,7 +46,7 @@ Status check_comparable(Both<const Runs*> sides) {
   }
   const SampleType& base = sides[kBase]->column().type;
   const SampleType& target = sides[kTarget]->column().type;
-  if (measure_of(base) == measure_of(target) && base.unit == target.unit) return {};
+  if (is_same_perf_event(base.name, target.name) && base.unit == target.unit) return {};
   return fail(Fault::kBadInput, fmt::format("the base measures {} and the target {}; choose a type that both have",
                                             type_text(base), type_text(target)));
 }
@@ -275,6 +270,9 @@ Result<Comparison> compare(const Runs& base, const Runs& target, const CompareOp
     take_shares_of(JointTree(sides, trees, matching, {.ignore = filter.ignore, .hide = filter.hide}), yardstick);
 
   Comparison comparison = outline_of(sides, trees, yardstick, scale);
+  if (const SampleType& other = target.column().type; other.name != comparison.type.name)
+    comparison.warnings.push_back(fmt::format("the target's type is {}, which is taken for the base's {}",
+                                              in_quotes(other.name), in_quotes(comparison.type.name)));
   comparison.matches = std::move(matching.matches);
   comparison.match_count = matching.match_count;
   comparison.total = total_change(tree, yardstick);

@@ -143,7 +143,10 @@ TEST(Comparison, TakesPerfsClocksForCpuTimeHoweverTheyAreSpelt) {
   const auto of_type = [](const std::string& type) { return runs_of({{{"m;a", 30}}}, 0, type); };
   EXPECT_TRUE(compare(of_type("cpu-clock:ppp"), of_type("cpu"), {}));
   EXPECT_TRUE(compare(of_type("cycles:u"), of_type("cycles"), {}));
+  EXPECT_EQ(compare(of_type("cycles:u"), of_type("cpu_core/cycles/P"), {})->warnings.size(), 1U);
   EXPECT_FALSE(compare(of_type("cycles"), of_type("cpu"), {}));
+  EXPECT_FALSE(compare(of_type("cycles:u"), of_type("cycles:k"), {}));
+  EXPECT_FALSE(compare(of_type("sched:sched_switch"), of_type("sched:sched_wakeup"), {}));
 }
 
 TEST(Comparison, KnowsHowManySamplesLieBehindDelaysAndFoldedTimes) {

@@ -62,7 +62,8 @@ JointTree::JointTree(Both<const Runs*> runs, const Both<SiteTree>& trees, const 
     std::vector<bool> is_all_hidden(tree.nodes.size());
     for (size_t node = 1; node < images.size(); ++node) {
       const uint32_t identity = matching.identity_of[side][tree.nodes[node].site];
-      is_all_hidden[node] = identity != kNoSite && hidden[identity] && images[tree.nodes[node].parent] == 0;
+      is_all_hidden[node] = identity == kNoSite ? is_all_hidden[tree.nodes[node].parent]
+                                                : hidden[identity] && images[tree.nodes[node].parent] == 0;
       const uint32_t parent = images[tree.nodes[node].parent];
       images[node] = identity == kNoSite || hidden[identity] ? parent : child(parent, identity);
     }

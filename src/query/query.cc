@@ -18,8 +18,8 @@ std::optional<std::string> warning_of_low_average(const History& gauge, double a
   const double level = mean_level(gauge);
   if (!(level > 0 && average < kLeastPart * level)) return {};
   return fmt::format(
-      "time without profiles counts as 0, so this average is only {:.2g}% of the level while there were some; the "
-      "history, or the last snapshot, shows that level",
+      "time without profiles counts as 0 in an average over time, which makes that only {:.2g}% of the level; the "
+      "rows of a history, comparisons per process and snapshots leave such time out",
       100 * average / level);
 }
 

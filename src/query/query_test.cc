@@ -1,12 +1,14 @@
 #include "query/query.h"
 
 #include "base/testing/results.h"
+#include "compare/runs.h"
 #include "profile/exposure.h"
 #include "profile/profile_builder.h"
 #include "query/by_label.h"
 #include "query/history.h"
 #include "query/labels.h"
 #include "query/merge.h"
+#include "query/replicates.h"
 #include "store/testing/uploads.h"
 
 namespace ingle {
@@ -110,8 +112,7 @@ TEST_F(QueryTest, AGaugeWithGapsSaysThatItsAverageIsLow) {
   EXPECT_TRUE(summary(ask("{}", "inuse_space", 0, 100)).warnings.empty());
   Query query = must(ask("{}", "inuse_space"));
   EXPECT_EQ(summary(query).total, Number(int64_t{60}));
-  EXPECT_TRUE(
-      summary(query).warnings.at(0).starts_with("time without profiles counts as 0, so this average is only 6%"));
+  EXPECT_TRUE(summary(query).warnings.at(0).find("only 6% of the level") != std::string::npos);
 }
 
 TEST_F(QueryTest, ASumKnowsHowMuchRunningItComesFrom) {
@@ -163,6 +164,19 @@ TEST_F(QueryTest, AnEmptyAnswerSaysWhy) {
   Query nothing = must(ask("{}", "cpu", 1, 20));
   EXPECT_TRUE(summary(nothing).warnings.at(0).starts_with("no profiles match"));
   EXPECT_TRUE(merged(nothing).samples.empty());
+}
+
+TEST_F(QueryTest, StoredDelaysKnowHowManyContentionsTheyAre) {
+  ProfileBuilder locks;
+  must(locks.add(testing::profile_of({{"lock", 10}, {"tiny", 2}}, {"contentions", "count"})));
+  must(locks.add(testing::profile_of({{"lock", 11'998'000}, {"tiny", 2000}}, {"delay", "nanoseconds"})));
+  Upload upload = upload_of({}, 0);
+  upload.series.name = "mutex";
+  upload.profile = std::move(locks).finish();
+  add(upload);
+  Query query = must(ask("{}", "delay"));
+  Merged runs = must(merge_as_runs(query, Detail::kFunctions, {}));
+  EXPECT_EQ(labelled_runs(std::move(runs.profile), runs.column_index).sample_value, 1'000'000);
 }
 
 TEST_F(QueryTest, AnExportHasAllTheTypesOfItsProfile) {

@@ -168,10 +168,11 @@ Result<std::map<int64_t, Run>> describe_runs(Query& query, const Plan& plan) {
 }
 
 Result<Merged> merge_by(const Plan& plan, Query& query, Detail detail, const Filter& filter) {
-  // How many objects were sampled is known only from their bytes.
+  // How many objects were sampled is known only from their bytes, and how many delays from the contentions.
+  const std::string& type = query.type().sample_type.name;
   MergeOptions options{.detail = detail,
                        .labels = std::vector{std::string(kRunLabel)},
-                       .whole_kind = query.type().sample_type.name.ends_with("_objects"),
+                       .whole_kind = type.ends_with("_objects") || type == "delay",
                        .filter = filter};
   options.division = {plan.label, plan.grain,
                       [&](const Found& found) { return plan.run_of(found.process, found.start); }};

@@ -123,10 +123,17 @@ TEST(MetricsFeed, EachSeriesIsResetByItself) {
 
 TEST(MetricsFeed, ASeriesThatComesLaterStartsFromZero) {
   Scrapes scrape({"errors: e_total{code=\"500\"}"});
-  EXPECT_EQ(scrape("e_total{code=\"200\"} 7\n"), Totals());
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(scrape("e_total{code=\"200\"} 7\n"), Totals());
   EXPECT_EQ(scrape("e_total{code=\"500\"} 50\n"), (Totals{{"errors", 50}}));
   EXPECT_EQ(scrape("other 1\n"), Totals());
   EXPECT_EQ(scrape("e_total{code=\"500\"} 3\n"), (Totals{{"errors", 3}}));  // It has restarted.
+}
+
+TEST(MetricsFeed, ASeriesThatOnlyTheFirstScrapeLacksIsNotCountedWhole) {
+  Scrapes scrape({"x: x_total"});
+  scrape("y 1");
+  EXPECT_EQ(scrape("x_total 1000000"), Totals());
+  EXPECT_EQ(scrape("x_total 1000100"), (Totals{{"x", 100}}));
 }
 
 TEST(MetricsFeed, TheIncreasesOfAHistogramAddUpToAllThatWasObserved) {

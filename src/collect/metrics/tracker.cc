@@ -140,14 +140,16 @@ Result<std::vector<MetricValue>> MetricTracker::next(const MetricRule& rule, Met
   std::erase_if(family.members, [&](const auto& entry) { return !is_usable(plan, entry.second); });
   const bool is_gauge = plan.role == MetricColumn::kGauge;
   if (is_gauge || family.members.empty()) forget();
-  const bool was_absent = std::exchange(was_absent_, false);
-  bool has_values = is_gauge ? !family.members.empty() : was_absent || !known_.empty();
+  // A series that was long absent starts from zero. After a scrape or two, its exporter may only have failed.
+  constexpr uint64_t kLongAbsence = 3;
+  const uint64_t absences = std::exchange(absences_, 0);
+  bool has_values = is_gauge ? !family.members.empty() : absences >= kLongAbsence || !known_.empty();
 
   Increases increases;
   for (auto& [labels, member] : family.members) {
     const auto before = known_.find(labels);
     const bool goes_on = before != known_.end() && !began_anew(plan, before->second.member, member);
-    if (was_absent && goes_on) has_values = false;  // Its increase is of a longer time than this scrape's.
+    if (absences > 0 && goes_on) has_values = false;  // Its increase is of a longer time than this scrape's.
     increases.add(plan, goes_on ? &before->second.member : nullptr, member);
     if (!is_gauge) known_[labels] = {std::move(member), now};
   }

@@ -24,11 +24,11 @@ class MetricTracker {
   // Makes the next call a baseline.
   void forget() {
     known_.clear();
-    was_absent_ = false;
+    absences_ = 0;
   }
 
-  // The target answered without the rule's series, as before a first error is counted. Those that come start from zero.
-  void note_absence() { was_absent_ = true; }
+  // The target answered without the rule's series, as before a first error is counted.
+  void note_absence() { ++absences_; }
 
  private:
   struct Known {
@@ -37,7 +37,7 @@ class MetricTracker {
   };
 
   std::unordered_map<uint64_t, Known> known_;
-  bool was_absent_ = false;
+  uint64_t absences_ = 0;  // In a row, up to now.
 };
 
 }  // namespace ingle

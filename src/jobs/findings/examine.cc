@@ -51,7 +51,7 @@ FindingRow row_of(const SearchKey& key, const std::string& type_name, const Samp
   return {.search = key,
           .type = type_name,
           .unit = is_cpu_time ? "cores" : type.unit + "_per_second",
-          .function = change.function,
+          .function = change.is_of_whole_service ? "(the whole service)" : change.function,
           .version = change.deploy ? change.deploy->to : "",
           .time = change.time,
           .size = is_cpu_time ? change.delta() / kSecond : change.delta(),
