@@ -50,6 +50,16 @@ func TestRecordNamesAProgramThatHasNoBuildIDAndIsDeleted(t *testing.T) {
 	expectFunctions(t, topOfFiles(t, "cpu", file), true, "in_helper")
 }
 
+func TestRecordDoesNotNameAProgramAfterTheOneThatOverwroteIt(t *testing.T) {
+	needPerf(t)
+	other := buildWork(t, "-Wl,--build-id", "-Din_helper=in_other")
+	script := `"$0" children 1 1500000 0; sleep 1.5; cp "$1" "$0"`
+	file, _ := recorded(t, "--", "sh", "-c", script, buildWork(t, "-Wl,--build-id"), other)
+	report := topOfFiles(t, "cpu", file)
+	expectFunctions(t, report, false, "in_other")
+	expectEqual(t, "whether there are samples", report.Total > 0, true)
+}
+
 func TestRecordChargesByAncestryAndCgroup(t *testing.T) {
 	needPerf(t)
 	script := `"$0" children 3 30000 60; i=0; while [ $i -lt 100000 ]; do i=$((i+1)); done`
