@@ -220,6 +220,15 @@ TEST(Otlp, OddSamplesAreCountedOrReported) {
   EXPECT_TRUE(stacks_named(unshared, "alloc_space").rbegin()->first.starts_with("serve:10;schedule"));
 }
 
+TEST(Otlp, TimeThatComesBesideItsCountIsNotAlsoWorkedOutFromThat) {
+  const std::string json = R"({"resourceProfiles": [{"scopeProfiles": [{"profiles": [
+      {"sampleType": {"typeStrindex": 1, "unitStrindex": 2}, "periodType": {"typeStrindex": 3, "unitStrindex": 4},
+       "period": "10000000", "samples": [{"stackIndex": 0, "values": ["3"]}]},
+      {"sampleType": {"typeStrindex": 3, "unitStrindex": 4}, "samples": [{"stackIndex": 0, "values": ["31000000"]}]}]}]}],
+    "dictionary": {"stackTable": [{}], "stringTable": ["", "samples", "count", "cpu", "nanoseconds"]}})";
+  EXPECT_EQ(whole_totals(must(read(json))), (Totals{{"samples", 3}, {"cpu", 31'000'000}}));
+}
+
 TEST(Otlp, DamageIsNamed) {
   std::string deep = "\"stringValue\": \"x\"";
   for (int i = 0; i < 100; ++i) deep.insert(0, "\"arrayValue\": {\"values\": [{").append("}]}");

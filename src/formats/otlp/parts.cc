@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -18,6 +20,20 @@ constexpr size_t kMostColumns = 8;
 constexpr uint64_t kPartBytes = 1024;
 
 Nanos in_range(uint64_t time) { return static_cast<Nanos>(std::min<uint64_t>(time, kMaxTime)); }
+
+// The records that hold CPU or wall-clock time itself, by their owner, time and type.
+using TimedRecords = std::set<std::tuple<size_t, uint64_t, std::string>>;
+
+TimedRecords timed_records(const Message& message) {
+  TimedRecords timed;
+  if (message.records.size() < 2) return timed;
+  for (const Record& record : message.records) {
+    const Result<Measure> measure = measure_of(record, *message.dictionary);
+    if (measure && record.sample_count > 0 && (measure->type.name == "cpu" || measure->type.name == "wall"))
+      timed.emplace(record.owner, record.time, measure->type.name);
+  }
+  return timed;
+}
 
 // Neighbouring records as the columns of one profile. They mostly list the same samples in the same order, and then
 // share their rows.
@@ -60,8 +76,9 @@ class Table {
     return {};
   }
 
-  void hand_over(const PartReceiver& receiver) && {
+  void hand_over(const PartReceiver& receiver, const TimedRecords& timed) && {
     if (columns_.empty()) return;
+    is_timed_ = timed.contains({head_.owner, head_.time, measures_[0].period.type});
     for (std::vector<int64_t>& column : columns_) column.resize(rows_.size());
     const std::vector<std::string> services = labels_.services();
     std::vector<LabelSet> sets = std::move(labels_).take_sets();
@@ -194,7 +211,7 @@ class Table {
     }
     for (size_t i = 0; i < columns_.size(); ++i)
       part.profile.columns.push_back({measures_[i].type, std::move(columns_[i])});
-    complete_columns(part.profile);
+    complete_columns(part.profile, is_timed_);
     return part;
   }
 
@@ -216,7 +233,7 @@ class Table {
       std::transform(rows.begin(), rows.end(), values.begin(), [&](uint32_t row) { return columns_[i][row]; });
       profile.columns.push_back({measures_[i].type, std::move(values)});
     }
-    complete_columns(profile);
+    complete_columns(profile, is_timed_);
     return part;
   }
 
@@ -232,12 +249,13 @@ class Table {
   std::vector<Measure> measures_;
   std::vector<std::vector<int64_t>> columns_;  // Each ends at the last row that there was when it was added.
   std::vector<std::string> warnings_;
+  bool is_timed_ = false;  // The message has the time that its samples stand for, which must not count twice.
 };
 
 class PartReader {
  public:
   PartReader(const Message& message, const Limits& limits, Budget& budget, const PartReceiver& receiver)
-      : message_(message), limits_(limits), budget_(budget), receiver_(receiver) {}
+      : message_(message), limits_(limits), budget_(budget), receiver_(receiver), timed_(timed_records(message)) {}
 
   void read() && {
     for (size_t index = 0; index < message_.records.size(); ++index) {
@@ -262,7 +280,7 @@ class PartReader {
   }
 
   void close_table() {
-    if (table_) std::move(*table_).hand_over(receiver_);
+    if (table_) std::move(*table_).hand_over(receiver_, timed_);
     table_.reset();
   }
 
@@ -270,6 +288,7 @@ class PartReader {
   const Limits& limits_;
   Budget& budget_;
   const PartReceiver& receiver_;
+  TimedRecords timed_;
   std::unique_ptr<Table> table_;
 };
 

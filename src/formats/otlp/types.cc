@@ -103,8 +103,8 @@ bool belong_together(const Measure& a, const Measure& b) {
          (!family_of(a.type.name).empty() && family_of(a.type.name) == family_of(b.type.name));
 }
 
-void complete_columns(Profile& profile) {
-  add_time_column(profile);
+void complete_columns(Profile& profile, bool is_timed_elsewhere) {
+  if (!is_timed_elsewhere) add_time_column(profile);
   // OTLP puts the default first, where pprof has it last.
   const bool starts_with_count = profile.columns.size() > 1 && profile.columns[0].type.name == "samples";
   profile.metadata.default_type = profile.columns[starts_with_count ? 1 : 0].type.name;
