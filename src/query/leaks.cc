@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "compare/leaks/search.h"
 #include "query/leak_reader.h"
+#include "query/low_average.h"
 
 namespace ingle {
 namespace {
@@ -122,6 +123,7 @@ class StoredSearch {
   Result<LeakReport> finish() && {
     INGLE_ASSIGN(const Summary summary, query_.summary(query_.type()));
     report_.warnings.insert(report_.warnings.begin(), summary.warnings.begin(), summary.warnings.end());
+    std::erase_if(report_.warnings, is_warning_of_low_average);
     report_.range = query_.range();
     report_.processes = searched_.size();
     std::move(search_).finish(report_);

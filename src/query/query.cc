@@ -1,29 +1,13 @@
 // What a Query knows from digests and listings, without reading a vector.
 #include "query/query.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "analysis/time_ranges.h"
+#include "query/low_average.h"
 #include "query/readings.h"
 
 namespace ingle {
-namespace {
-
-// Over a short time, the turns in which processes are profiled leave as much uncovered.
-std::optional<std::string> warning_of_low_average(const History& gauge, double average) {
-  constexpr double kLeastPart = 0.8;
-  if (extent(gauge).length() < 10 * kMinute) return {};
-  const double level = mean_level(gauge);
-  if (!(level > 0 && average < kLeastPart * level)) return {};
-  return fmt::format(
-      "time without profiles counts as 0 in an average over time, which makes that only {:.2g}% of the level; the "
-      "rows of a history, comparisons per process and snapshots leave such time out",
-      100 * average / level);
-}
-
-}  // namespace
 
 Period Query::period() const {
   const std::vector<std::optional<size_t>> columns = columns_of(type_);

@@ -146,8 +146,8 @@ test("a pin keeps its own time on either side", async (t) => {
   assert.deepEqual(explorer.faults, []);
 });
 
-test("files are compared on the page", async (t) => {
-  const explorer = await Explorer.open(t, `${await startServer(t)}/?page=compare`);
+test("files are compared on the page, whatever type it had before", async (t) => {
+  const explorer = await Explorer.open(t, `${await startServer(t)}/?page=compare&type=inuse_space`);
   await expectText(explorer.page.getByRole("main"), /Choose two sides/);
   await explorer.drop("old.pb", encodeProfile(BEFORE, 1));
   await explorer.button(/^old.pb/).waitFor();

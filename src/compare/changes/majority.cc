@@ -183,7 +183,8 @@ Ruling rule_on(const Suspect& suspect, const std::vector<Testimony>& testimonies
   expect_like_fleet(all, factor);
   const std::vector<Sided> together = side_by_side(all);
   const std::optional<Estimate> beside = usual_jump(together, facts, jump, false);
-  if (suspect.needs_both_builds && !bears_out(beside, jump)) return Ruling::kRejected;
+  // Two builds may share an hour and never have run together.
+  if (suspect.needs_both_builds && (rollout.time.length() == 0 || !bears_out(beside, jump))) return Ruling::kRejected;
   const bool are_alike = beside && beside->value / jump < kLeastPart / 2 &&
                          std::abs(jump - beside->value) > 3 * kLeastDeviations * beside->error &&
                          std::abs(jump - beside->value) > kLeastDeviations * chance_between(together, suspect.noise);

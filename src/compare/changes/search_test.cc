@@ -25,6 +25,7 @@ struct Turn {
   Labels labels;
   bool is_up = true;
   double requests = -1;
+  Nanos delay = 0;  // Of its profile, within the hour.
 
   void scale(std::string_view part, double factor) {
     for (auto& [stack, cost] : costs) cost *= stack.find(part) != std::string::npos ? factor : 1;
@@ -67,7 +68,7 @@ std::vector<FoundChange> search(const std::function<void(Turn&)>& alter, Fleet f
       testing::Stacks counts;
       for (const auto& [stack, cost] : turn.costs)
         counts[stack] = std::llround(400 * cost + std::sqrt(400 * cost) * testing::draw_normal(random));
-      if (turn.is_up) stacks.add(turn.labels, kMonday + hour * kHour, counts, turn.requests);
+      if (turn.is_up) stacks.add(turn.labels, kMonday + hour * kHour + turn.delay, counts, turn.requests);
     }
   }
   return stacks.search();
@@ -251,6 +252,13 @@ TEST(Changes, AllOfAServiceNeedsRequestsOrBothBuilds) {
   };
   EXPECT_EQ(said(counted), Said{"all of serve up 50"});
   EXPECT_EQ(said([](Turn& t) { t.scale("main", t.deploy(50, "v2") ? 1.3 : 1); }), Said{"all of serve up 50 v2"});
+  const auto never_together = [](Turn& t) {
+    if (t.hour < 50 || (t.hour == 50 && t.node < 3)) return;
+    t.labels["version"] = "v2";
+    t.delay = 30 * kMinute;
+    t.scale("main", 1.3);
+  };
+  EXPECT_EQ(said(never_together, {.nodes = 6}), Said());
 }
 
 TEST(Changes, SixHoursAreEnough) {

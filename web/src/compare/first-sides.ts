@@ -33,7 +33,14 @@ export function versionsOf({ series, step }: Pick<Timeline, "series" | "step">):
 export function firstSides(query: string, versions: string[], seconds: number): Partial<View> {
   const chosen = matchersOf(query).find(({ name, operator }) => name === VERSION_LABEL && operator === "=")?.value;
   const place = chosen === undefined ? versions.length - 1 : versions.indexOf(chosen);
-  if (place < 0 || versions.length < 2) return { offset: `${Math.max(1, Math.round(seconds / 60))}m` };
+  if (place < 0 || versions.length < 2) return { offset: offsetOf(seconds) };
   const [base, target] = [Math.max(place, 1) - 1, Math.max(place, 1)].map((index) => versions[index]);
   return { base: withLabel(query, VERSION_LABEL, base), query: withLabel(query, VERSION_LABEL, target) };
+}
+
+/** To the minute, in the largest unit that fits. */
+function offsetOf(seconds: number): string {
+  const minutes = Math.max(1, Math.round(seconds / 60));
+  if (minutes % 1440 === 0) return `${minutes / 1440}d`;
+  return minutes % 60 === 0 ? `${minutes / 60}h` : `${minutes}m`;
 }

@@ -170,7 +170,7 @@ function LeakSource({ leak, question }: { leak: Leak; question: Question }) {
   return (
     <ViewContext.Provider value={elsewhere}>
       <SourceSection
-        question={{ ...question, asked: scope, scope, selection: { ...scope, type: leak.type } }}
+        question={{ ...question, asked: scope, scope, selection: { ...scope, type: leak.type, at: "last" } }}
         name={leak.function}
       />
     </ViewContext.Provider>

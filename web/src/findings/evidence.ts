@@ -29,6 +29,16 @@ export function viewOfLeak(leak: Leak, searched: Span): View {
   return { ...DEFAULT_VIEW, page: "leaks", ...selection, function: leak.function };
 }
 
+/** Each by its function. Further ones of the same function are numbered. */
+export function findingNames(all: { function: string }[]): string[] {
+  const counts = new Map<string, number>();
+  return all.map(({ function: name }) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name} #${count}`;
+  });
+}
+
 /** Each by the labels in which they differ. */
 export function processNames(processes: LeakingProcess[]): string[] {
   const isShared = (name: string, value: string) =>

@@ -15,7 +15,7 @@ import { formatCount } from "../text/quantity";
 import { orderTypes, typeTitle } from "../text/type-names";
 import { askSearch, type History, type Leak, type Step } from "./answers";
 import { LeakDetails, StepDetails } from "./details";
-import { comparisonOfLeak, comparisonOfStep } from "./evidence";
+import { comparisonOfLeak, comparisonOfStep, findingNames } from "./evidence";
 import { Report, walkReports } from "./report";
 import { FindingTabs } from "./tabs";
 import { formatLength, historyNeeded } from "./words";
@@ -74,7 +74,8 @@ function Results({ kind, question }: { kind: Kind; question: Question }) {
   useKeys({ j: () => walkReports(1), k: () => walkReports(-1) });
   const { value } = loaded;
   const found: (Step | Leak)[] = value?.[kind] ?? [];
-  const opened = view.function || found.at(0)?.function;
+  const names = findingNames(found);
+  const opened = view.function || names.at(0);
   const title = kind === "changes" ? "Changes" : "Leaks";
   return (
     <>
@@ -89,7 +90,7 @@ function Results({ kind, question }: { kind: Kind; question: Question }) {
             <span class="muted">{formatCount(found.length, kind.slice(0, -1))}, the largest first</span>
           </header>
           {found.map((each, index) => (
-            <Found key={index} found={each} isOpen={each.function === opened} question={question} />
+            <Found key={index} found={each} name={names[index]} isOpen={names[index] === opened} question={question} />
           ))}
         </section>
       )}
@@ -97,7 +98,15 @@ function Results({ kind, question }: { kind: Kind; question: Question }) {
   );
 }
 
-function Found({ found, isOpen, question }: { found: Step | Leak; isOpen: boolean; question: Question }) {
+interface FoundProps {
+  found: Step | Leak;
+  /** In the URL. */
+  name: string;
+  isOpen: boolean;
+  question: Question;
+}
+
+function Found({ found, name, isOpen, question }: FoundProps) {
   const { update } = useView();
   const isStep = "delta" in found;
   const actions = (
@@ -105,7 +114,7 @@ function Found({ found, isOpen, question }: { found: Step | Leak; isOpen: boolea
       <button
         class="control small"
         aria-expanded={isOpen}
-        onClick={() => update({ function: isOpen ? NONE_OPEN : found.function }, "replace")}
+        onClick={() => update({ function: isOpen ? NONE_OPEN : name }, "replace")}
       >
         Details
       </button>

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { History, Leak, LeakingProcess, Search, Step } from "./answers";
-import { comparisonOfStep, extentOf, livesOf, processNames } from "./evidence";
+import { comparisonOfStep, extentOf, findingNames, livesOf, processNames } from "./evidence";
 import { formatLength, formatMoment, leakSentence, obstacles, stepSentence, subjectOf } from "./words";
 
 const TIME = 1_700_000_000;
@@ -30,6 +30,10 @@ test("a step of the whole service names no function, and is not compared by shar
   assert.deepEqual([subjectOf(step), comparisonOfStep(step).scale], ["main.serve", "share"]);
   const whole = { ...step, whole_service: true };
   assert.deepEqual([subjectOf(whole), comparisonOfStep(whole).scale], ["All the code", ""]);
+});
+
+test("findings of one function have names of their own", () => {
+  assert.deepEqual(findingNames(["f", "g", "f"].map((name) => ({ function: name }))), ["f", "g", "f #2"]);
 });
 
 test("a leak blames a deploy only if an earlier version did not leak", () => {

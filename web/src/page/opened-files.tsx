@@ -26,7 +26,9 @@ export function useOpenedFiles({ hasServer, isComparing, update }: Options) {
   const compare = (files: File[]) => {
     const [first, ...rest] = oldestFirst(files);
     const base = compared.base.length > 0 ? compared.base : compared.target;
-    setCompared(rest.length === 1 ? { base: [first], target: rest } : { base, target: files });
+    const sides = rest.length === 1 ? { base: [first], target: rest } : { base, target: files };
+    setCompared(sides);
+    if (sides.base.length > 0) update({ type: "" }); // The type of what they replace may be none of theirs.
   };
   const explore = (files: File[]) =>
     opening.run(async () => {
