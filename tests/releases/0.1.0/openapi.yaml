@@ -2259,6 +2259,9 @@ components:
       description: Levels are a counter's units a second, or a gauge's height, summed over the processes.
       properties:
         function: { type: string }
+        whole_service:
+          type: boolean
+          description: All of the service moved alike, and the figures are its own. `function` then has the most stacks.
         time: { type: integer, description: "Unix seconds: the start of its roll-out, or else of its hour." }
         direction: { type: string, enum: [up, down] }
         delta: { type: number, description: "`after` less `before`." }
