@@ -62,7 +62,7 @@ Status copy(const std::string& from, const std::string& to) {
                  return copy_folder(from, to, progress, {runs::blobs_to_copy()});
                }));
   print_note(fmt::format("copied {} from {} to {}", format_quantity(static_cast<int64_t>(bytes), "bytes"), from, to));
-  const Status sound = check(to);
+  Status sound = check(to);
   if (!sound)
     print_note(fmt::format("the copy is kept; `ingle data verify {}` tells if the original is the same", from));
   return sound;

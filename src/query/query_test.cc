@@ -310,10 +310,10 @@ TEST_F(QueryTest, ABreakdownPutsTheUnusualNodeFirst) {
 }
 
 TEST_F(QueryTest, CopiesOfTreesAndTheirAnalysisCountTowardItsMemory) {
-  std::string deep = "main";
+  std::string deep;
   for (int depth = 0; depth < 10'000; ++depth) deep += ";f";
   for (const std::string service : {"shop", "till"}) {
-    Upload upload = upload_of({{service + ';' + deep, 1}}, 0);
+    Upload upload = upload_of({{service + deep, 1}}, 0);
     upload.series.labels["service_name"] = service;
     add(upload);
   }
