@@ -166,6 +166,21 @@ TEST(Sqlite, KeepsOnlySomeOfTheConnectionsOfABurst) {
   EXPECT_EQ(opens_for(burst), 16U);
 }
 
+TEST(Sqlite, ClosesConnectionsThatHaveLongBeenIdle) {
+  const testing::TemporaryFolder folder;
+  size_t opened = 0;
+  const auto open = [&] {
+    ++opened;
+    return SqliteConnection::open(folder / "test.db");
+  };
+  const auto database = sqlite_database(open, 0);
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Lent> lent(3);
+    for (Lent& connection : lent) connection = must(database->connect());
+  }
+  EXPECT_EQ(opened, 3U + 2U);  // The last to come back always stays.
+}
+
 INSTANTIATE_TEST_SUITE_P(Drivers, DatabaseTest, ::testing::Values(Dialect::kSqlite, Dialect::kPostgres),
                          [](const auto& test) { return test.param == Dialect::kSqlite ? "Sqlite" : "Postgres"; });
 

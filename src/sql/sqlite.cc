@@ -44,7 +44,7 @@ using Open = std::function<Result<std::unique_ptr<SqliteConnection>>()>;
 
 class SqliteDatabase : public Database {
  public:
-  explicit SqliteDatabase(Open open) : open_(std::move(open)) {}
+  SqliteDatabase(Open open, Nanos longest_idle) : open_(std::move(open)), longest_idle_(longest_idle) {}
 
   Dialect dialect() const override { return Dialect::kSqlite; }
 
@@ -64,7 +64,11 @@ class SqliteDatabase : public Database {
   Result<Lent> connect() override { return lend(readers_); }
 
  private:
-  using Idle = std::vector<std::unique_ptr<SqliteConnection>>;
+  struct Resting {
+    std::unique_ptr<SqliteConnection> connection;
+    Nanos since = 0;  // By steady_now().
+  };
+  using Idle = std::vector<Resting>;  // The last is lent first, so those that only a burst needed grow old.
 
   Result<Lent> lend(Idle& idle) {
     INGLE_ASSIGN(std::unique_ptr<SqliteConnection> connection, take(idle));
@@ -79,7 +83,7 @@ class SqliteDatabase : public Database {
       lock.unlock();
       return open_();
     }
-    std::unique_ptr<SqliteConnection> connection = std::move(idle.back());
+    std::unique_ptr<SqliteConnection> connection = std::move(idle.back().connection);
     idle.pop_back();
     return connection;
   }
@@ -87,10 +91,13 @@ class SqliteDatabase : public Database {
   void give_back(std::unique_ptr<SqliteConnection> connection, Idle& idle) {
     if (connection->in_transaction() && !connection->run("ROLLBACK", {})) return;
     const std::lock_guard lock(mutex_);
-    if (idle.size() < most_idle_) idle.push_back(std::move(connection));
+    const Nanos now = steady_now();
+    std::erase_if(idle, [&](const Resting& other) { return now - other.since >= longest_idle_; });
+    if (idle.size() < most_idle_) idle.push_back({std::move(connection), now});
   }
 
   Open open_;
+  const Nanos longest_idle_;
   const size_t most_idle_ = core_count() + 4;  // More are in use only in a burst, and each holds files and pages.
   std::mutex mutex_;                           // Guards the next two.
   Idle readers_;
@@ -99,7 +106,9 @@ class SqliteDatabase : public Database {
 
 }  // namespace
 
-std::shared_ptr<Database> sqlite_database(Open open) { return std::make_shared<SqliteDatabase>(std::move(open)); }
+std::shared_ptr<Database> sqlite_database(Open open, Nanos longest_idle) {
+  return std::make_shared<SqliteDatabase>(std::move(open), longest_idle);
+}
 
 Result<std::unique_ptr<SqliteConnection>> SqliteConnection::open(const std::string& path, bool may_write) {
   std::unique_ptr<SqliteConnection> connection(new SqliteConnection(path));

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/time.h"
 #include "sql/database.h"
 
 struct sqlite3;
@@ -48,6 +49,8 @@ class SqliteConnection final : public Connection {
 };
 
 // `open` is called for each connection that is needed. Some idle ones are kept for their statements and page caches.
-std::shared_ptr<Database> sqlite_database(std::function<Result<std::unique_ptr<SqliteConnection>>()> open);
+// When one comes back, those that have been idle for `longest_idle` are closed.
+std::shared_ptr<Database> sqlite_database(std::function<Result<std::unique_ptr<SqliteConnection>>()> open,
+                                          Nanos longest_idle = 10 * kSecond);
 
 }  // namespace ingle::sql
