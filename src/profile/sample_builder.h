@@ -22,6 +22,7 @@ class SampleBuilder {
   LabelSetId intern(LabelSet labels);
 
   void reserve(size_t samples);
+  size_t size() const { return out_.samples.size(); }
 
   // The row of this sample in every column. A new one starts at zero.
   size_t row(Sample sample);

@@ -73,12 +73,15 @@ class Merger {
     if (trees_.size() == 1) return ready_for_analysis(profile_of(trees_.begin()->second), 0);
     ProfileBuilder all;
     for (const SampleType& type : types) all.samples().add_column(type, 0);
+    uint64_t copied = 0;
     for (; !trees_.empty(); trees_.erase(trees_.begin())) {
+      OfTree& tree = trees_.begin()->second;
       INGLE_TRY(query_.deadline().check());
-      INGLE_TRY(all.add(profile_of(trees_.begin()->second)));
-      INGLE_TRY(borrow(memory_of_tree(all.tree().size())));
+      INGLE_TRY(all.add(profile_of(tree)));
+      bytes_ -= tree.bytes;
+      copied = memory_of_tree(all.tree().size()) + memory_of_samples(all.samples().size(), types.size());
+      INGLE_TRY(borrow(copied));
     }
-    const uint64_t copied = memory_of_tree(all.tree().size());
     return ready_for_analysis(std::move(all).finish(), copied);
   }
 
@@ -138,7 +141,7 @@ class Merger {
   bool has_few_labels_;
   bool may_overdraw_;
   MemoryLoan& memory_;
-  uint64_t bytes_ = 0;  // Of the sums.
+  uint64_t bytes_ = 0;  // Of the sums that have not been copied.
   uint64_t tree_bytes_ = 0;
   std::map<TreeId, OfTree> trees_;
   std::vector<Sums::Source> sources_;

@@ -328,6 +328,26 @@ TEST_F(QueryTest, CopiesOfTreesAndTheirAnalysisCountTowardItsMemory) {
   EXPECT_TRUE(merge(both, {.may_overdraw = true}));
 }
 
+TEST_F(QueryTest, SumsThatHaveBeenCopiedCountNoMore) {
+  Stacks stacks;
+  for (unsigned path = 1; path <= 10'000; ++path) {
+    std::string stack = "main";
+    for (unsigned turns = path; turns > 1; turns /= 2) stack += turns % 2 == 0 ? ";left" : ";right";
+    stacks[stack] = 1;
+  }
+  for (const std::string service : {"cart", "shop", "till"}) {
+    Upload upload = upload_of(stacks, 0);
+    upload.series.labels["service_name"] = service;
+    add(upload);
+  }
+  // For each service the sums take some 720,000 bytes. The one copy takes 920,000 and its analysis 400,000.
+  store()->query_memory().capacity = 2'600'000;
+  EXPECT_EQ(merged(ask("{}", "cpu")).samples.size(), stacks.size());
+  store()->query_memory().capacity = 2'000'000;
+  Query all = must(ask("{}", "cpu"));
+  EXPECT_TRUE(fails_with(merge(all), "the query needs more than"));
+}
+
 TEST_F(QueryTest, GivesUpWhenItsClientLeavesOrItsMemoryIsShort) {
   add(upload_of({{"a", 1}}, 0));
   const Selection selection{.from = kEpoch, .to = kEpoch + kHour};

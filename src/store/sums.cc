@@ -190,7 +190,7 @@ void Sums::clear(size_t column_count) {
 
 uint64_t Sums::memory_bytes() const {
   const size_t tables = std::min(tables_.size(), labels_->all().size());
-  return first_rows_.size() * (8 + 4 * tables) + samples_.size() * (48 + 16 * columns_.size()) +
+  return first_rows_.size() * (8 + 4 * tables) + memory_of_samples(samples_.size(), columns_.size()) +
          labels_->all().size() * 400;
 }
 

@@ -29,6 +29,9 @@ class KeptLabels {
   std::unordered_map<std::string, LabelSetId> recent_;  // By the whole set.
 };
 
+// About what that many samples take, with their analysis.
+inline uint64_t memory_of_samples(size_t samples, size_t columns) { return uint64_t{samples} * (48 + 16 * columns); }
+
 // Exact sums by node and label set. Only sums of fractions depend on the order of adding.
 class Sums {
  public:
