@@ -109,6 +109,7 @@ void Tables::read_location(size_t item, std::string_view message, Damage& damage
     if (fields.has(kMapping)) mapping_id = fields.number();
     if (fields.has(kAddress)) address = fields.large_number();
     while (fields.has(kLine)) lines = absorb(lines, read_line(fields.bytes(), damage));
+    if (fields.has(kMapping)) mapping_id = fields.number();  // Where Go writes it.
     if (fields.has(kFolded)) folded = fields.number() != 0;
   } while (fields.more(kAll));
   if (!location_ids_.add(id)) damage.note(id == 0 ? "a location has no id" : "location id {} is repeated", id);
