@@ -127,6 +127,21 @@ TEST(Comparison, RefusesSmallProgramsThatShareNothing) {
   EXPECT_FALSE(compare(runs_of({go}), runs_of({java}), {}));
 }
 
+TEST(Comparison, AFewSamplesDoNotShowThatTwoProgramsDiffer) {
+  const std::string start = "main;run;load;open;read;p;q;r;s;t";
+  for (const bool shares_runtime : {false, true}) {
+    const auto side = [&](const std::string& stack, int64_t samples) {
+      Stacks stacks = {{stack, samples}};
+      if (shares_runtime) stacks["runtime.gcBgMarkWorker"] = 500;
+      return runs_of({stacks});
+    };
+    const Runs serving = side("serve;route;handle;parse;split;a;b;c;d;e", 500);
+    EXPECT_TRUE(compare(serving, side(start, 3), {}));
+    EXPECT_TRUE(compare(side(start, 3), serving, {}));
+    EXPECT_FALSE(compare(serving, side(start, 100), {}));
+  }
+}
+
 TEST(Comparison, LeavesOutWhatIsIgnoredOrWhollyHidden) {
   const Runs base = runs_of({{{"m;a", 3000}, {"m;b", 1000}, {"idle", 100}}});
   const Runs target = runs_of({{{"m;a", 3000}, {"m;b", 1000}, {"idle", 9000}}});

@@ -52,9 +52,15 @@ double typical_ratio(const Pairing& pairing) {
   return second.total / first.total;
 }
 
+// Fewer samples may all lie in a part of the program that the other side's have missed, such as its start.
+constexpr double kFewestSamplesOfProgram = 20;
+
 // As with programs in two languages, however little code of their own they have.
 bool share_nothing(const Pairing& pairing) {
   constexpr size_t kFewestFunctions = 10;
+  for (const Pairing::Side& side : pairing.sides) {
+    if (side.tree->samples_in(side.tree->total) < kFewestSamplesOfProgram) return false;
+  }
   Both<size_t> counts = {};
   for (uint32_t family = 0; family < pairing.members.size(); ++family) {
     if (pairing.is_shared(family)) return false;
@@ -63,12 +69,19 @@ bool share_nothing(const Pairing& pairing) {
   return std::min(counts[0], counts[1]) >= kFewestFunctions;
 }
 
+// How many samples have code on their stacks that is not a library's.
+double samples_in_own_code(const Pairing::Side& side) {
+  const std::vector<uint32_t> keys(side.in_library.begin(), side.in_library.end());
+  return side.tree->samples_in(side.tree->totals_by(keys, 2)[0]);
+}
+
 // Two programs in one language share their libraries and the names of their entry points, but little else.
 bool seem_unrelated(const Pairing& pairing) {
   constexpr size_t kFewestOwnFunctions = 5;
   constexpr double kLeastSharedOwnCode = 0.25;
   for (size_t index = 0; index < 2; ++index) {
     const Pairing::Side& side = pairing.sides[index];
+    if (samples_in_own_code(side) < kFewestSamplesOfProgram) return false;
     const std::vector<double> totals = side.tree->totals_by(side.family, pairing.members.size());
     size_t count = 0;
     double all = 0;

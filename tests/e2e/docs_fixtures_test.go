@@ -26,6 +26,11 @@ func profileExample(t *testing.T, version string) (profiles exampleProfiles) {
 		profiles.cpu = example.get(t, "/debug/pprof/profile?seconds=1")
 		return topOfFiles(t, "cpu", writeFile(t, "cpu.pb.gz", profiles.cpu)).costs()["main.parseLine"].total > 0
 	})
+	// A heap profile is as of the last collection, which in v2 may have come before the first request.
+	eventually(t, "requests in a heap profile", func() bool {
+		heap := writeFile(t, "heap.pb.gz", example.get(t, "/debug/pprof/heap?gc=1"))
+		return topOfFiles(t, "alloc_space", heap).costs()["main.readRefs"].total > 0
+	})
 	profiles.heaps = growingHeaps(t, example, 4)
 	return profiles
 }
