@@ -79,6 +79,29 @@ TEST_F(SharedUpkeepTest, SumsStayExactWhileTwoNodesPackAndEachUploadIsSentToTwo)
   }
 }
 
+// Under ThreadSanitizer this also shows that the leases are always taken in one order.
+TEST_F(SharedUpkeepTest, SumsStayExactWhenTreesFillUpInBatchesOfSeveralServices) {
+  settings = {.line_nodes = 300};
+  const std::unique_ptr<Store> node = open_node();
+  std::mt19937 random(12);
+  int64_t expected = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<Upload> batch;
+    for (const char* service : {"cart", "shop", "till"}) {
+      const Stacks stacks = testing::random_stacks(random, 8);
+      for (const auto& [stack, value] : stacks) expected += value;
+      batch.push_back(upload_of(stacks, -60 * (round + 1)));
+      batch.back().series.labels["service_name"] = service;
+    }
+    for (const Result<Receipt>& receipt : node->add_all(batch)) EXPECT_EQ(must(receipt), Receipt::kStored);
+  }
+
+  const std::unique_ptr<Store> other = open_node();
+  Query query = must(Query::begin(*other, {.from = kEpoch - kHour}));
+  EXPECT_EQ(must(merge(query)).summary.total, Number(expected));
+  EXPECT_TRUE(must(verify(query.snapshot())).faults.empty());
+}
+
 TEST_F(SharedPinsTest, OfTwoWithOneNameTheSecondIsRefused) {
   const std::unique_ptr<CatalogWriter> first = must((*this)->catalog().write());
   must(first->add_pin({.tenant = std::string(kDefaultTenant), .name = "before"}));

@@ -88,14 +88,19 @@ class ServiceWriter {
     return writer_.scan_packs(lines, kNoPin, {start, start + 1}, append_to(arrival.packs));
   }
 
-  Status make_room(const ServiceKey& service, const StoreSettings& settings, Nanos now) {
+  enum class Full { kNeither, kLines, kBoth };
+
+  Result<Full> full_trees(const ServiceKey& service, const StoreSettings& settings) {
     if (!lines().fits(functions().builder().size())) return damaged("the function tree of " + in_quotes(service.name));
     // Both must fit in memory, and under a retention by size, several times over. No size wraps around to the largest.
     const uint64_t most_nodes =
         std::min({settings.line_nodes, settings.memory_bytes / 1024, (settings.retention_bytes - 1) / 64});
-    if (functions().builder().size().nodes >= 2 * most_nodes) return start_trees(service, {}, now);
-    if (lines().builder().size().nodes >= most_nodes) return start_trees(service, trees_.back().ids.functions, now);
-    return {};
+    if (functions().builder().size().nodes >= 2 * most_nodes) return Full::kBoth;
+    return lines().builder().size().nodes >= most_nodes ? Full::kLines : Full::kNeither;
+  }
+
+  Status replace_trees(const ServiceKey& service, Full full, Nanos now) {
+    return start_trees(service, full == Full::kBoth ? std::nullopt : std::optional(trees_.back().ids.functions), now);
   }
 
   Result<Receipt> judge(const Arrival& arrival) const {
@@ -124,6 +129,21 @@ class ServiceWriter {
     if (functions_) functions_->keep();
   }
 
+  Status lease_newest() {
+    INGLE_ASSIGN(Cache::Lease line_lease, shared_.cache.lease(trees_.back().ids.lines, writer_));
+    lines_.emplace(std::move(line_lease));
+    INGLE_ASSIGN(Cache::Lease function_lease, shared_.cache.lease(trees_.back().ids.functions, writer_));
+    functions_.emplace(std::move(function_lease));
+    return {};
+  }
+
+  // Only before anything is added, since the trees stay in memory as they are.
+  void release_trees() {
+    keep_trees();
+    lines_.reset();
+    functions_.reset();
+  }
+
  private:
   using Identity = std::tuple<Nanos, uint64_t, std::string_view>;
 
@@ -133,14 +153,6 @@ class ServiceWriter {
 
   LoggedTree& lines() { return **lines_; }
   LoggedTree& functions() { return **functions_; }
-
-  Status lease_newest() {
-    INGLE_ASSIGN(Cache::Lease line_lease, shared_.cache.lease(trees_.back().ids.lines, writer_));
-    lines_.emplace(std::move(line_lease));
-    INGLE_ASSIGN(Cache::Lease function_lease, shared_.cache.lease(trees_.back().ids.functions, writer_));
-    functions_.emplace(std::move(function_lease));
-    return {};
-  }
 
   Status start_trees(const ServiceKey& service, std::optional<TreeId> function_tree, Nanos now) {
     // A tree that takes no more is dropped from memory. Loaded again for reading, it needs no indexes.
@@ -159,6 +171,21 @@ class ServiceWriter {
   std::set<Identity> added_;
 };
 
+using Services = std::map<ServiceKey, ServiceWriter>;  // In the order in which they must be locked.
+
+// Replaces the trees that are full. The services after such a one let go of theirs meanwhile, to keep the locks' order.
+Status make_room(Services& services, const StoreSettings& settings, Nanos now) {
+  for (auto& [key, service] : services) {
+    INGLE_ASSIGN(const ServiceWriter::Full full, service.full_trees(key, settings));
+    if (full == ServiceWriter::Full::kNeither) continue;
+    const auto next = services.upper_bound(key);
+    for (auto later = next; later != services.end(); ++later) later->second.release_trees();
+    INGLE_TRY(service.replace_trees(key, full, now));
+    for (auto later = next; later != services.end(); ++later) INGLE_TRY(later->second.lease_newest());
+  }
+  return {};
+}
+
 ServiceKey service_of(const Upload& upload) {
   return {upload.series.tenant, std::string(label_value(upload.series.labels, kServiceLabel))};
 }
@@ -172,7 +199,7 @@ Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Sh
                                                   std::span<const Upload* const> uploads, const Admit& admit) {
   INGLE_ASSIGN(const std::unique_ptr<CatalogWriter> writer, catalog.write());
   std::deque<Arrival> arrivals;
-  std::map<ServiceKey, ServiceWriter> services;  // In the order in which they must be locked.
+  Services services;
   for (const Upload* upload : uploads) {
     arrivals.emplace_back(*upload);
     services.try_emplace(service_of(*upload), *writer, shared);
@@ -192,7 +219,7 @@ Result<std::vector<Result<Receipt>>> commit_batch(Catalog& catalog, Snapshot::Sh
     return {};
   };
   INGLE_TRY(writer->together(ask_for_the_rest));
-  for (auto& [key, service] : services) INGLE_TRY(service.make_room(key, settings, now));
+  INGLE_TRY(make_room(services, settings, now));
 
   std::vector<Result<Receipt>> receipts;
   for (const Arrival& arrival : arrivals) {
