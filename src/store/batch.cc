@@ -123,7 +123,7 @@ class ServiceWriter {
     return functions().save(writer_);
   }
 
-  // Call it after the commit. Otherwise the trees are thrown away.
+  // Only while the trees hold nothing uncommitted. Without it they are thrown away when their leases end.
   void keep_trees() {
     if (lines_) lines_->keep();
     if (functions_) functions_->keep();

@@ -51,6 +51,16 @@ func TestStressManyEndlessBodiesAtOnce(t *testing.T) {
 	server.lift(400)
 }
 
+// A body is copied as it grows. The limits span a doubling, so that its last copy is nearly as large as one of them.
+func TestStressGrowingBodyIsNeverHeldTwice(t *testing.T) {
+	t.Parallel()
+	for _, megabytes := range []int{132, 166, 210} {
+		server := besiege(t, fmt.Sprintf("limits: {max_body_bytes: %dMiB}", megabytes))
+		server.askFrom("POST", ingestDoor.path, endless{}).is(t, "^(413|503).*max_(body|buffered)_bytes")
+		server.lift(float64(megabytes + 60))
+	}
+}
+
 func TestStressClientsThatTrickle(t *testing.T) {
 	t.Parallel()
 	server := besiege(t, "limits: {max_stall_seconds: 3}")

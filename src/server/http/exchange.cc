@@ -12,6 +12,7 @@
 #include "base/time.h"
 #include "base/work_memory.h"
 #include "server/http/admission.h"
+#include "server/http/body.h"
 #include "server/http/content_encoding.h"
 #include "server/http/prefix.h"
 #include "server/http/target.h"
@@ -26,7 +27,6 @@ constexpr Metric kRequestSeconds{"ingle_http_request_seconds_total", Metric::kCo
                                  "Time from the head of each request to its response."};
 
 constexpr size_t kSmallestWorthCompressing = 4096;
-constexpr uint64_t kFirstBodyBytes = uint64_t{128} << 10;
 constexpr uint64_t kMaxAwaitedBytes = kMiB;         // A refusal waits for the end of a body of up to this size.
 constexpr uint64_t kMaxDroppedBytes = 1024 * kMiB;  // Of a body that announces its size.
 constexpr uint64_t kMaxExcessBytes = 64 * kMiB;     // Of one that does not, past the limit.
@@ -57,17 +57,6 @@ std::optional<Response> redirect_from_slash(const Routes& routes, const Request&
   const auto fits = [&](const Route& route) { return match_path(route.path, path).has_value(); };
   if (std::none_of(routes.begin(), routes.end(), fits)) return {};
   return redirect_to(path, request);
-}
-
-// Unlike a string by itself, it makes no room past `most`.
-Status append(std::string& body, std::string_view part, uint64_t most) {
-  if (const uint64_t size = body.size() + part.size(); size > body.capacity()) {
-    std::string grown;
-    grown.reserve(std::max(size, std::min(most, std::max(2 * size, kFirstBodyBytes))));
-    body = std::move(grown.append(body));
-  }
-  body += part;
-  return {};
 }
 
 uint64_t room_for_bodies(const Limits& limits) { return std::max(limits.max_buffered_bytes, limits.max_body_bytes); }
@@ -118,7 +107,10 @@ bool Exchange::receive(std::string_view part) {
     held_bytes_ += taken;
     shared_.buffered_bytes += taken;
     const uint64_t most = announced_bytes_ != 0 ? announced_bytes_ : max_body_bytes();
-    const Status kept = catching_out_of_memory([&] { return append(request_.body, part, most); });
+    const Status kept = catching_out_of_memory([&] {
+      append_to_body(request_.body, part, most);
+      return Status();
+    });
     if (!kept) refuse(kept.error());
   }
   return true;
@@ -230,7 +222,7 @@ uint64_t Exchange::max_body_bytes() const {
 void Exchange::refuse_large_body() { refuse(over_limit("the body", max_body_bytes(), "max_body_bytes").value()); }
 
 void Exchange::release_body() {
-  std::string().swap(request_.body);
+  free_body(request_.body);
   shared_.buffered_bytes -= std::exchange(held_bytes_, 0);
 }
 
