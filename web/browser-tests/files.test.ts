@@ -27,6 +27,26 @@ test("a dropped file gets the views, its source and downloads, and nothing is st
   assert.deepEqual(explorer.faults, []);
 });
 
+test("Back and Forward return to the file that was shown, while it is one of the last four", async (t) => {
+  const explorer = await Explorer.open(t, await startServer(t));
+  const main = explorer.page.locator("main");
+  for (const number of [1, 2, 3, 4, 5]) {
+    await explorer.drop(`${number}.folded`, `main;work${number} ${number}\n`);
+    await explorer.button(`work${number}`).click();
+    await expectText(explorer.panel, new RegExp(`^work${number}`));
+  }
+  for (const number of [5, 4, 3, 2]) {
+    await expectText(explorer.panel, new RegExp(`^work${number}.*${number} 100`, "s"));
+    await explorer.page.goBack();
+    await expectText(main, new RegExp(`work${number}`));
+    await explorer.page.goBack();
+  }
+  await expectText(main, /Drop the file here again/);
+  await explorer.page.goForward();
+  await expectText(main, /work2/);
+  assert.deepEqual(explorer.faults, []);
+});
+
 test("ingle view shows a file with its source, and asks no other host", async (t) => {
   const folder = dirname(await writeTemporary(t, "app.py", SOURCE));
   const viewer = await startViewer(t, await writeTemporary(t, "app.folded", FOLDED), "--source-dir", folder);

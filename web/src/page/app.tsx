@@ -80,7 +80,7 @@ export function App({ source, hasServer }: Props) {
         )}
         {page === "explore" && (seeks ? <FindRequest source={source} store={store} /> : shown(source))}
         {page === "file" &&
-          (dropped ? <Fragment key={dropped.number}>{shown(dropped.source)}</Fragment> : <NoFile onOpen={onOpen} />)}
+          (dropped ? <Fragment key={dropped.id}>{shown(dropped.source)}</Fragment> : <NoFile onOpen={onOpen} />)}
         {isDragging && <DropZone isComparing={isComparing} />}
       </DarkContext.Provider>
     </ViewContext.Provider>

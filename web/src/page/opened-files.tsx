@@ -7,18 +7,30 @@ import type { DataSource } from "../data/source";
 import { useAction, type Action } from "../data/use-load";
 import { openFiles } from "../file/file-server";
 import { FileSource } from "../file/file-source";
-import { DEFAULT_VIEW, type View } from "../state/view";
+import { currentFile, pushFile } from "../state/address";
+import type { UpdateView } from "../state/use-view";
+import { DEFAULT_VIEW } from "../state/view";
 import { EmptyState } from "./empty-state";
+
+// How many Back can return to. Each takes as much memory as its profile.
+const KEPT_FILES = 4;
+
+interface DroppedFile {
+  id: number;
+  source: DataSource;
+}
 
 interface Options {
   hasServer: boolean;
   /** Files then become sides of the comparison, and are not explored. */
   isComparing: boolean;
-  update: (change: Partial<View>) => void;
+  update: UpdateView;
 }
 
 export function useOpenedFiles({ hasServer, isComparing, update }: Options) {
-  const [dropped, setDropped] = useState<{ source: DataSource; number: number } | null>(null);
+  const [kept, setKept] = useState<DroppedFile[]>([]);
+  const wanted = currentFile();
+  const dropped = wanted === undefined ? kept.at(-1) : kept.find(({ id }) => id === wanted);
   const opening = useAction();
   const [compared, setCompared] = useState(NO_FILES);
 
@@ -33,8 +45,10 @@ export function useOpenedFiles({ hasServer, isComparing, update }: Options) {
   const explore = (files: File[]) =>
     opening.run(async () => {
       const { profile, server } = await openFiles(oldestFirst(files));
-      setDropped((before) => ({ source: new FileSource(profile, server), number: (before?.number ?? 0) + 1 }));
-      update({ ...DEFAULT_VIEW, page: "file" });
+      const file = { id: Math.random(), source: new FileSource(profile, server) };
+      pushFile(file.id);
+      setKept((before) => [...before, file].slice(-KEPT_FILES));
+      update({ ...DEFAULT_VIEW, page: "file" }, "replace");
     });
   const open = isComparing ? compare : explore;
   const isDragging = useFileDrop(hasServer ? open : null);

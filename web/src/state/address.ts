@@ -23,6 +23,16 @@ export function changeView(part: AddressPart, change: Partial<View>, entry: Hist
   const current = readView(part);
   const next = { ...current, ...change };
   if (formatView(next) === formatView(current)) return null;
-  history[entry === "push" ? "pushState" : "replaceState"](null, "", addressOf(part, next));
+  history[entry === "push" ? "pushState" : "replaceState"](history.state, "", addressOf(part, next));
   return readView(part);
+}
+
+/** Begins an entry of the history for a dropped file, which no URL can name. Later entries inherit it. */
+export function pushFile(id: number): void {
+  history.pushState({ file: id }, "");
+}
+
+/** That of the current entry, if a file was dropped before it. It outlasts a reload, though the file does not. */
+export function currentFile(): number | undefined {
+  return (history.state as { file?: number } | null)?.file;
 }
