@@ -30,26 +30,27 @@ void discard(void* start, size_t size) {
     madvise(start, size - size % page, MADV_DONTNEED);
 }
 
-void grow(std::string& body, uint64_t capacity) {
+void grow(std::string& body, uint64_t capacity, OldPages old_pages) {
   std::string grown;
   grown.reserve(capacity);
   for (size_t at = 0; at < body.size(); at += kBytesMovedAtOnce) {
     const size_t size = std::min(kBytesMovedAtOnce, body.size() - at);
     grown.append(body, at, size);
-    discard(&body[at], size);
+    if (old_pages == OldPages::kDiscarded) discard(&body[at], size);
   }
   body.swap(grown);
 }
 
 }  // namespace
 
-void append_to_body(std::string& body, std::string_view part, uint64_t most) {
-  if (const uint64_t size = body.size() + part.size(); size > body.capacity()) grow(body, capacity_for(size, most));
+void append_to_body(std::string& body, std::string_view part, uint64_t most, OldPages old_pages) {
+  if (const uint64_t size = body.size() + part.size(); size > body.capacity())
+    grow(body, capacity_for(size, most), old_pages);
   body += part;
 }
 
-void free_body(std::string& body) {
-  discard(body.data(), body.size());
+void free_body(std::string& body, OldPages old_pages) {
+  if (old_pages == OldPages::kDiscarded) discard(body.data(), body.size());
   std::string().swap(body);
 }
 

@@ -24,19 +24,20 @@ TEST(BodyTest, KeepsEveryByteAndStaysWithinItsRoom) {
     const size_t size = text.size() - random() % (round % 2 == 0 ? kMiB : text.size());
     const uint64_t most = round % 3 == 0 ? 64 * kMiB : size;
     const std::string_view sent(text.data(), size);
+    const OldPages old_pages = round % 5 == 0 ? OldPages::kKept : OldPages::kDiscarded;
     std::string body;
-    while (body.size() < size) append_to_body(body, sent.substr(body.size(), 1 + random() % 200'000), most);
+    while (body.size() < size) append_to_body(body, sent.substr(body.size(), 1 + random() % 200'000), most, old_pages);
     EXPECT_TRUE(body == sent) << round;
     EXPECT_LE(body.capacity(), std::min(most, std::max(2 * size + 1, kMiB))) << round;
-    free_body(body);
+    free_body(body, old_pages);
     EXPECT_EQ(body.capacity(), std::string().capacity());
   }
 }
 
 TEST(BodyTest, TakesMoreThanItWasToldOf) {
   std::string body;
-  append_to_body(body, std::string(100, 'a'), 100);
-  append_to_body(body, "b", 100);
+  append_to_body(body, std::string(100, 'a'), 100, OldPages::kKept);
+  append_to_body(body, "b", 100, OldPages::kKept);
   EXPECT_EQ(body, std::string(100, 'a') + "b");
 }
 

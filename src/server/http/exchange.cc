@@ -61,6 +61,10 @@ std::optional<Response> redirect_from_slash(const Routes& routes, const Request&
 
 uint64_t room_for_bodies(const Limits& limits) { return std::max(limits.max_buffered_bytes, limits.max_body_bytes); }
 
+OldPages old_pages(const Exchange::Shared& shared) {
+  return shared.buffered_bytes > room_for_bodies(shared.limits) / 4 ? OldPages::kDiscarded : OldPages::kKept;
+}
+
 // How much of that room `bytes` more of a body take. On a route with its own allowance one body may be larger than all
 // of it, and would have to give way to any small upload. So it takes three quarters at most, and only one can be past.
 uint64_t room_taken(const Limits& limits, const Route& route, uint64_t held, uint64_t bytes) {
@@ -108,7 +112,7 @@ bool Exchange::receive(std::string_view part) {
     shared_.buffered_bytes += taken;
     const uint64_t most = announced_bytes_ != 0 ? announced_bytes_ : max_body_bytes();
     const Status kept = catching_out_of_memory([&] {
-      append_to_body(request_.body, part, most);
+      append_to_body(request_.body, part, most, old_pages(shared_));
       return Status();
     });
     if (!kept) refuse(kept.error());
@@ -222,7 +226,7 @@ uint64_t Exchange::max_body_bytes() const {
 void Exchange::refuse_large_body() { refuse(over_limit("the body", max_body_bytes(), "max_body_bytes").value()); }
 
 void Exchange::release_body() {
-  free_body(request_.body);
+  free_body(request_.body, old_pages(shared_));
   shared_.buffered_bytes -= std::exchange(held_bytes_, 0);
 }
 
